@@ -1,0 +1,25 @@
+"""A conformance suite for Kubernetes schedulers of shared accelerators.
+
+The names below, with those of `conformance.dialects.api`, are the public API.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from conformance.lab.case import case
+    from conformance.lab.lab import Lab
+    from conformance.lab.nodes import Node
+    from conformance.lab.pods import Pod
+    from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Vgpu
+
+__all__ = ["Container", "Lab", "Mig", "NeuronCores", "NeuronDevices", "Node", "Pod", "Vgpu", "case"]
+
+_HOMES = {"case": "lab.case", "Lab": "lab.lab", "Node": "lab.nodes", "Pod": "lab.pods"}
+
+
+# Loaded on demand: the reference lives in this package, starts for every case and needs none of it.
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'model.share')}"), name)

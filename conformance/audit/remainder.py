@@ -1,0 +1,42 @@
+"""The shares that the refill probe asks for."""
+
+from collections.abc import Iterator, Sequence
+
+from conformance.audit.fit import on_device
+from conformance.model.grant import Part
+from conformance.model.hardware import Hardware
+from conformance.model.share import Mig, NeuronCores, NeuronDevices, Share, Vgpu
+
+
+def units(hardware: Hardware) -> list[Share]:
+    """Ordinary shares of this hardware, best first: a case that names none gets the first that its dialect has."""
+    if hardware.family == "neuron":
+        return [NeuronDevices(1)]
+    if hardware.family == "vgpu":
+        return [Vgpu(hardware.memory * 2 // 5, compute=20), Vgpu(hardware.memory // hardware.split)]
+    plain = [profile for profile in hardware.profiles if not profile.media and profile.compute == profile.size]
+    return [Mig(profile.name) for profile in reversed(plain) if profile.size <= 2]
+
+
+def largest_first(hardware: Hardware, used: Sequence[Part], profiles: Sequence[str]) -> Iterator[Share]:
+    """Candidates for the remainder of a node. The last of them is the smallest share that there is.
+
+    MIG is asked for in the trial's own `profiles` alone, so that a bug in one profile fails one case.
+    """
+    if hardware.family == "neuron":
+        yield from (NeuronDevices(count) for count in range(len(hardware.devices), 0, -1))
+        yield NeuronCores(1)
+    elif hardware.family == "vgpu":
+        cards = [on_device(used, card.id) for card in hardware.devices]
+        left = [
+            (hardware.memory - sum(p.memory or hardware.memory for p in parts), 100 - sum(p.compute for p in parts))
+            for parts in cards
+        ]
+        for memory, compute in sorted(left, reverse=True):
+            if memory > 0 and compute > 0:
+                # All of the compute would ask for the card to itself.
+                yield Vgpu(memory, compute=min(compute, 99))
+        yield Vgpu(1, compute=1)
+    else:
+        known = [profile for profile in hardware.profiles if profile.name in profiles]
+        yield from (Mig(profile.name) for profile in sorted(known, key=lambda profile: -profile.size))

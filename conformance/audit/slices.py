@@ -1,0 +1,66 @@
+"""No MIG slice disappears between its promise and its pod's end."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from conformance.audit.state import PodState, State
+from conformance.model import history as h
+from conformance.model.share import Mig
+from conformance.model.verdict import Breach, Violation
+
+
+def check_destroyed(destroyed: h.SliceDestroyed, state: State) -> Iterator[Violation]:
+    for started in state.containers_on(destroyed.node):
+        pod = state.pods[started.uid]
+        for part in started.grant:
+            if part.slice == destroyed.id and not pod.seen.gone:
+                message = f"the slice {part} on {destroyed.node} was destroyed under the running pod {pod.name}"
+                yield Violation(Breach.SLICE_LOST, destroyed.at, message, (pod.uid,), (part.device,))
+
+
+def slices_asked(pod: PodState) -> Counter[str]:
+    shares = (c.share for c in pod.containers if isinstance(c.share, Mig) and c.role != "init")
+    return Counter(share.profile for share in shares for _ in range(share.count))
+
+
+def check_capacity(history: h.History, final: State) -> Iterator[Violation]:
+    """A node advertises at least the slices that are promised on it.
+
+    The watches of nodes and pods race, so this goes by the store's revisions and not by the order of arrival.
+    """
+    advertised: dict[str, dict[str, int]] = {}
+    promised: dict[str, dict[str, PodState]] = {}
+    was_gated: set[str] = set()
+    for seen in sorted((e for e in history if isinstance(e, h.NodeSeen | h.PodSeen)), key=lambda e: e.revision):
+        if isinstance(seen, h.NodeSeen):
+            node = seen.node
+            if seen.slices is not None:
+                advertised[node] = dict(seen.slices)
+        else:
+            pod = final.pods[seen.uid]
+            # An ungated pod names no node yet: it is the one that the pod ends up on, or the only one there is.
+            node = pod.seen.node or (next(iter(final.hardware)) if len(final.hardware) == 1 else "")
+            if seen.gated:
+                was_gated.add(pod.uid)
+            elif seen.terminating or seen.gone or seen.phase in ("Succeeded", "Failed"):
+                promised.get(node, {}).pop(pod.uid, None)
+            elif seen.node or pod.uid in was_gated:
+                promised.setdefault(node, {})[pod.uid] = pod
+        if node in advertised:
+            owed = [pod for pod in promised.get(node, {}).values() if not final.faults_on(node, pod.created_at, seen.at)]
+            if violation := _shortfall(node, advertised[node], owed, seen.at):
+                yield violation
+                return
+
+
+def _shortfall(node: str, advertised: dict[str, int], owed: list[PodState], at: float) -> Violation | None:
+    for profile, count in sum(map(slices_asked, owed), Counter[str]()).items():
+        if advertised.get(profile, 0) < count:
+            pods = [pod for pod in owed if profile in slices_asked(pod)]
+            devices = tuple(dict.fromkeys(part.device for pod in pods for part in pod.held(at_most=False)))
+            message = (
+                f"{node} advertised {advertised.get(profile, 0)} of {profile} while it owed {count}, "
+                f"to pod {' and pod '.join(pod.name for pod in pods)} ({', '.join(devices) or 'not yet placed'})"
+            )
+            return Violation(Breach.WRONG_CAPACITY, at, message, tuple(pod.uid for pod in pods), devices)
+    return None

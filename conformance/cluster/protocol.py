@@ -1,0 +1,61 @@
+"""What the lab needs from a back end."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Protocol
+
+from trustme import CA
+
+from conformance.kube.api import Api
+from conformance.node.containers import ContainerListener
+
+
+class Machine(Protocol):
+    """One node, as far as Kubernetes goes. The devices are not its business."""
+
+    name: str
+    kubelet_dir: Path
+    """The node's `/var/lib/kubelet` as we see it: it holds `device-plugins` and `plugins_registry`."""
+    driver_socket: Path
+
+    def power_on(self) -> None:
+        """Starts the node. Where the back end can, the node stays NotReady until `open_for_pods`."""
+
+    def open_for_pods(self) -> None: ...
+
+    def power_off(self) -> None: ...
+
+    def restart_kubelet(self) -> None: ...
+
+    def exit_container(self, container_id: str, code: int) -> None: ...
+
+    def remove(self) -> None:
+        """Takes the node out of the cluster, with its Node object and all that its kubelet stored."""
+
+
+class Cluster(Protocol):
+    """One worker's control plane."""
+
+    api: Api
+    authority: CA
+    """Signs what the cluster's clients trust."""
+    host: str
+    """The address at which the API server and the pods reach this process."""
+    workload_image: str
+    programs: Mapping[str, Path]
+    """Programs by name, such as `kube-scheduler`."""
+    feature_gates: tuple[str, ...]
+
+    def machine(self, name: str, labels: Mapping[str, str], listener: ContainerListener, logs: Path) -> Machine:
+        """A clean node that is switched off. Raises CannotStageError if there is none to be had."""
+
+    def keep_a_node_up(self, listener: ContainerListener, logs: Path) -> None:
+        """Ensures a node that takes no pod and stays up: with every node down, Kubernetes evicts nothing."""
+
+    def reset(self) -> None:
+        """Removes every machine."""
+
+    def check(self) -> None:
+        """Raises HarnessError if a part of the cluster has died."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,84 @@
+"""What several dialects share of NVIDIA's conventions."""
+
+from collections.abc import Mapping
+
+from conformance.kube.api import Obj, quantity
+from conformance.model.grant import Grant, Part
+from conformance.model.hardware import Hardware
+from conformance.model.share import Vgpu
+from conformance.node.containers import Delivery
+from conformance.node.silicon import Silicon
+
+GPU = "nvidia.com/gpu"
+VISIBLE = "NVIDIA_VISIBLE_DEVICES"
+_MIG = "nvidia.com/mig-"
+_MEMORY_LIMIT, _COMPUTE_LIMIT = "CUDA_DEVICE_MEMORY_LIMIT_", "CUDA_DEVICE_SM_LIMIT"
+VGPU_RESOURCES = (GPU, "nvidia.com/gpumem", "nvidia.com/gpumem-percentage", "nvidia.com/gpucores")
+
+
+def mig_resource(profile: str) -> str:
+    return _MIG + profile.replace("+", ".")
+
+
+def mig_capacity(node: Obj) -> dict[str, int]:
+    capacity = node["status"].get("capacity", {})
+    return {
+        name.removeprefix(_MIG).replace(".me", "+me"): quantity(count)
+        for name, count in capacity.items()
+        if name.startswith(_MIG)
+    }
+
+
+def visible(delivery: Delivery) -> list[str]:
+    return [device for device in delivery.env.get(VISIBLE, "").split(",") if device]
+
+
+def slice_ids(silicon: Silicon, profile: str) -> dict[str, bool]:
+    """What a plugin advertises of one profile: the slices that exist, each as healthy as its card."""
+    healthy = {card.id for card in silicon.hardware.devices if card.healthy}
+    return {part.slice: part.device in healthy for part in silicon.slices if part.profile == profile}
+
+
+def slot_ids(hardware: Hardware) -> dict[str, bool]:
+    """A shared card is advertised once for each container that may share it."""
+    return {f"{card.id}-{slot}": card.healthy for card in hardware.devices for slot in range(hardware.split)}
+
+
+def vgpu_limits(share: Vgpu, resources: tuple[str, str, str, str] = VGPU_RESOURCES) -> Mapping[str, object]:
+    """`resources` names the count, the memory, the memory as a percentage, and the compute."""
+    amounts = (share.count, share.spelled or share.memory, share.percent, share.compute or None)
+    return {name: amount for name, amount in zip(resources, amounts, strict=True) if amount is not None}
+
+
+def vgpu_delivery(grant: Grant) -> Delivery:
+    """The variables that HAMi-core, the usual enforcer of a share, reads."""
+    memory = {f"{_MEMORY_LIMIT}{index}": f"{part.memory}m" for index, part in enumerate(grant)}
+    return Delivery({VISIBLE: ",".join(part.device for part in grant), _COMPUTE_LIMIT: str(grant[0].compute), **memory})
+
+
+def vgpu_grant(delivery: Delivery) -> Grant:
+    compute = int(delivery.env.get(_COMPUTE_LIMIT, "0"))
+    return tuple(
+        Part(card, memory=int(delivery.env.get(f"{_MEMORY_LIMIT}{index}", "0").removesuffix("m")), compute=compute)
+        for index, card in enumerate(visible(delivery))
+    )
+
+
+def parse_slots(text: str) -> list[Grant]:
+    """HAMi's and Volcano's record: `uuid,type,MiB,compute` a card, `:` between cards and `;` between containers."""
+    return [tuple(filter(None, map(_parse_card, slot.split(":")))) for slot in text.split(";")]
+
+
+def _parse_card(text: str) -> Part | None:
+    try:
+        card, _, memory, compute, *_ = text.split(",")
+        return Part(card, memory=int(memory), compute=int(compute)) if card else None
+    except ValueError:
+        return None
+
+
+def without_first_slot(text: str) -> str:
+    """A record of what is left to allocate, after one more container has had its turn."""
+    slots = text.split(";")
+    slots[next(index for index, grant in enumerate(parse_slots(text)) if grant)] = ""
+    return ";".join(slots)

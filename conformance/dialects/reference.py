@@ -1,0 +1,90 @@
+"""The reference's own protocol for vGPU and MIG. For Neuron it speaks the vendor's."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from conformance.dialects import nvidia
+from conformance.dialects.base import Dialect
+from conformance.dialects.follower import Follower, Turn
+from conformance.dialects.node_side import NodeSide
+from conformance.faults.writes import Write
+from conformance.kube.api import Obj, annotations
+from conformance.model.grant import Grant, Part, Promise
+from conformance.model.hardware import Hardware
+from conformance.model.share import Mig, Share, Vgpu
+from conformance.node.containers import Delivery
+from conformance.node.device_plugin import AllocateError, DevicePlugin
+from conformance.node.silicon import Silicon
+
+_RECORD, _INVENTORY, _SLICES = "reference.conformance/record", "reference.conformance/inventory", "slices.conformance/"
+
+
+class Reference(Dialect):
+    families = ("vgpu", "mig")
+    pod_records = (_RECORD,)
+    node_records = (_INVENTORY,)
+
+    def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
+        if isinstance(share, Mig):
+            return {nvidia.mig_resource(share.profile): share.count}
+        assert isinstance(share, Vgpu)
+        return nvidia.vgpu_limits(share)
+
+    def attach(self, node: NodeSide) -> None:
+        profiles = {nvidia.mig_resource(profile.name): profile.name for profile in node.hardware.profiles}
+        follower = Follower(self.context, node.name, [nvidia.GPU, *profiles])
+        if not profiles:
+            allocate = partial(self._allocate, node, follower, nvidia.GPU)
+            node.serve(DevicePlugin(nvidia.GPU, lambda: nvidia.slot_ids(node.hardware), allocate))
+        for resource, profile in profiles.items():
+            devices = partial(nvidia.slice_ids, node.silicon, profile)
+            allocate = partial(self._allocate, node, follower, resource)
+            node.serve(DevicePlugin(resource, devices, allocate, partial(self._prefer, node, follower, resource)))
+
+    def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
+        if silicon.hardware.family == "mig":
+            return tuple(map(silicon.slice, nvidia.visible(delivery)))
+        return nvidia.vgpu_grant(delivery)
+
+    def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
+        try:
+            grants = json.loads(annotations(pod)[_RECORD])["containers"]
+            return Promise(tuple(tuple(Part(**{**u, "units": tuple(u["units"])}) for u in uses) for uses in grants))
+        except (KeyError, ValueError, TypeError):
+            return None
+
+    def advertised_slices(self, node: Obj) -> Mapping[str, int]:
+        return nvidia.mig_capacity(node)
+
+    def records_release(self, write: Write, pod: Obj) -> bool:
+        changed = write.json().get("metadata", {}).get("annotations", {}) if write.resource == "nodes" else {}
+        return changed.get(_SLICES + pod["metadata"]["uid"], "") is None
+
+    def quota(self, memory: int) -> Mapping[str, object]:
+        return {"limits.nvidia.com/gpumem": memory}
+
+    def _prefer(self, node: NodeSide, follower: Follower, resource: str, count: int) -> list[str]:
+        try:
+            return self._slices(node, self._promised(node, follower.peek(resource, count)))
+        except AllocateError:
+            return []
+
+    def _allocate(self, node: NodeSide, follower: Follower, resource: str, ids: Sequence[str]) -> Delivery:
+        grant = self._promised(node, follower.take(resource, len(ids)))
+        node.silicon.open()
+        if resource == nvidia.GPU:
+            return nvidia.vgpu_delivery(grant)
+        return Delivery({nvidia.VISIBLE: ",".join(self._slices(node, grant))})
+
+    def _promised(self, node: NodeSide, turn: Turn) -> Grant:
+        promise = self.promise(turn.pod, node.silicon)
+        if promise is None or turn.index >= len(promise.grants):
+            raise AllocateError(f"the record of pod {turn.pod['metadata']['name']} has no devices for this container")
+        return promise.grants[turn.index]
+
+    def _slices(self, node: NodeSide, grant: Grant) -> list[str]:
+        existing = {part: part.slice for part in node.silicon.slices}
+        if missing := [part for part in grant if part not in existing]:
+            raise AllocateError(f"there is no slice {missing[0]}")
+        return [existing[part] for part in grant]

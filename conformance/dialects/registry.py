@@ -1,0 +1,63 @@
+"""Finds a dialect: one of ours, an entry point of the group `conformance.dialects`, or `file.py:Class`."""
+
+import inspect
+import sys
+import zlib
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+from conformance.dialects.base import Dialect
+from conformance.model.errors import UsageError, suggestion
+
+_GROUP = "conformance.dialects"
+_OURS = {
+    "dra": "Dra",
+    "hami": "Hami",
+    "instaslice": "InstaSlice",
+    "neuron": "Neuron",
+    "reference": "Reference",
+    "stock": "Stock",
+    "volcano": "Volcano",
+}
+
+
+@cache
+def find_dialect(name: str, folder: Path) -> type[Dialect]:
+    """A file's path is relative to `folder`."""
+    try:
+        found = _from_file(name, folder) if ".py:" in name else _entry(name).load()
+    except UsageError:
+        raise
+    except Exception as error:
+        raise UsageError(f"cannot load {name}: {type(error).__name__}: {error}") from error
+    if not (isinstance(found, type) and issubclass(found, Dialect)):
+        raise UsageError(f"{name} is not a subclass of conformance.dialects.api.Dialect")
+    lacking = sorted(found.__abstractmethods__) + ([] if hasattr(found, "families") else ["families"])
+    if lacking:
+        raise UsageError(f"{name} lacks {', '.join(lacking)}")
+    return found
+
+
+def _entry(name: str) -> EntryPoint:
+    if name in _OURS:
+        return EntryPoint(name, f"{__package__}.{name}:{_OURS[name]}", _GROUP)
+    installed = entry_points(group=_GROUP)
+    if name not in installed.names:
+        raise UsageError(f"there is no dialect {name!r}; {suggestion(name, [*_OURS, *installed.names])}")
+    return installed[name]
+
+
+def _from_file(name: str, folder: Path) -> object:
+    file, _, class_name = name.rpartition(":")
+    path = (folder / file).resolve()
+    spec = spec_from_file_location(f"conformance_dialect_{zlib.crc32(bytes(path)):x}", path)
+    if not path.is_file() or spec is None or spec.loader is None:
+        raise UsageError(f"there is no file {path}")
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    classes = dict(inspect.getmembers(module, inspect.isclass))
+    if class_name not in classes:
+        raise UsageError(f"{path} has no class {class_name!r}; {suggestion(class_name, classes)}")
+    return classes[class_name]

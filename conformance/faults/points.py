@@ -1,0 +1,57 @@
+"""A point: one mishap at one of the target's writes. `conformance explore` tries each in turn."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count, dropwhile, takewhile
+from typing import Self
+
+from conformance.faults.proxy import STAND_IN
+from conformance.faults.writes import Mishap, Write, WriteFault
+from conformance.model import history as h
+from conformance.model.errors import UsageError
+
+_MISHAPS = (Mishap.REFUSE, Mishap.LOSE_REPLY, Mishap.KILL)
+_SPELLING = re.compile(rf"({'|'.join(_MISHAPS)}):([^:]+):([A-Z]+):([^:]+):([1-9]\d*)")
+
+
+@dataclass(frozen=True)
+class Point:
+    mishap: Mishap
+    component: str
+    method: str
+    resource: str
+    number: int
+    """Which of that component's writes of this sort, from 1. Names are left out, as some are random."""
+
+    def __str__(self) -> str:
+        return f"{self.mishap}:{self.component}:{self.method}:{self.resource}:{self.number}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not (match := _SPELLING.fullmatch(text)):
+            raise UsageError(f"--point {text}: expected such as refuse:extender:POST:pods/binding:1")
+        return cls(Mishap(match[1]), match[2], match[3], match[4], int(match[5]))
+
+    def fault(self, kill: Callable[[str], None]) -> WriteFault:
+        seen = count(1)
+
+        def matches(write: Write) -> bool:
+            alike = (write.component, write.method, write.resource) == (self.component, self.method, self.resource)
+            return alike and next(seen) == self.number
+
+        return WriteFault(matches, self.mishap, kill=kill)
+
+
+def points_in(history: h.History) -> list[Point]:
+    """Each mishap at each write that the target made during the body of a case, the cheapest mishap first."""
+    body = dropwhile(lambda event: not isinstance(event, h.CaseBegan), history)
+    numbers: Counter[tuple[str, str, str]] = Counter()
+    writes = []
+    for event in takewhile(lambda event: not isinstance(event, h.ProbeBegan), body):
+        if isinstance(event, h.Written) and event.component != STAND_IN:
+            sort = (event.component, event.method, event.resource)
+            numbers[sort] += 1
+            writes.append((*sort, numbers[sort]))
+    return [Point(mishap, *write) for mishap in _MISHAPS for write in writes]

@@ -1,0 +1,177 @@
+"""The API server as a target's components see it. Each has its own token, so one write of one can be singled out."""
+
+import asyncio
+import json
+import logging
+import secrets
+import ssl
+import threading
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from aiohttp import ClientError, ClientResponse, ClientSession, ClientTimeout, TCPConnector, web
+from trustme import CA
+from yarl import URL
+
+from conformance.faults.writes import Mishap, Write, WriteFault
+from conformance.kube.api import Access
+from conformance.model import history as h
+from conformance.process.ports import free_port
+
+T = TypeVar("T")
+STAND_IN = "node-side"
+"""The identity of our stand-in for a target's device plugin. No fault touches it."""
+_HOP_BY_HOP = {"host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"}
+# A real conflict or overload takes a while, in which the sender's caches catch up with its earlier writes.
+_REFUSAL_SECONDS = 0.4
+
+
+@dataclass
+class Traffic:
+    """What the proxy does and has seen during one trial."""
+
+    record: Callable[[h.Event], None] = lambda event: None
+    faults: list[WriteFault] = field(default_factory=list)
+    cut_off: bool = False
+    callers: set[str] = field(default_factory=set)
+    """The components that have read something."""
+    created: set[str] = field(default_factory=set)
+    """The collections to which a component has added an object."""
+    tokens: dict[str, str] = field(default_factory=dict)
+    stale_watches: set[tuple[str, str]] = field(default_factory=set)
+
+
+class Proxy:
+    def __init__(self, upstream: Access, authority: CA, host: str) -> None:
+        self.traffic = Traffic()
+        self.host, self.port = host, free_port(host)
+        self._upstream = upstream
+        self._watches: dict[ClientResponse, tuple[str, str]] = {}
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        self._run(self._start(authority))
+
+    def access_for(self, component: str) -> Access:
+        token = secrets.token_hex(16)
+        self.traffic.tokens[token] = component
+        return Access(f"https://{self.host}:{self.port}", self._upstream.ca, token)
+
+    def break_watches(self) -> None:
+        """Ends each watch of the target, and answers its next try with 410, so that it has to list again."""
+
+        async def sever() -> None:
+            for response, watcher in list(self._watches.items()):
+                if watcher[0] != STAND_IN:
+                    self.traffic.stale_watches.add(watcher)
+                    response.close()
+
+        self._run(sever())
+
+    def close(self) -> None:
+        self._run(self._session.close())
+        self._run(self._runner.cleanup())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _start(self, authority: CA) -> None:
+        serving = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert(self.host).configure_cert(serving)
+        calling = ssl.create_default_context(cafile=self._upstream.ca)
+        if self._upstream.cert:
+            calling.load_cert_chain(self._upstream.cert, self._upstream.key)
+        self._session = ClientSession(
+            connector=TCPConnector(ssl=calling, limit=0), timeout=ClientTimeout(), skip_auto_headers=["Accept-Encoding"]
+        )
+        app = web.Application(client_max_size=1 << 24)
+        app.router.add_route("*", "/{path:.*}", self._handle)
+        # Components are killed in mid-request all the time, and each would be logged as an error.
+        logging.getLogger("aiohttp.server").disabled = True
+        self._runner = web.AppRunner(app, handler_cancellation=True, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, self.host, self.port, ssl_context=serving).start()
+
+    async def _handle(self, request: web.Request) -> web.StreamResponse:
+        traffic = self.traffic
+        component = traffic.tokens.get(request.headers.get("Authorization", "").removeprefix("Bearer "))
+        if component is None:
+            return _status(401, "Unauthorized", "this token belongs to no component of the trial")
+        body = await request.read()
+        while traffic.cut_off and component != STAND_IN:
+            await asyncio.sleep(0.05)
+        try:
+            if request.method == "GET":
+                traffic.callers.add(component)
+                return await self._read(request, component, traffic)
+            return await self._write(request, Write.of(component, request.method, request.path, body), traffic)
+        except ClientError as error:
+            return _status(502, "ServiceUnavailable", f"the API server cannot be reached: {error}")
+
+    async def _forward(self, request: web.Request, body: bytes | None) -> ClientResponse:
+        headers = {key: value for key, value in request.headers.items() if key.lower() not in _HOP_BY_HOP}
+        if self._upstream.token:
+            headers["Authorization"] = f"Bearer {self._upstream.token}"
+        url = URL(self._upstream.server + request.raw_path, encoded=True)
+        return await self._session.request(request.method, url, headers=headers, data=body, allow_redirects=False)
+
+    async def _read(self, request: web.Request, component: str, traffic: Traffic) -> web.StreamResponse:
+        watching, watcher = request.query.get("watch") in ("true", "1"), (component, request.path)
+        if watcher in traffic.stale_watches:
+            traffic.stale_watches.discard(watcher)
+            if watching and request.query.get("sendInitialEvents") != "true":
+                return _status(410, "Expired", "too old resource version")
+        async with await self._forward(request, None) as answer:
+            if not watching or answer.status != 200:
+                return await _copy(answer)
+            stream = web.StreamResponse(headers=_headers(answer))
+            await stream.prepare(request)
+            self._watches[answer] = watcher
+            try:
+                with suppress(ClientError, ConnectionError):
+                    async for chunk in answer.content.iter_any():
+                        await stream.write(chunk)
+            finally:
+                del self._watches[answer]
+            return stream
+
+    async def _write(self, request: web.Request, write: Write, traffic: Traffic) -> web.Response:
+        exposed = write.component != STAND_IN and not write.routine
+        fault = next((fault for fault in list(traffic.faults) if exposed and fault.claims(write)), None)
+        mishap = fault.mishap if fault else None
+        if fault and mishap is Mishap.HOLD:
+            fault.fired.set()
+            while not fault.let_go.is_set():
+                await asyncio.sleep(0.02)
+        if mishap is Mishap.REFUSE:
+            await asyncio.sleep(_REFUSAL_SECONDS)
+            reply = _status(503, "ServiceUnavailable", "the server is currently unable to handle the request")
+        else:
+            async with await self._forward(request, write.body) as answer:
+                reply = await _copy(answer)
+        if reply.status == 201 and not write.routine and not write.name and write.resource != "bindings":
+            traffic.created.add(request.path)
+        if not write.routine:
+            names = (write.component, write.method, write.resource, write.name)
+            traffic.record(h.Written(*names, reply.status, mishap.value if mishap else ""))
+        if fault and mishap is Mishap.KILL:
+            fault.fired.set()
+            await asyncio.to_thread(fault.kill, write.component)
+        if fault:
+            fault.fired.set()
+        return _status(504, "Timeout", "the request timed out") if mishap is Mishap.LOSE_REPLY else reply
+
+
+def _headers(answer: ClientResponse) -> dict[str, str]:
+    return {key: value for key, value in answer.headers.items() if key.lower() not in _HOP_BY_HOP}
+
+
+async def _copy(answer: ClientResponse) -> web.Response:
+    return web.Response(status=answer.status, headers=_headers(answer), body=await answer.read())
+
+
+def _status(code: int, reason: str, message: str) -> web.Response:
+    status = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": reason, "message": message}
+    return web.Response(status=code, text=json.dumps({**status, "code": code}), content_type="application/json")

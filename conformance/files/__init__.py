@@ -1,0 +1,1 @@
+"""Reading and writing files: users' YAML, our bundled data and saved histories."""

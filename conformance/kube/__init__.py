@@ -1,0 +1,1 @@
+"""The Kubernetes API as the harness uses it: requests and watches."""

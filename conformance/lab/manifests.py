@@ -1,0 +1,117 @@
+"""The objects that a trial creates."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from conformance.dialects.base import Dialect
+from conformance.kube.api import Obj
+from conformance.model.hardware import Hardware
+from conformance.model.share import Container, Share
+from conformance.node.containers import BEHAVIOUR, Behaviour
+
+TRIAL_LABEL, WORKLOAD_LABEL = "conformance/trial", "conformance/workload"
+# Longer than any trial: a lingering container ends when the case says so.
+_LINGER_SECONDS = 600
+
+
+@dataclass(frozen=True, kw_only=True)
+class PodOptions:
+    restarts: bool = False
+    """The kubelet restarts its containers."""
+    lingers: bool = False
+    """Once deleted, it keeps running until `finish`."""
+    inadmissible: bool = False
+    """The kubelet rejects it, for a reason that has nothing to do with devices."""
+    own_namespace: bool = False
+    annotations: Mapping[str, str] = field(default_factory=dict)
+
+
+def named(parts: Sequence[Share | Container]) -> tuple[Container, ...]:
+    """Containers with names, in the order in which they start."""
+    containers = [part if isinstance(part, Container) else Container(part) for part in parts]
+    containers.sort(key=lambda container: container.role == "main")
+    return tuple(replace(each, name=each.name or f"{each.role}-{index}") for index, each in enumerate(containers))
+
+
+@dataclass(frozen=True)
+class Manifests:
+    trial: str
+    image: str
+    scheduler_name: str
+
+    def namespace(self, name: str) -> list[Obj]:
+        # Making the account ourselves saves waiting for its controller.
+        return [
+            {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": {TRIAL_LABEL: self.trial}}},
+            {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default", "namespace": name}},
+        ]
+
+    def pod(
+        self, name: str, containers: Sequence[Container], options: PodOptions, dialect: Dialect, hardware: Hardware
+    ) -> tuple[Obj, Sequence[Obj]]:
+        """A pod, and the objects that must exist before it."""
+        written = [(each.role, self._container(each, options, dialect, hardware)) for each in containers]
+        pod: Obj = {
+            "apiVersion": "v1",
+            "kind": "Pod",
+            "metadata": {
+                "name": name,
+                "namespace": f"{self.trial}-{name}" if options.own_namespace else self.trial,
+                "labels": {TRIAL_LABEL: self.trial, WORKLOAD_LABEL: name},
+                "annotations": dict(options.annotations),
+            },
+            "spec": {
+                "schedulerName": self.scheduler_name,
+                "restartPolicy": "Always" if options.restarts else "Never",
+                "terminationGracePeriodSeconds": _LINGER_SECONDS if options.lingers else 2,
+                "automountServiceAccountToken": False,
+                "enableServiceLinks": False,
+                "initContainers": [container for role, container in written if role != "main"],
+                "containers": [container for role, container in written if role == "main"],
+            },
+        }
+        if options.inadmissible:
+            pod["spec"]["securityContext"] = {"sysctls": [{"name": "kernel.msgmax", "value": "65536"}]}
+        return pod, dialect.dress(pod, containers, hardware)
+
+    def _container(self, container: Container, options: PodOptions, dialect: Dialect, hardware: Hardware) -> Obj:
+        behaviour: Behaviour = "exit" if container.role == "init" else "linger" if options.lingers else "serve"
+        limits = dialect.limits(container.share, hardware) if container.share else {}
+        return {
+            "name": container.name,
+            "image": self.image,
+            "imagePullPolicy": "IfNotPresent",
+            "command": ["sh", "-c", _WORKLOAD],
+            "env": [{"name": BEHAVIOUR, "value": behaviour}],
+            "resources": {"limits": {resource: str(amount) for resource, amount in limits.items()}},
+            **({"restartPolicy": "Always"} if container.role == "sidecar" else {}),
+        }
+
+
+# What a real runtime runs. Ours reads the variable and acts alike.
+_WORKLOAD = f"""\
+[ "${BEHAVIOUR}" = exit ] && exit 0
+[ "${BEHAVIOUR}" = linger ] || trap 'exit 143' TERM
+trap 'exit 0' USR1
+trap 'exit 1' USR2
+while :; do sleep 3600 & wait; done
+"""
+
+
+def deployment(pod: Obj) -> Obj:
+    """One replica of the pod, which is evicted as soon as its node is found dead."""
+    metadata = pod["metadata"]
+    tolerations = [
+        {"key": f"node.kubernetes.io/{taint}", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 0}
+        for taint in ("not-ready", "unreachable")
+    ]
+    template = {
+        "metadata": {"labels": metadata["labels"], "annotations": metadata["annotations"]},
+        "spec": {**pod["spec"], "tolerations": tolerations},
+    }
+    return {
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": {"name": metadata["name"], "namespace": metadata["namespace"]},
+        "spec": {"selector": {"matchLabels": {WORKLOAD_LABEL: metadata["name"]}}, "template": template},
+    }

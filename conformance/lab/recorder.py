@@ -1,0 +1,57 @@
+"""Collects a trial's history from every thread, and keeps the state that it implies."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import allure
+
+from conformance.audit.state import State
+from conformance.model import history as h
+
+
+class Recorder:
+    def __init__(self) -> None:
+        self.state = State()
+        self.changed = threading.Condition()
+        """Held while the state is read, and notified by each event."""
+        self.troubles: list[str] = []
+        self._events: list[h.Event] = []
+        self._began = time.monotonic()
+        self._open = True
+
+    def now(self) -> float:
+        return round(time.monotonic() - self._began, 6)
+
+    def record(self, event: h.Event) -> None:
+        with self.changed:
+            if self._open:
+                event = replace(event, at=self.now())
+                self.state.apply(event)
+                self._events.append(event)
+                self.changed.notify_all()
+
+    def broke(self, error: Exception) -> None:
+        """A background thread of ours has failed."""
+        self.troubles.append(f"{type(error).__name__}: {error}")
+        self.record(h.Trouble(self.troubles[-1]))
+
+    @contextmanager
+    def step(self, text: str) -> Iterator[None]:
+        self.record(h.Step(text))
+        with allure.step(text):
+            yield
+
+    @contextmanager
+    def fault(self, fault: h.Fault, subject: str) -> Iterator[None]:
+        """A fault that is left by an exception stays in force: the trial ends there."""
+        self.record(h.FaultBegan(fault, subject))
+        yield
+        self.record(h.FaultEnded(fault, subject))
+
+    def close(self) -> list[h.Event]:
+        with self.changed:
+            self._open = False
+            return self._events

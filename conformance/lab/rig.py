@@ -1,0 +1,68 @@
+"""The parts of one trial, shared by the handles that a case holds."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from conformance.dialects.base import Context, Dialect
+from conformance.faults.proxy import STAND_IN, Traffic
+from conformance.kube.api import Api, Obj
+from conformance.lab.bench import Bench
+from conformance.lab.manifests import Manifests
+from conformance.lab.observer import Observer
+from conformance.lab.recorder import Recorder
+from conformance.lab.waiter import SettledError, Waiter
+from conformance.model import history as h
+from conformance.model.deadlines import Deadlines
+from conformance.model.errors import HarnessError
+from conformance.model.hardware import Family
+from conformance.targets.installation import Installation
+from conformance.targets.placeholders import fill
+from conformance.targets.target import Target
+
+if TYPE_CHECKING:
+    from conformance.lab.nodes import Node
+
+
+class Rig:
+    installation: Installation
+
+    def __init__(
+        self, bench: Bench, recorder: Recorder, target: Target, family: Family, deadlines: Deadlines, logs: Path
+    ) -> None:
+        self.bench, self.recorder, self.family, self.deadlines, self.logs = bench, recorder, family, deadlines, logs
+        self.api, self.state = bench.cluster.api, recorder.state
+        self.name = f"trial-{next(bench.trial_numbers)}"
+        self.home = bench.home / self.name
+        self.namespaces = [self.name]
+        self.nodes: dict[str, Node] = {}
+        self.disturbed_at = 0.0
+        """When the target last started, or last had cause to doubt what it knew."""
+        self.traffic = bench.proxy.traffic = Traffic(recorder.record)
+        self.waiter = Waiter(recorder, self.api, self.check, deadlines.kubernetes)
+        self.observer = Observer(recorder, self.name, lambda: self.dialect, deadlines.kubernetes)
+        self._stand_in = Api(bench.proxy.access_for(STAND_IN))
+        self.adopt(target)
+
+    def adopt(self, target: Target) -> None:
+        """Makes this the target that is installed next."""
+        self.target = target
+        context = Context(api=self._stand_in, settings=target.settings, pods_on=self._pods_on, guessed=self._guessed)
+        self.dialect: Dialect = target.dialect(self.family)(context)
+        named = "" if target.file.webhook else fill(target.file.scheduler_name, target.value)
+        self.manifests = Manifests(self.name, self.bench.cluster.workload_image, named or "default-scheduler")
+
+    def check(self) -> None:
+        self.bench.check()
+        if self.recorder.troubles:
+            raise HarnessError(self.recorder.troubles[0])
+        if hasattr(self, "installation") and (crash := self.installation.crashed()):
+            self.recorder.record(crash)
+            raise SettledError(f"{crash.component} crashed")
+
+    def _pods_on(self, node: str) -> list[Obj]:
+        with self.recorder.changed:
+            return [self.observer.last_sight[pod.uid] for pod in self.state.pods_on(node) if not pod.seen.gone]
+
+    def _guessed(self, pods: Sequence[Obj]) -> None:
+        self.recorder.record(h.Guessed(tuple(pod["metadata"]["uid"] for pod in pods)))

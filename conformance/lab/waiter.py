@@ -1,0 +1,78 @@
+"""Waits on the history. Each wait watches over the cluster and the target, too."""
+
+import time
+from collections.abc import Callable
+
+from tenacity import RetryCallState, Retrying, retry_if_not_result, wait_fixed
+
+from conformance.kube.api import Api
+from conformance.lab.recorder import Recorder
+from conformance.model import history as h
+from conformance.model.errors import HarnessError
+
+_NUDGE = {
+    "apiVersion": "storage.k8s.io/v1",
+    "kind": "StorageClass",
+    "metadata": {"name": "conformance-nudge"},
+    "provisioner": "conformance.test/none",
+    "volumeBindingMode": "WaitForFirstConsumer",
+}
+_NUDGE_SECONDS = 1.0
+_TICK_SECONDS = 0.2
+
+
+class SettledError(AssertionError):
+    """The history holds enough for a verdict other than `pass`, so the case stops here."""
+
+
+class Waiter:
+    def __init__(self, recorder: Recorder, api: Api, check: Callable[[], None], kubernetes_seconds: float) -> None:
+        self._recorder, self._api, self._check, self._kubernetes_seconds = recorder, api, check, kubernetes_seconds
+
+    def until(self, reached: Callable[[], object], seconds: float, *, nudge: bool = False) -> bool:
+        """Whether `reached` came true in time. It is called with the state locked, so it must not call the API."""
+        spent = nudged = 0.0
+        last = time.monotonic()
+
+        def attempt() -> bool:
+            nonlocal nudged
+            self._check()
+            if nudge and spent - nudged >= _NUDGE_SECONDS:
+                nudged = spent
+                self._nudge()
+            with self._recorder.changed:
+                return bool(reached())
+
+        def out_of_time(_: RetryCallState) -> bool:
+            nonlocal spent, last
+            now = time.monotonic()
+            # While this machine or the API server stalls, the target's clock stands still.
+            spent, last = spent + min(now - last, 2 * _TICK_SECONDS), now
+            return spent >= seconds
+
+        def sleep(at_most: float) -> None:
+            with self._recorder.changed:
+                if not reached():
+                    self._recorder.changed.wait(at_most)
+
+        retrying = Retrying(
+            retry=retry_if_not_result(bool),
+            stop=out_of_time,
+            wait=wait_fixed(_TICK_SECONDS),
+            sleep=sleep,
+            retry_error_callback=lambda _: False,
+        )
+        return retrying(attempt)
+
+    def for_kubernetes(self, reached: Callable[[], object], what: str) -> None:
+        """For what is no target's doing."""
+        if not self.until(reached, self._kubernetes_seconds):
+            raise HarnessError(f"waited {self._kubernetes_seconds:.0f} s for {what}")
+
+    def let_pass(self, seconds: float) -> None:
+        self.until(lambda: False, seconds)
+
+    def _nudge(self) -> None:
+        """kube-scheduler tries a refused pod again only on a cluster event. This one touches no pod and no node."""
+        self._recorder.record(h.Nudged())
+        self._api.delete(self._api.path_of(self._api.apply(_NUDGE)))

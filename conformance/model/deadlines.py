@@ -1,0 +1,27 @@
+"""Every time limit of a trial, in seconds. Reports print this table."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Self
+
+MAX_PERIOD = 60.0
+"""The longest period of its own that a target may add to the deadlines."""
+
+
+@dataclass(frozen=True)
+class Deadlines:
+    start: float = 60.0
+    """For a cluster, a node or a target to come up. Missing it is `error`."""
+    kubernetes: float = 40.0
+    """For Kubernetes to do its own part, such as to end a pod. Missing it is `error`."""
+    decide: float = 15.0
+    """For the target to place a pod that fits, or to refuse one that does not."""
+    dwell: float = 2.0
+    """How long a pod is watched when the refusal alone proves too little."""
+    notice: float = 1.0
+    """What a target gets to hear of a change on a node, once it is published."""
+
+    def stretched(self, *, scale: float, period: float = 0, release_delay: float = 0) -> Self:
+        """These deadlines for a slower machine, and for a target with periods of its own."""
+        scaled = replace(self, **{name: seconds * scale for name, seconds in asdict(self).items()})
+        decide = scaled.decide + period + release_delay
+        return replace(scaled, decide=decide, dwell=scaled.dwell + period, notice=scaled.notice + period)

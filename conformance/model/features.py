@@ -1,0 +1,19 @@
+"""What a target may claim. An extended case binds only the targets that claim its feature."""
+
+FEATURES = {
+    "repeated-calls": "Its extender is unharmed by a filter or bind call for a pod that is already bound.",
+    "slices-on-demand": "It makes a MIG slice for a pod and destroys it afterwards.",
+    "multi-container": "Several containers of a pod may each ask for a share.",
+    "init-containers": "An init container may ask for a share, and the pod is charged what runs at once.",
+    "sidecars": "A native sidecar may ask for a share.",
+    "memory-percentage": "vGPU memory may be given as a percentage of the card.",
+    "quota": "It enforces a ResourceQuota on vGPU memory.",
+    "device-health": "It follows the health of single devices.",
+    "hot-plug": "It follows devices that are added, removed or resized on a live node.",
+    "node-plugin": "Devices reach containers through a kubelet plugin, which can die or restart.",
+    "allocate-call": "That plugin is a device plugin, whose Allocate call can fail.",
+    "annotation-state": "It keeps state in annotations, which anyone may garble.",
+    "failover": "A standby can take over from its leader.",
+    "upgrade": "It can be replaced by a second version under running pods.",
+    "unaided-wake": "A waiting pod runs once there is room, with no further event in the cluster.",
+}

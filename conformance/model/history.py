@@ -1,0 +1,228 @@
+"""The record of one trial. The verdict is a function of this and nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from conformance.model.grant import Grant, Promise
+from conformance.model.hardware import Hardware
+from conformance.model.share import Container
+
+
+@dataclass(frozen=True)
+class Event:
+    at: float = field(default=0.0, kw_only=True)
+    """Seconds since the trial began."""
+
+
+History = Sequence[Event]
+
+
+@dataclass(frozen=True)
+class Inventory(Event):
+    """A node's true hardware from now on. None: the node is gone."""
+
+    node: str
+    hardware: Hardware | None
+
+
+@dataclass(frozen=True)
+class NodeSeen(Event):
+    node: str
+    ready: bool = True
+    schedulable: bool = True
+    slices: tuple[tuple[str, int], ...] | None = None
+    """The advertised count of each MIG profile, where the dialect has such counts."""
+    revision: int = 0
+    """The store's revision, which orders nodes and pods although their watches race."""
+
+
+@dataclass(frozen=True)
+class PodCreated(Event):
+    uid: str
+    name: str
+    containers: tuple[Container, ...]
+
+
+@dataclass(frozen=True)
+class PodSeen(Event):
+    uid: str
+    node: str = ""
+    phase: str = "Pending"
+    gated: bool = False
+    terminating: bool = False
+    gone: bool = False
+    admitted: bool = False
+    reason: str = ""
+    """The kubelet's reason and message."""
+    message: str = ""
+    refusal: str = ""
+    """Why it is not placed: the reason and the message of its PodScheduled condition."""
+    words: str = ""
+    scheduler: str = ""
+    revision: int = 0
+
+
+@dataclass(frozen=True)
+class Promised(Event):
+    uid: str
+    promise: Promise
+
+
+@dataclass(frozen=True)
+class ContainerStarted(Event):
+    id: str
+    uid: str
+    container: str
+    node: str
+    grant: Grant
+
+
+@dataclass(frozen=True)
+class ContainerEnded(Event):
+    id: str
+    exit_code: int = 0
+
+
+@dataclass(frozen=True)
+class SliceMade(Event):
+    node: str
+    id: str
+
+
+@dataclass(frozen=True)
+class SliceDestroyed(Event):
+    node: str
+    id: str
+
+
+@dataclass(frozen=True)
+class QuotaSet(Event):
+    """The MiB of vGPU memory that the trial's pods may hold together. None lifts the limit."""
+
+    memory: int | None
+
+
+class Fault(StrEnum):
+    POWER_CUT = "power-cut"
+    KUBELET_RESTART = "kubelet-restart"
+    NODE_CHANGE = "node-change"
+    """From a change of devices or plugins until the target has had time to hear of it."""
+    FAILED_ALLOCATE = "failed-allocate"
+    PLUGIN_DOWN = "plugin-down"
+    TARGET_DOWN = "target-down"
+    CUT_OFF = "cut-off"
+    WRITE = "write"
+
+
+@dataclass(frozen=True)
+class FaultBegan(Event):
+    fault: Fault
+    subject: str
+    """A node's name for a node's fault, otherwise a description."""
+
+
+@dataclass(frozen=True)
+class FaultEnded(Event):
+    fault: Fault
+    subject: str
+    fired: bool = True
+
+
+class Expect(StrEnum):
+    RUNS = "runs"
+    WAITS = "waits"
+    REFUSED = "refused"
+    """It can never run, so a denial is as good as a wait."""
+    ANSWERED = "answered"
+    UNDISTURBED = "undisturbed"
+    RECORD = "record"
+    ANNOTATION = "annotation"
+    SLICE_COUNT = "slice-count"
+    ACCEPTED = "accepted"
+
+
+@dataclass(frozen=True)
+class Expected(Event):
+    """The outcome of one wait."""
+
+    what: Expect
+    uid: str
+    met: bool
+    since: float = 0.0
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Written(Event):
+    """One write of one component to the API."""
+
+    component: str
+    method: str
+    resource: str
+    name: str
+    status: int
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Crashed(Event):
+    component: str
+    status: int
+    log: str
+
+
+@dataclass(frozen=True)
+class Guessed(Event):
+    """Our stand-in for a device plugin had to choose between these pods."""
+
+    uids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Step(Event):
+    """Something that the case did."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Nudged(Event):
+    """The neutral event that makes kube-scheduler try its parked pods again."""
+
+
+@dataclass(frozen=True)
+class Note(Event):
+    """Worth a line in the report, and no part of the verdict."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class CaseBegan(Event):
+    """The first node and the target are up."""
+
+
+@dataclass(frozen=True)
+class ProbeBegan(Event):
+    """The case's own body is over."""
+
+
+@dataclass(frozen=True)
+class Trouble(Event):
+    """The harness or the cluster broke."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Declined(Event):
+    """The trial cannot be judged here."""
+
+    code: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Finished(Event):
+    """The trial ran to its end. No history passes without this."""

@@ -1,0 +1,48 @@
+"""What the audit concludes."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    ERROR = "error"
+    UNSUPPORTED = "unsupported"
+
+
+class Breach(StrEnum):
+    """The kinds of violation. Known-failures files name them."""
+
+    OVERCOMMIT = "overcommit"
+    WRONG_GRANT = "wrong-grant"
+    ILLEGAL_LAYOUT = "illegal-layout"
+    UNUSABLE_DEVICE = "unusable-device"
+    BROKEN_PROMISE = "broken-promise"
+    SLICE_LOST = "slice-lost"
+    WRONG_CAPACITY = "wrong-capacity"
+    REJECTED = "rejected"
+    CRASHED = "crashed"
+    STARVED = "starved"
+    PLACED_WITHOUT_ROOM = "placed-without-room"
+    NO_ANSWER = "no-answer"
+    DISTURBED = "disturbed"
+
+
+@dataclass(frozen=True)
+class Violation:
+    kind: Breach
+    at: float
+    message: str
+    pods: tuple[str, ...] = ()
+    """UIDs."""
+    devices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    message: str = ""
+    violations: tuple[Violation, ...] = ()
+    reason: str = ""
+    """Why it is unsupported: `not-claimed`, `cannot-express` or `cannot-stage`."""

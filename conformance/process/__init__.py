@@ -1,0 +1,1 @@
+"""Child processes, and the namespaces that contain them."""

@@ -1,0 +1,79 @@
+"""A child process that cannot outlive us."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from conformance.model.errors import HarnessError
+
+# The parent-death signal fires when the *thread* that started the child ends, so one lasting thread starts them all.
+_STARTER = ThreadPoolExecutor(1, thread_name_prefix="starter")
+_INHERITED = ("PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "LANG")
+
+
+class Child:
+    """Runs in `home`, which is also its HOME and TMPDIR, and sees none of the user's credentials or proxies."""
+
+    def __init__(
+        self, name: str, command: Sequence[str | Path], *, home: Path, log: Path, env: Mapping[str, str] | None = None
+    ) -> None:
+        self.name = name
+        self.log = log
+        self._stopped = False
+        home.mkdir(parents=True, exist_ok=True)
+        log.parent.mkdir(parents=True, exist_ok=True)
+        inherited = {key: os.environ[key] for key in _INHERITED if key in os.environ}
+        with log.open("ab") as output:
+            try:
+                self._process = _STARTER.submit(
+                    subprocess.Popen[bytes],
+                    ["setpriv", "--pdeathsig", "KILL", *map(str, command)],
+                    cwd=home,
+                    env={**inherited, "HOME": str(home), "TMPDIR": str(home), "TZ": "UTC", **(env or {})},
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    start_new_session=True,
+                ).result()
+            except OSError as error:
+                raise HarnessError(f"cannot start {name}: {error}") from error
+
+    @property
+    def died(self) -> int | None:
+        """The exit status, if it ended without being told to."""
+        return None if self._stopped else self._process.poll()
+
+    def check(self) -> None:
+        if (status := self.died) is not None:
+            raise HarnessError(f"{self.name} exited with status {status}; its log ends:\n{self.tail()}")
+
+    def stop(self, grace: float) -> None:
+        """SIGTERM, and SIGKILL once the grace is over."""
+        self._signal(signal.SIGTERM)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(grace)
+        self.kill()
+
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL)
+        self._process.wait()
+
+    def _signal(self, number: signal.Signals) -> None:
+        self._stopped = True
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, number)
+
+    def tail(self) -> str:
+        return log_tail(self.log.read_text(errors="replace"))
+
+
+def log_tail(log: str, lines: int = 12) -> str:
+    """The end of a log. Go prints the cause of a panic above a long stack, so that is where its end begins."""
+    every = log.splitlines()
+    panics = [number for number, line in enumerate(every) if line.startswith(("panic: ", "fatal error: "))]
+    shown = every[panics[-1] :][:lines] if panics else every[-lines:]
+    return "\n".join(f"  {line[:300]}" for line in shown) or "  (empty)"

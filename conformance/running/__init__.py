@@ -1,0 +1,1 @@
+"""From options to a finished run: the plan, the pytest controller and its workers."""

@@ -1,0 +1,1 @@
+"""Target files, and installing, stopping and removing what they describe."""

@@ -1,0 +1,61 @@
+"""What the lab needs from an installed target, however it runs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from conformance.cluster.protocol import Cluster, Machine
+from conformance.faults.proxy import Proxy
+from conformance.kube.api import Obj
+from conformance.model import history as h
+from conformance.model.deadlines import Deadlines
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a target is installed for one trial."""
+
+    cluster: Cluster
+    proxy: Proxy
+    deadlines: Deadlines
+    home: Path
+    logs: Path
+    sample_pod: Obj
+    """A pod with a share, for dry runs that show whether a webhook is in force."""
+
+
+class Installation(Protocol):
+    """A method that starts something returns once it is ready, or raises HarnessError with the end of its log."""
+
+    def install(self) -> None: ...
+
+    def uninstall(self) -> None:
+        """Does what the product's own uninstall does, and no more."""
+
+    def node_up(self, machine: Machine) -> None:
+        """An accelerator node has joined or booted. Also called before `install`, for the nodes that exist."""
+
+    def node_down(self, machine: Machine) -> None: ...
+
+    def kill(self) -> None:
+        """Ends every component without warning, and keeps them down."""
+
+    def revive(self) -> None: ...
+
+    def restart(self, component: str) -> None:
+        """Kills the component that has this name at the proxy, and starts it again."""
+
+    def start_standby(self) -> None: ...
+
+    def kill_leader(self) -> None: ...
+
+    def call_extender(self, verb: str, arguments: Obj) -> None:
+        """Makes the `filter` or the `bind` call. Raises CannotStageError if there is no extender."""
+
+    def crashed(self) -> h.Crashed | None: ...
+
+    def log_ends(self) -> str:
+        """The end of each component's log."""
+
+    def close(self) -> None:
+        """Ends the trial: saves the logs, and removes whatever is still installed."""

@@ -1,0 +1,156 @@
+"""From a target's name or file, and the user's settings, to a Target. Every mistake is a UsageError."""
+
+import glob
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from conformance.dialects.registry import find_dialect
+from conformance.files.bundled import FIXTURES
+from conformance.files.documents import read_document
+from conformance.kube.api import Obj
+from conformance.model.errors import UsageError, suggestion
+from conformance.targets import placeholders
+from conformance.targets.schema import Setting, TargetFile
+from conformance.targets.target import Target
+
+_UPGRADE = "upgrade."
+_POLICIES = ("Fail", "Ignore")
+# Fields that are filled in before any component exists, and so from the settings alone.
+_EARLY = ("identity.", "settings.", "prerequisites", "scheduler_name", "webhook.failure_policy")
+
+
+def shipped_targets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((FIXTURES / "targets").glob("*.yaml"))}
+
+
+def read_target_file(name: str) -> tuple[Path, TargetFile]:
+    shipped = shipped_targets()
+    path = shipped.get(name) or Path(name).expanduser().absolute()
+    if name not in shipped and not path.exists():
+        raise UsageError(f"--target {name}: there is no such file, and no such target; {suggestion(name, shipped)}")
+    file = read_document(path, TargetFile)
+    _check_placeholders(path, file)
+    _check_dialects(path, file)
+    return path, file
+
+
+def load_target(name: str, overrides: Mapping[str, str], *, chart: Sequence[Obj] | None = None) -> Target:
+    path, file = read_target_file(name)
+    own = {key: value for key, value in overrides.items() if not key.startswith(_UPGRADE)}
+    later = {**file.upgrade, **{key.removeprefix(_UPGRADE): overrides[key] for key in overrides.keys() - own.keys()}}
+    upgrade = _resolve(path, file, {**own, **later}, chart) if later else None
+    return _resolve(path, file, own, chart).model_copy(update={"upgrade": upgrade})
+
+
+def choices(target: Target, setting: str) -> list[Obj]:
+    command = placeholders.fill_all(target.file.settings[setting].choices_from, target.value)
+    try:
+        listed = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=60).stdout)
+        return [{"name": choice["name"], **choice} for choice in listed]
+    except (OSError, subprocess.SubprocessError, ValueError, TypeError, KeyError) as error:
+        raise UsageError(f"{target.path}: settings.{setting}.choices_from: {error}") from error
+
+
+def prerequisite_files(target: Target) -> list[Path]:
+    files = []
+    for index, pattern in enumerate(target.file.prerequisites):
+        filled = placeholders.fill(pattern, lambda name: glob.escape(str(target.value(name))))
+        found = sorted(glob.glob(filled, root_dir=target.path.parent))  # noqa: PTH207 - Path.glob takes no absolute one
+        if not found:
+            raise UsageError(f"{target.path}: prerequisites[{index}]: no file matches {filled}")
+        files += [target.path.parent / name for name in found]
+    return files
+
+
+def _resolve(path: Path, file: TargetFile, overrides: Mapping[str, str], chart: Sequence[Obj] | None) -> Target:
+    for key in overrides.keys() - file.settings.keys():
+        raise UsageError(f"{path}: settings: there is no setting {key!r}; {suggestion(key, file.settings)}")
+    settings = {name: _setting(path, name, setting, overrides.get(name)) for name, setting in file.settings.items()}
+    try:
+        resolution = find_dialect(file.dialect, path.parent).resolve(settings, chart)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from error
+    settings |= resolution.settings
+    programs = {name: settings[name] for name, setting in file.settings.items() if setting.type == "program"}
+    target = Target(
+        path=path,
+        file=file,
+        settings=settings,
+        version="",
+        lacks=resolution.lacks,
+        warnings=resolution.warnings,
+        artifacts={name: _digest(Path(str(program))) for name, program in programs.items() if program},
+    )
+    _check_values(target, overrides)
+    version = resolution.version or placeholders.fill(file.identity.version, target.value)
+    return target.model_copy(update={"version": version or "unknown"})
+
+
+def _setting(path: Path, name: str, setting: Setting, given: str | None) -> str | list[str]:
+    where = f"{path}: settings.{name}"
+    value = setting.default if given is None else given
+    if value is None:
+        raise UsageError(f"{where}: is required; pass --set {name}=VALUE. {setting.description}".strip())
+    if isinstance(setting.default, list) and isinstance(value, str):
+        return value.split()
+    if setting.type == "text" or not value or isinstance(value, list):
+        return value
+    # What the user types is relative to the user, and what the file says is relative to the file.
+    found = (path.parent if given is None else Path.cwd()) / Path(value).expanduser()
+    if setting.type == "program" and not found.exists() and (on_path := shutil.which(value)):
+        found = Path(on_path).absolute()
+    if not found.exists():
+        raise UsageError(f"{where}: {found} does not exist")
+    if setting.type == "program" and not (found.is_file() and os.access(found, os.X_OK)):
+        raise UsageError(f"{where}: {found} is not an executable file")
+    return str(found)
+
+
+def _digest(program: Path) -> str:
+    with program.open("rb") as content:
+        return f"sha256:{hashlib.file_digest(content, 'sha256').hexdigest()}"
+
+
+def _check_placeholders(path: Path, file: TargetFile) -> None:
+    early = ["python", "here", *(f"settings.{name}" for name in file.settings)]
+    per_node = tuple(f"components[{index}]" for index, each in enumerate(file.components) if each.per == "node")
+    for field, name in placeholders.names_in(file.model_dump()):
+        late = not field.startswith(_EARLY)
+        known = [*early, *placeholders.FIXED * late, *placeholders.PER_NODE * field.startswith(per_node)]
+        if name not in known and not (late and name.startswith("port.")):
+            raise UsageError(f"{path}: {field}: ${{{name}}} means nothing here; {suggestion(name, set(known))}")
+
+
+def _check_dialects(path: Path, file: TargetFile) -> None:
+    for family in file.families:
+        field = f"family_dialects.{family}" if family in file.family_dialects else "dialect"
+        name = file.family_dialects.get(family, file.dialect)
+        try:
+            spoken = find_dialect(name, path.parent).families
+        except UsageError as error:
+            raise UsageError(f"{path}: {field}: {error}") from error
+        if family not in spoken:
+            raise UsageError(f"{path}: families: the dialect {name} has no {family}, only {', '.join(spoken)}")
+
+
+def _check_values(target: Target, overrides: Mapping[str, str]) -> None:
+    path, file = target.path, target.file
+    for name, value in overrides.items():
+        if value and file.settings[name].choices_from:
+            valid = [choice["name"] for choice in choices(target, name)]
+            if value not in valid:
+                raise UsageError(f"{path}: settings.{name}: {value!r} is not valid; {suggestion(value, valid)}")
+    if file.webhook and (policy := placeholders.fill(file.webhook.failure_policy, target.value)) not in _POLICIES:
+        raise UsageError(f"{path}: webhook.failure_policy: {policy!r} is not valid; {suggestion(policy, _POLICIES)}")
+    for index, component in enumerate(file.components):
+        if all(name.startswith(("settings.", "here")) for _, name in placeholders.names_in(component.command[0])):
+            program = placeholders.fill(component.command[0], target.value)
+            if not shutil.which(program) or ("/" in program and not Path(program).is_absolute()):
+                cure = "give an absolute path, one that starts with ${here}, or a name on PATH"
+                raise UsageError(f"{path}: components[{index}].command: there is no program {program!r}; {cure}")
+    prerequisite_files(target)

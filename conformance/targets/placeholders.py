@@ -1,0 +1,43 @@
+"""`${settings.binary}`, `${port.http}` and the like, in the strings of a target file."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+Lookup = Callable[[str], str | list[str]]
+FIXED = (
+    "python", "here", "host", "dir", "kubeconfig", "tls.cert", "tls.key", "tls.ca", "tls.cert_pem", "tls.key_pem",
+)
+PER_NODE = ("node.name", "node.driver", "node.kubelet")
+_PLACEHOLDER = re.compile(r"\$(\$)\{|\$\{([^}]*)\}")
+
+
+def names_in(value: object, place: str = "") -> Iterator[tuple[str, str]]:
+    """Each placeholder in a tree of plain data, after the field that holds it."""
+    if isinstance(value, str):
+        yield from ((place, match[2]) for match in _PLACEHOLDER.finditer(value) if not match[1])
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield from names_in(inner, f"{place}.{key}".lstrip("."))
+    elif isinstance(value, list):
+        for index, inner in enumerate(value):
+            yield from names_in(inner, f"{place}[{index}]")
+
+
+def fill(text: str, lookup: Lookup) -> str:
+    """`$${` stands for a plain `${`."""
+
+    def replacement(match: re.Match[str]) -> str:
+        value = "${" if match[1] else lookup(match[2])
+        return value if isinstance(value, str) else " ".join(value)
+
+    return _PLACEHOLDER.sub(replacement, text)
+
+
+def fill_all(texts: Sequence[str], lookup: Lookup) -> list[str]:
+    """An entry that is nothing but the placeholder of a list becomes that list's entries."""
+    filled: list[str] = []
+    for text in texts:
+        whole = _PLACEHOLDER.fullmatch(text)
+        value = lookup(whole[2]) if whole and whole[2] else fill(text, lookup)
+        filled += [value] if isinstance(value, str) else value
+    return filled

@@ -1,0 +1,96 @@
+"""The Kubernetes configuration that ties a target's processes into a cluster."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from conformance.files.documents import read_text
+from conformance.kube.api import Api, ApiError, Obj, condition
+from conformance.model.errors import HarnessError
+from conformance.process.waiting import poll
+from conformance.targets.placeholders import Lookup, fill, fill_all
+from conformance.targets.schema import Extender, Webhook
+
+WEBHOOK_PATH = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/conformance-target"
+
+
+def scheduler_configuration(name: str, extender: Extender | None, lookup: Lookup, *, elect: bool) -> Obj:
+    election = {"resourceName": name, "leaseDuration": "6s", "renewDeadline": "5s", "retryPeriod": "500ms"}
+    return {
+        "apiVersion": "kubescheduler.config.k8s.io/v1",
+        "kind": "KubeSchedulerConfiguration",
+        "clientConnection": {"kubeconfig": lookup("kubeconfig")},
+        "leaderElection": {"leaderElect": elect, **election},
+        # The default of ten seconds would be waiting of Kubernetes' own, charged to the target's deadline.
+        "podMaxBackoffSeconds": 1,
+        "profiles": [{"schedulerName": name}],
+        "extenders": [_extender(extender, lookup)] if extender else [],
+    }
+
+
+def _extender(extender: Extender, lookup: Lookup) -> Obj:
+    url, ignored = fill(extender.url, lookup), extender.ignored_by_scheduler
+    return {
+        "urlPrefix": url,
+        "enableHTTPS": url.startswith("https:"),
+        "tlsConfig": {"insecure": True},
+        "filterVerb": extender.filter_verb,
+        "bindVerb": extender.bind_verb,
+        "prioritizeVerb": extender.prioritize_verb,
+        "weight": 1,
+        "httpTimeout": "30s",
+        "nodeCacheCapable": extender.node_cache_capable,
+        "managedResources": [
+            {"name": name, "ignoredByScheduler": ignored} for name in fill_all(extender.managed_resources, lookup)
+        ],
+    }
+
+
+def webhook_configuration(webhook: Webhook, lookup: Lookup, ca_bundle: str) -> Obj:
+    hook = {
+        "name": "target.conformance.test",
+        "clientConfig": {"url": fill(webhook.url, lookup), "caBundle": ca_bundle},
+        "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}],
+        "namespaceSelector": {"matchExpressions": [{"key": "conformance/trial", "operator": "Exists"}]},
+        "failurePolicy": fill(webhook.failure_policy, lookup),
+        "admissionReviewVersions": webhook.review_versions,
+        "sideEffects": "None",
+    }
+    return {
+        "apiVersion": "admissionregistration.k8s.io/v1",
+        "kind": "MutatingWebhookConfiguration",
+        "metadata": {"name": WEBHOOK_PATH.rpartition("/")[2]},
+        "webhooks": [hook],
+    }
+
+
+def dry_run(api: Api, pod: Obj) -> Obj | str:
+    """What admission would make of a pod, or why it would turn it away."""
+    try:
+        admitted = api.create(pod, dryRun="All")
+    except ApiError as error:
+        if not error.status:
+            raise
+        return error.message
+    labelled = {key: admitted["metadata"].get(key) for key in ("labels", "annotations")}
+    # The name of the service account's volume is random.
+    return {**labelled, **admitted["spec"], "volumes": None}
+
+
+def apply_prerequisites(api: Api, files: Sequence[Path], seconds: float) -> list[Obj]:
+    """Returns the objects that an uninstall takes away. As with Helm, those are not the CRDs."""
+    try:
+        objects = [obj for file in files for obj in yaml.safe_load_all(read_text(file)) if obj]
+        definitions = [obj for obj in objects if obj["kind"] == "CustomResourceDefinition"]
+    except (yaml.YAMLError, KeyError, TypeError) as error:
+        raise HarnessError(f"a prerequisite is not a Kubernetes manifest: {error}") from error
+    missing = [obj for obj in definitions if api.find(api.path_of(obj)) is None]
+    for definition in missing:
+        api.create(definition)
+
+    def served() -> bool:
+        return all(condition(api.get(api.path_of(obj)), "Established").get("status") == "True" for obj in missing)
+
+    poll(served, seconds=seconds, what="the target's CRDs")
+    return [api.apply(obj) for obj in objects if obj not in definitions]
