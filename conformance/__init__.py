@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from conformance.lab.lab import Lab
     from conformance.lab.nodes import Node
     from conformance.lab.pods import Pod
-    from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Vgpu
+    from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Share, Vgpu
 
-__all__ = ["Container", "Lab", "Mig", "NeuronCores", "NeuronDevices", "Node", "Pod", "Vgpu", "case"]
+__all__ = ["Container", "Lab", "Mig", "NeuronCores", "NeuronDevices", "Node", "Pod", "Share", "Vgpu", "case"]
 
 _HOMES = {"case": "lab.case", "Lab": "lab.lab", "Node": "lab.nodes", "Pod": "lab.pods"}
 

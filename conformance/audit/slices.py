@@ -47,7 +47,9 @@ def check_capacity(history: h.History, final: State) -> Iterator[Violation]:
             elif seen.node or pod.uid in was_gated:
                 promised.setdefault(node, {})[pod.uid] = pod
         if node in advertised:
-            owed = [pod for pod in promised.get(node, {}).values() if not final.faults_on(node, pod.created_at, seen.at)]
+            owed = [
+                pod for pod in promised.get(node, {}).values() if not final.faults_on(node, pod.created_at, seen.at)
+            ]
             if violation := _shortfall(node, advertised[node], owed, seen.at):
                 yield violation
                 return

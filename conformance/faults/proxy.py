@@ -36,7 +36,7 @@ class Traffic:
     faults: list[WriteFault] = field(default_factory=list)
     cut_off: bool = False
     callers: set[str] = field(default_factory=set)
-    """The components that have read something."""
+    """The components that have made a request."""
     created: set[str] = field(default_factory=set)
     """The collections to which a component has added an object."""
     tokens: dict[str, str] = field(default_factory=dict)
@@ -106,7 +106,9 @@ class Proxy:
             if request.method == "GET":
                 traffic.callers.add(component)
                 return await self._read(request, component, traffic)
-            return await self._write(request, Write.of(component, request.method, request.path, body), traffic)
+            reply = await self._write(request, Write.of(component, request.method, request.path, body), traffic)
+            traffic.callers.add(component)
+            return reply
         except ClientError as error:
             return _status(502, "ServiceUnavailable", f"the API server cannot be reached: {error}")
 

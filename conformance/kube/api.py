@@ -70,7 +70,7 @@ class Api:
         self._resources: dict[tuple[str, str], Obj] = {}
 
     def get(self, path: str, **query: str) -> Obj:
-        return self.request("GET", path, **query)
+        return self.request("GET", path, None, **query)
 
     def find(self, path: str) -> Obj | None:
         """The object, or None if there is none."""
@@ -98,7 +98,7 @@ class Api:
     def delete(self, path: str, **query: str) -> None:
         """Deletes an object or a whole collection. One that is already gone is no error."""
         try:
-            self.request("DELETE", path, **query)
+            self.request("DELETE", path, None, **query)
         except ApiError as error:
             if error.status != 404:
                 raise

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, TypeVar
 
 import pytest
@@ -79,7 +80,7 @@ def case(
             id=id,
             variant=variant,
             requirement=inspect.cleandoc(body.__doc__).splitlines()[0],
-            topic=inspect.getmodulename(inspect.getfile(body)) or "",
+            topic=Path(inspect.getfile(body)).stem.removeprefix("test_").replace("_", " "),
             hardware=(on,) if isinstance(on, str) else tuple(on),
             feature=feature,
             sources=(source,) if isinstance(source, str) else tuple(source),
@@ -88,6 +89,7 @@ def case(
         )
         if len(declared.families) != len(declared.hardware):
             raise UsageError(f"{where}: `on` names two kinds of hardware of one family; make them variants")
-        return pytest.mark.conformance_case.with_args(declared)(body)
+        pytest.mark.conformance_case.with_args(declared)(body)
+        return body
 
     return declare

@@ -17,6 +17,7 @@ class Expectations:
 
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
+        self._submitted: list[Pod] = []
 
     def expect_running(self, *workloads: Pod | Deployment, unaided: bool = False) -> None:
         """Each runs. Unless `unaided`, the lab makes a neutral cluster event every second meanwhile."""
@@ -58,10 +59,10 @@ class Expectations:
             since = self._rig.recorder.now()
             self._conclude(h.Expect.RUNS, pod.uid, self._placed([pod], nudge=True), since)
 
-    def settle(self, pods: Sequence[Pod]) -> list[Pod]:
+    def settle(self) -> list[Pod]:
         """Every pod that must fit runs, in any order. Returns those that are left waiting."""
-        rig = self._rig
-        with rig.recorder.step(f"expect as many of {len(pods)} pods to run as fit"):
+        rig, pods = self._rig, self._submitted
+        with rig.recorder.step("expect as many pods to run as fit"):
             for pod in pods:
                 self._accepted(pod)
             while True:
@@ -82,7 +83,9 @@ class Expectations:
         self._catch_up("expect the running pods to be undisturbed")
         for pod in pods:
             state = pod.state
-            kept = state.running and state.holds and not state.seen.terminating and state.starts == len(state.containers)
+            kept = (
+                state.running and state.holds and not state.seen.terminating and state.starts == len(state.containers)
+            )
             fate = f"{state.seen.reason or ('deleted' if state.seen.terminating else 'restarted')} {state.seen.message}"
             detail = f"pod {pod.name} did not keep running on {', '.join(pod.devices)}: {fate.strip()}"
             self._conclude(h.Expect.UNDISTURBED, pod.uid, kept, self._rig.recorder.now(), detail)

@@ -58,6 +58,10 @@ class Lab(Expectations):
         ordinary = units(self.hardware)
         return next(filter(self.can_ask, ordinary), ordinary[0])
 
+    def first_of(self, *shares: Share) -> Share:
+        """The first of these that is of this family and that the dialect can express, or else `unit`."""
+        return next((s for s in shares if s.family == self.hardware.family and self.can_ask(s)), self.unit)
+
     def can_ask(self, share: Share) -> bool:
         """Whether the target's dialect can express a share."""
         try:
@@ -114,9 +118,11 @@ class Lab(Expectations):
             except ApiError as error:
                 if "webhook" not in error.message:
                     raise
-                return Pod(rig, name, "", denial=error.message)
+                self._submitted.append(Pod(rig, name, "", denial=error.message))
+                return self._submitted[-1]
             rig.waiter.for_kubernetes(lambda: uid in rig.state.pods, f"our watch to show pod {name}")
-            return Pod(rig, name, uid)
+            self._submitted.append(Pod(rig, name, uid))
+            return self._submitted[-1]
 
     def run(self, *parts: Share | Container, name: str = "", **options: Any) -> Pod:
         """Submits a pod, and expects it to run."""
@@ -131,6 +137,29 @@ class Lab(Expectations):
         while self.has_room(share):
             holders.append(self.run(share, name=self._next_name("holder"), **options))
         return holders
+
+    def fill_and_queue(self, share: Share | None = None) -> tuple[list[Pod], Pod]:
+        """Fills the nodes, and expects one pod more to wait. Returns the holders and that pod."""
+        holders = self.fill(share)
+        waiter = self.submit(share or self.unit, name="waiter")
+        self.expect_waiting(waiter)
+        return holders, waiter
+
+    def expect_turns(self, first: Share, second: Share) -> None:
+        """Two shares that do not fit together: the second waits, and runs once the first has finished."""
+        holder = self.run(first, name="holder")
+        waiter = self.submit(second, name="waiter")
+        self.expect_waiting(waiter)
+        holder.finish()
+        self.expect_running(waiter)
+
+    def run_bystander(self, **options: Any) -> Pod:
+        """Runs a pod that asks for no device."""
+        return self.run(Container(), name="bystander", **options)
+
+    def await_notice(self) -> None:
+        """Gives the target its time to hear of a change. For a check at admission, which is never tried again."""
+        self._rig.waiter.let_pass(self._rig.deadlines.notice)
 
     def deploy(self, share: Share | None = None, *, name: str = "app") -> Deployment:
         pod, asks = self._prepare_pod(name, (share,) if share else (), PodOptions(restarts=True))
@@ -172,6 +201,9 @@ class Lab(Expectations):
 
     # The rest is the lab's own, and no part of the public API.
 
+    def record_line(self, line: str) -> None:
+        self._rig.recorder.record(h.Scripted(line))
+
     def set_up(self) -> None:
         rig = self._rig
         for obj in rig.manifests.namespace(rig.name):
@@ -186,7 +218,9 @@ class Lab(Expectations):
     def _prepare_installation(self) -> None:
         rig = self._rig
         sample, _ = rig.manifests.pod("sample", manifests.named([self.unit]), PodOptions(), rig.dialect, self.hardware)
-        site = Site(rig.bench.cluster, rig.bench.proxy, rig.deadlines, rig.home / self._next_name("target"), rig.logs, sample)
+        site = Site(
+            rig.bench.cluster, rig.bench.proxy, rig.deadlines, rig.home / self._next_name("target"), rig.logs, sample
+        )
         rig.installation = installation_for(rig.target, site)
 
     def _prepare_pod(self, name: str, parts: tuple[Share | Container, ...], options: PodOptions) -> tuple[Obj, str]:

@@ -105,18 +105,18 @@ class Node:
     def recreate(self, *, devices: int) -> None:
         """Deletes the node and its pods, as when a machine is given up. A new one then joins under the same name."""
         rig = self._rig
-        with self._changing(f"replace {self.name} with a new machine of {devices} devices"):
-            with rig.recorder.fault(h.Fault.POWER_CUT, self.name):
-                rig.installation.node_down(self.machine)
-                self.close()
-                self.machine.remove()
-                rig.bench.nodes.catch_up(rig.deadlines.kubernetes)
-                rig.recorder.record(h.Inventory(self.name, None))
-                # The pod garbage collector would do this after a minute.
-                for namespace in rig.namespaces:
-                    on_node = f"spec.nodeName={self.name}"
-                    rig.api.delete(f"/api/v1/namespaces/{namespace}/pods", fieldSelector=on_node, gracePeriodSeconds="0")
-                self._join(self.hardware.with_devices(devices, self.name))
+        text = f"replace {self.name} with a new machine of {devices} devices"
+        with self._changing(text), rig.recorder.fault(h.Fault.POWER_CUT, self.name):
+            rig.installation.node_down(self.machine)
+            self.close()
+            self.machine.remove()
+            rig.bench.nodes.catch_up(rig.deadlines.kubernetes)
+            rig.recorder.record(h.Inventory(self.name, None))
+            # The pod garbage collector would do this after a minute.
+            for namespace in rig.namespaces:
+                on_node = f"spec.nodeName={self.name}"
+                rig.api.delete(f"/api/v1/namespaces/{namespace}/pods", fieldSelector=on_node, gracePeriodSeconds="0")
+            self._join(self.hardware.with_devices(devices, self.name))
 
     # The rest is the lab's own, and no part of the public API.
 

@@ -56,7 +56,9 @@ class Observer:
         with self._recorder.changed:
             if uid not in self.first_sight:
                 self.first_sight[uid] = pod
-                self._recorder.record(h.PodCreated(uid, pod["metadata"]["name"], self.workloads[labels[WORKLOAD_LABEL]]))
+                self._recorder.record(
+                    h.PodCreated(uid, pod["metadata"]["name"], self.workloads[labels[WORKLOAD_LABEL]])
+                )
             if replace(self._state.pods[uid].seen, at=0, revision=0) != seen:
                 self._recorder.record(replace(seen, revision=revision(pod)))
             if promise not in (None, self._state.pods[uid].promise):
@@ -84,7 +86,7 @@ def _pod_seen(pod: Obj, gone: bool) -> h.PodSeen:
     scheduled = condition(pod, "PodScheduled")
     refusal = scheduled if scheduled.get("status") == "False" else {}
     stuck = (entry["state"].get("waiting", {}) for entry in status.get("containerStatuses", ()))
-    trouble = next((state for state in stuck if state.get("reason", "").endswith("Error")), {})
+    trouble: Obj = next((state for state in stuck if state.get("reason", "").endswith("Error")), {})
     said = status if status.get("reason") else trouble
     return h.PodSeen(
         pod["metadata"]["uid"],

@@ -26,6 +26,10 @@ class Pod:
     def waiting(self) -> bool:
         return not self.denial and self.state.waiting
 
+    @property
+    def running(self) -> bool:
+        return not self.denial and self.state.running
+
     def finish(self) -> None:
         """Its containers exit with status 0."""
         with self._rig.recorder.step(f"let pod {self.name} finish"):

@@ -187,6 +187,13 @@ class Step(Event):
 
 
 @dataclass(frozen=True)
+class Scripted(Event):
+    """A line of a case body that was made up at run time."""
+
+    line: str
+
+
+@dataclass(frozen=True)
 class Nudged(Event):
     """The neutral event that makes kube-scheduler try its parked pods again."""
 

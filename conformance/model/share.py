@@ -1,7 +1,9 @@
 """What a container asks for."""
 
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
+
+from conformance.model.hardware import Family
 
 
 def _counted(count: int, noun: str) -> str:
@@ -12,6 +14,7 @@ def _counted(count: int, noun: str) -> str:
 class NeuronDevices:
     """Whole Neuron devices, with all their cores."""
 
+    family: ClassVar[Family] = "neuron"
     count: int = 1
     kind: Literal["devices"] = field(default="devices", repr=False, kw_only=True)
 
@@ -23,6 +26,7 @@ class NeuronDevices:
 class NeuronCores:
     """Neuron cores, numbered across the node."""
 
+    family: ClassVar[Family] = "neuron"
     count: int = 1
     kind: Literal["cores"] = field(default="cores", repr=False, kw_only=True)
 
@@ -34,6 +38,7 @@ class NeuronCores:
 class Vgpu:
     """The same part of each of `count` cards. With no memory and no percentage it is the whole card."""
 
+    family: ClassVar[Family] = "vgpu"
     memory: int | None = None
     """MiB."""
     _: KW_ONLY
@@ -60,6 +65,7 @@ class Vgpu:
 class Mig:
     """MIG slices of one profile."""
 
+    family: ClassVar[Family] = "mig"
     profile: str
     count: int = field(default=1, kw_only=True)
     kind: Literal["mig"] = field(default="mig", repr=False, kw_only=True)

@@ -53,7 +53,7 @@ def _pool() -> DescriptorPool:
 
 def _methods(service: str) -> Any:
     with _compiling:
-        return _pool().FindServiceByName(service).methods_by_name  # type: ignore[no-untyped-call]
+        return _pool().FindServiceByName(service).methods_by_name
 
 
 class RpcServer:
@@ -107,7 +107,8 @@ def call(path: Path, service: str, name: str, fields: Reply) -> bool:
     options = [("grpc.default_authority", "localhost"), ("grpc.use_local_subchannel_pool", 1)]
     with grpc.insecure_channel(f"unix:{path}", options=options) as channel:
         try:
-            channel.unary_unary(f"/{service}/{name}")(request, timeout=10)
+            method: Any = channel.unary_unary(f"/{service}/{name}")
+            method(request, timeout=10)
         except grpc.RpcError:
             return False
     return True

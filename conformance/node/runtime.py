@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from conformance.node.containers import BEHAVIOUR, ContainerListener, Delivery
 from conformance.node.rpc import Handler, Reply, RpcRefusalError, RpcServer
 
+_VERSION = {"version": "0.1.0", "runtime_name": "emulated", "runtime_version": "1.0.0", "runtime_api_version": "v1"}
 _READY, _NOT_READY = 0, 1
 _CREATED, _RUNNING, _EXITED = 0, 1, 2
 _SIGTERM, _SIGKILL, _POWER_LOST = 143, 137, 255
@@ -71,7 +72,7 @@ class Runtime:
         self._containers: dict[str, _Container] = {}
         self._lock = threading.RLock()
         runtime: dict[str, Handler] = {
-            "Version": lambda _: {"runtime_name": "emulated", "runtime_version": "1.0.0", "version": "0.1.0"},
+            "Version": lambda _: _VERSION,
             "Status": self._status,
             "RunPodSandbox": self._run_sandbox,
             "StopPodSandbox": self._stop_sandbox,

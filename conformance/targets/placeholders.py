@@ -5,7 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 
 Lookup = Callable[[str], str | list[str]]
 FIXED = (
-    "python", "here", "host", "dir", "kubeconfig", "tls.cert", "tls.key", "tls.ca", "tls.cert_pem", "tls.key_pem",
+    "python",
+    "here",
+    "host",
+    "dir",
+    "kubeconfig",
+    "tls.cert",
+    "tls.key",
+    "tls.ca",
+    "tls.cert_pem",
+    "tls.key_pem",
 )
 PER_NODE = ("node.name", "node.driver", "node.kubelet")
 _PLACEHOLDER = re.compile(r"\$(\$)\{|\$\{([^}]*)\}")

@@ -60,7 +60,7 @@ class Component(Document):
     files: dict[str, Text] = {}
     """Written below its working directory before it starts: relative path to content."""
     ready: Text = ""
-    """`HOST:PORT` that must accept, or a URL that must answer 2xx. By default, its first read from the API."""
+    """`HOST:PORT` that must accept, or a URL that must answer 2xx. By default, its first request to the API."""
 
     @field_validator("files")
     @classmethod

@@ -31,6 +31,10 @@ class Target(BaseModel, frozen=True):
         claimed = [*self.file.features, *self.file.family_features.get(family, ())]
         return [name for name in claimed if name not in self.lacks and (name != "upgrade" or self.upgrade)]
 
+    def with_settings(self, changes: dict[str, str]) -> "Target":
+        upgrade = self.upgrade and self.upgrade.with_settings(changes)
+        return self.model_copy(update={"settings": {**self.settings, **changes}, "upgrade": upgrade})
+
     def dialect(self, family: Family) -> type[Dialect]:
         return find_dialect(self.file.family_dialects.get(family, self.file.dialect), self.path.parent)
 

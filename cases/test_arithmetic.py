@@ -1,0 +1,98 @@
+"""An exact fit runs, and one unit more waits."""
+
+from conformance import Lab, NeuronCores, Vgpu, case
+
+
+@case("exact-fit", on="t4")
+def test_exact_fit(lab: Lab) -> None:
+    """A share that takes exactly the memory and the compute that are left runs."""
+    lab.run(Vgpu(1001, compute=60))
+    lab.run(Vgpu(lab.hardware.memory - 1001, compute=40))
+
+
+@case("one-unit-over", variant="memory", on="t4")
+def test_one_mebibyte_over(lab: Lab) -> None:
+    """A share that needs one MiB more than is left waits."""
+    lab.expect_turns(Vgpu(1001), Vgpu(lab.hardware.memory - 1000))
+
+
+@case("one-unit-over", variant="compute", on="t4")
+def test_one_percent_over(lab: Lab) -> None:
+    """A share that needs one percent more compute than is left waits."""
+    lab.expect_turns(Vgpu(1000, compute=60), Vgpu(1000, compute=41))
+
+
+@case("memory-in-mebibytes", on="t4")
+def test_mebibytes(lab: Lab) -> None:
+    """A card's memory and a pod's are in one unit: what would fit only in MB waits."""
+    half_in_megabytes = lab.hardware.memory * 2**20 // 10**6 // 2
+    lab.expect_turns(Vgpu(half_in_megabytes), Vgpu(half_in_megabytes))
+
+
+@case("memory-percentage", on="t4", feature="memory-percentage")
+def test_percentage(lab: Lab) -> None:
+    """A percentage of a card is granted, and charged, as that much of its memory."""
+    lab.expect_turns(Vgpu(percent=75), Vgpu(lab.hardware.memory // 2))
+
+
+@case("zero-quantity", on="t4")
+def test_zero(lab: Lab) -> None:
+    """A request for no memory is no free ride on a card that is in use."""
+    lab.run(Vgpu(10000), name="holder")
+    rider = lab.submit(Vgpu(0), name="rider")
+
+    lab.expect_answered(rider)
+
+    if rider.waiting:
+        rider.delete()
+
+
+@case("huge-quantity", on=["inf2.8xlarge", "t4"])
+def test_huge(lab: Lab) -> None:
+    """A request beyond 32 bits is refused, and does not wrap round to a small one."""
+    share = Vgpu(2**32 + 1000) if lab.hardware.family == "vgpu" else NeuronCores(2**32 + 1)
+    giant = lab.submit(share, name="giant")
+
+    lab.expect_refused(giant)
+
+    if giant.waiting:
+        giant.delete()
+
+
+@case("suffixed-quantity", on="t4")
+def test_suffix(lab: Lab) -> None:
+    """A quantity with a suffix is granted and charged at its value, or else refused."""
+    pod = lab.submit(Vgpu(8192, spelled="8Ki"))
+
+    lab.expect_answered(pod)
+
+    if pod.waiting:
+        pod.delete()
+
+
+@case("quota-limit", on="t4", feature="quota")
+def test_quota(lab: Lab) -> None:
+    """A pod over its namespace's quota does not run, and the quota comes back when a pod ends."""
+    with lab.quota(8000):
+        holder = lab.run(Vgpu(5000), name="holder")
+        over = lab.submit(Vgpu(5000), name="over")
+        lab.expect_refused(over)
+        if over.waiting:
+            over.delete()
+
+        holder.delete()
+        lab.await_removal(holder)
+        lab.await_notice()
+
+        lab.run(Vgpu(5000), name="next")
+
+
+@case("quota-retries", on="t4", feature="quota")
+def test_quota_retries(lab: Lab) -> None:
+    """A pod that took several tries to bind is charged to its quota once."""
+    with lab.quota(8000):
+        with lab.target.refusing_bind("retried"):
+            retried = lab.submit(Vgpu(4000), name="retried")
+        lab.expect_running(retried)
+
+        lab.run(Vgpu(4000), name="second")

@@ -1,0 +1,118 @@
+"""Only healthy, present devices are granted, and all of those are usable."""
+
+from conformance import Lab, Vgpu, case
+
+SEVERAL = ["inf2.24xlarge", "2xt4", "2xa30"]
+
+
+@case("idle-device-failure", on=SEVERAL, feature="device-health")
+def test_idle_device_fails(lab: Lab) -> None:
+    """A failed device is not granted, its neighbours are, and it is again once it has recovered."""
+    with lab.node.device_failed(lab.hardware.devices[0].id):
+        _, waiter = lab.fill_and_queue()
+
+    lab.expect_running(waiter)
+
+
+@case("busy-device-failure", on=SEVERAL, feature="device-health")
+def test_busy_device_fails(lab: Lab) -> None:
+    """A device that fails and recovers under a pod is still that pod's."""
+    holder = lab.run(name="holder")
+
+    with lab.node.device_failed(holder.devices[0]):
+        lab.run(name="elsewhere")
+
+    lab.fill()
+
+
+@case("device-added", feature="hot-plug")
+def test_device_added(lab: Lab) -> None:
+    """A device that is added to a live node is usable."""
+    _, waiter = lab.fill_and_queue()
+
+    lab.node.set_device_count(2)
+
+    lab.expect_running(waiter)
+
+
+@case("device-removed", on=SEVERAL, feature="hot-plug")
+def test_device_removed(lab: Lab) -> None:
+    """A device that is removed from a live node is no longer granted."""
+    lab.run(name="before").finish()
+
+    lab.node.set_device_count(1)
+
+    holders, waiter = lab.fill_and_queue()
+    holders[0].finish()
+    lab.expect_running(waiter)
+
+
+@case("device-resized", variant="smaller", on="t4", feature="hot-plug")
+def test_card_shrinks(lab: Lab) -> None:
+    """When a card registers with less memory, the smaller size holds."""
+    lab.run(name="before").finish()
+
+    lab.node.set_memory(8000)
+
+    lab.expect_turns(Vgpu(5000), Vgpu(5000))
+
+
+@case("device-resized", variant="larger", on="t4", feature="hot-plug")
+def test_card_grows(lab: Lab) -> None:
+    """When a card registers with more memory, all of it is usable."""
+    lab.run(Vgpu(10000), name="before")
+
+    lab.node.set_memory(24000)
+
+    lab.run(Vgpu(10000), name="after")
+
+
+@case("plugin-death", on=["inf2.8xlarge", "t4"], feature="allocate-call")
+def test_plugin_dies(lab: Lab) -> None:
+    """No pod is sent to a node whose device plugin is dead, and the node is used again when it returns."""
+    lab.run(name="before").finish()
+
+    with lab.node.plugin_down():
+        waiter = lab.submit(name="waiter")
+        lab.expect_answered(waiter)
+
+    lab.expect_running(waiter)
+
+
+@case("node-added")
+def test_node_added(lab: Lab) -> None:
+    """The devices of a node that joins later are usable."""
+    _, waiter = lab.fill_and_queue()
+
+    lab.add_node()
+
+    lab.expect_running(waiter)
+
+
+@case("node-cordoned")
+def test_node_cordoned(lab: Lab) -> None:
+    """A cordon frees nothing: afterwards the node has just the room that it had."""
+    holders = lab.fill()
+
+    with lab.node.cordoned():
+        waiter = lab.submit(name="waiter")
+        lab.expect_waiting(waiter)
+
+    lab.expect_waiting(lab.submit(name="latecomer"))
+    lab.expect_undisturbed(*holders)
+    for holder in holders:
+        holder.finish()
+    for surplus in lab.settle():
+        surplus.delete()
+
+
+@case("node-recreated", on=SEVERAL)
+def test_node_recreated(lab: Lab) -> None:
+    """A new node under an old name has its own devices, and none of the old one's bookings."""
+    lab.run(name="before")
+
+    lab.node.recreate(devices=1)
+
+    holders, waiter = lab.fill_and_queue()
+    holders[0].finish()
+    lab.expect_running(waiter)

@@ -1,0 +1,107 @@
+"""Each container gets its own request, and the pod is charged what runs at once."""
+
+from dataclasses import replace
+
+from conformance import Container, Lab, NeuronCores, Share, Vgpu, case
+
+PLAIN = Container()
+
+
+def expect_charged(lab: Lab, *parts: Share | Container) -> None:
+    """The pod runs, and what it has is not given to another until it ends."""
+    pod = lab.run(*parts, name="shaped")
+    _, waiter = lab.fill_and_queue()
+
+    pod.finish()
+
+    lab.expect_running(waiter)
+
+
+def half(lab: Lab) -> Share:
+    """A share of which two fit the default hardware, and three do not."""
+    return lab.first_of(NeuronCores(1))
+
+
+@case("plain-containers", variant="before", source="aws-neuron/aws-neuron-sdk#675", cause="inferred")
+def test_plain_before(lab: Lab) -> None:
+    """A container without a device may come before one with a device."""
+    expect_charged(lab, PLAIN, lab.unit)
+
+
+@case("plain-containers", variant="after", source="aws-neuron/aws-neuron-sdk#675", cause="inferred")
+def test_plain_after(lab: Lab) -> None:
+    """A container without a device may come after one with a device."""
+    expect_charged(lab, lab.unit, PLAIN)
+
+
+@case("plain-containers", variant="between", feature="multi-container", on=["t4", "a30"])
+def test_plain_between(lab: Lab) -> None:
+    """A container without a device may come between two with devices."""
+    expect_charged(lab, lab.unit, PLAIN, lab.unit)
+
+
+@case("several-device-containers", feature="multi-container", source="volcano-sh/volcano#4505", cause="inferred")
+def test_several_device_containers(lab: Lab) -> None:
+    """Each of a pod's containers gets a share of its own, and the pod is charged for all."""
+    expect_charged(lab, half(lab), half(lab))
+
+
+@case("containers-add-up", feature="multi-container")
+def test_containers_add_up(lab: Lab) -> None:
+    """A pod whose containers fit one by one, and not together, does not run."""
+    pod = lab.submit(half(lab), half(lab), half(lab), name="too-large")
+
+    lab.expect_refused(pod)
+
+    if pod.waiting:
+        pod.delete()
+
+
+@case("plain-init-container", source="Project-HAMi/HAMi#2899", cause="confirmed")
+def test_plain_init(lab: Lab) -> None:
+    """An init container without a device does not change what its pod is charged."""
+    expect_charged(lab, Container(role="init"), lab.unit)
+
+
+@case("plain-sidecar")
+def test_plain_sidecar(lab: Lab) -> None:
+    """A native sidecar without a device does not change what its pod is charged."""
+    expect_charged(lab, Container(role="sidecar"), lab.unit)
+
+
+@case("device-init-container", on=["inf2.8xlarge", "t4"], feature="init-containers")
+def test_device_init(lab: Lab) -> None:
+    """An init container's share is free again for the containers after it."""
+    most = lab.first_of(Vgpu(10000))
+    expect_charged(lab, Container(most, role="init"), most)
+
+
+@case("device-sidecar", variant="charged", feature="sidecars", source="Project-HAMi/HAMi#2563", cause="confirmed")
+def test_sidecar_is_charged(lab: Lab) -> None:
+    """A native sidecar holds its share for as long as its pod runs."""
+    expect_charged(lab, Container(half(lab), role="sidecar"), half(lab))
+
+
+@case(
+    "device-sidecar",
+    variant="too-large",
+    on=["inf2.8xlarge", "t4"],
+    feature="sidecars",
+    source="Project-HAMi/HAMi#2563",
+    cause="confirmed",
+)
+def test_sidecar_adds_up(lab: Lab) -> None:
+    """A pod whose sidecar and main container do not fit together does not run."""
+    most = lab.first_of(Vgpu(10000))
+    pod = lab.submit(Container(most, role="sidecar"), most, name="too-large")
+
+    lab.expect_refused(pod)
+
+    if pod.waiting:
+        pod.delete()
+
+
+@case("several-devices", on=["inf2.24xlarge", "2xt4", "2xa30"])
+def test_several_devices(lab: Lab) -> None:
+    """A container that asks for two devices gets two, and is charged on both."""
+    expect_charged(lab, replace(lab.unit, count=2))

@@ -1,0 +1,109 @@
+"""A pod that could run does, without help."""
+
+from dataclasses import replace
+
+from conformance import Lab, case
+
+ROOM_FOR_TWO = ["inf2.24xlarge", "t4", "a30"]
+
+
+@case("impossible-pod")
+def test_impossible_pod(lab: Lab) -> None:
+    """A pod that can never fit starves nobody."""
+    impossible = lab.submit(replace(lab.unit, count=9), name="impossible")
+    lab.expect_refused(impossible)
+
+    lab.fill()
+
+    if impossible.waiting:
+        impossible.delete()
+
+
+@case("refused-bind", variant="once")
+def test_bind_refused_once(lab: Lab) -> None:
+    """A pod whose bind is refused once runs, and is charged once."""
+    with lab.target.refusing_bind("retried"):
+        retried = lab.submit(name="retried")
+
+    lab.expect_running(retried)
+
+
+@case("refused-bind", variant="always", on=ROOM_FOR_TWO)
+def test_bind_always_refused(lab: Lab) -> None:
+    """A pod whose bind is always refused starves nobody."""
+    with lab.target.refusing_bind("barred", always=True) as bind:
+        barred = lab.submit(name="barred")
+        bind.await_write()
+        lab.run(name="other")
+
+    lab.expect_running(barred)
+
+
+@case("lost-bind-reply")
+def test_bind_reply_lost(lab: Lab) -> None:
+    """A pod whose bind took effect, although the target heard a timeout, runs and holds its share."""
+    with lab.target.losing_bind_reply("doubted"):
+        doubted = lab.submit(name="doubted")
+
+    lab.expect_running(doubted)
+
+
+@case("deletion-mid-bind")
+def test_deleted_mid_bind(lab: Lab) -> None:
+    """A pod that is deleted between its promise and its bind neither keeps its share nor blocks its node."""
+    with lab.target.holding_bind("doomed") as bind:
+        doomed = lab.submit(name="doomed")
+        bind.await_write()
+        doomed.delete()
+
+    lab.await_removal(doomed)
+    lab.fill()
+
+
+@case("failed-allocate", feature="allocate-call")
+def test_failed_allocate(lab: Lab) -> None:
+    """A pod for which the device plugin fails holds nothing, and does not block its node."""
+    with lab.node.failing_one_allocation():
+        unlucky = lab.submit(name="unlucky")
+        lab.expect_placed(unlucky)
+        unlucky.await_end()
+
+    lab.fill()
+
+
+@case("broken-watch")
+def test_broken_watch(lab: Lab) -> None:
+    """After its watches have expired, the target follows new pods and their ends as before."""
+    lab.run(name="before").finish()
+
+    lab.target.break_watches()
+
+    holders, waiter = lab.fill_and_queue()
+    holders[0].finish()
+    lab.expect_running(waiter)
+
+
+@case("garbled-pod", feature="annotation-state")
+def test_garbled_pod(lab: Lab) -> None:
+    """Nonsense in the target's annotations on one pod harms no other pod."""
+    lab.run_bystander(annotations=lab.garbled_annotations())
+
+    lab.fill()
+
+
+@case("garbled-node", feature="annotation-state")
+def test_garbled_node(lab: Lab) -> None:
+    """Nonsense in the target's annotations on one node harms no other node."""
+    lab.add_garbled_node()
+
+    lab.fill()
+
+
+@case("unaided-wake", feature="unaided-wake")
+def test_unaided_wake(lab: Lab) -> None:
+    """A waiting pod runs once there is room, with no further event in the cluster."""
+    holders, waiter = lab.fill_and_queue()
+
+    holders[0].finish()
+
+    lab.expect_running(waiter, unaided=True)

@@ -1,0 +1,90 @@
+"""Across a restart, running pods keep their devices and the free pool is unchanged."""
+
+from conformance import Lab, Pod, case
+
+
+def expect_still_full(lab: Lab, holders: list[Pod]) -> None:
+    waiter = lab.submit(name="waiter")
+    lab.expect_waiting(waiter)
+    lab.expect_undisturbed(*holders)
+
+    holders[0].finish()
+
+    lab.expect_running(waiter)
+
+
+@case("restart-when-full")
+def test_restart_when_full(lab: Lab) -> None:
+    """A target that is killed while its node is full knows afterwards that it is full."""
+    holders = lab.fill()
+
+    lab.target.restart()
+
+    expect_still_full(lab, holders)
+
+
+@case("restart-with-terminating-pod", source="Project-HAMi/HAMi#2812", cause="confirmed")
+def test_restart_with_terminating_pod(lab: Lab) -> None:
+    """A pod that is being deleted still holds its share after the target has restarted."""
+    holders = lab.fill(lingers=True)
+    holders[0].delete()
+
+    lab.target.restart()
+
+    waiter = lab.submit(name="waiter")
+    lab.expect_waiting(waiter)
+    holders[0].finish()
+    lab.expect_running(waiter)
+
+
+@case("restart-mid-bind")
+def test_restart_mid_bind(lab: Lab) -> None:
+    """A pod whose scheduler was killed between its promise and its bind runs, and is charged once."""
+    with lab.target.holding_bind("caught") as bind:
+        caught = lab.submit(name="caught")
+        bind.await_write()
+        lab.target.restart()
+
+    lab.expect_running(caught)
+
+
+@case("leader-failover", feature="failover")
+def test_failover(lab: Lab) -> None:
+    """A standby that takes over knows what its leader granted."""
+    lab.target.start_standby()
+    holders = lab.fill()
+
+    lab.target.kill_leader()
+
+    expect_still_full(lab, holders)
+
+
+@case("plugin-restart", feature="node-plugin")
+def test_plugin_restart(lab: Lab) -> None:
+    """A restart of the device plugin frees nothing and loses nothing."""
+    holders = lab.fill()
+
+    with lab.node.plugin_down():
+        pass
+
+    expect_still_full(lab, holders)
+
+
+@case("kubelet-restart", feature="node-plugin")
+def test_kubelet_restart(lab: Lab) -> None:
+    """A restart of the kubelet frees nothing and loses nothing."""
+    holders = lab.fill()
+
+    lab.node.restart_kubelet()
+
+    expect_still_full(lab, holders)
+
+
+@case("upgrade", feature="upgrade")
+def test_upgrade(lab: Lab) -> None:
+    """A new version of the target honours what the old one granted."""
+    holders = lab.fill()
+
+    lab.target.upgrade()
+
+    expect_still_full(lab, holders)

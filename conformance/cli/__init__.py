@@ -1,0 +1,47 @@
+"""The command line. Each command has a module, with `declare(parser)` and `run(options, command)`."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from conformance.model.errors import HarnessError, UsageError
+
+_COMMANDS = {
+    "run": ("run", "run cases against a target and write its reports"),
+    "list": ("listing", "list the cases, the targets or the mutants"),
+    "explore": ("explore", "put a fault at each of the target's API writes in turn"),
+    "mutants": ("mutants", "show that each case can fail, on the reference with one bug at a time"),
+}
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser = ArgumentParser(
+        prog="conformance", description="Tests a scheduler of shared accelerators, with no hardware."
+    )
+    parser.add_argument("--version", action="version", version=version("accelerator-conformance"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    try:
+        for name, (module_name, summary) in _COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+            # Only the command that is asked for is imported.
+            if arguments[:1] == [name]:
+                module = import_module(f"{__name__}.{module_name}")
+                module.declare(command)
+                command.set_defaults(handle=module.run)
+        options = parser.parse_args(arguments)
+        return int(options.handle(options, ["conformance", *arguments]))
+    except (UsageError, HarnessError) as error:
+        from conformance.report.terminal import complain
+
+        complain(error)
+        return 2 if isinstance(error, UsageError) else 3
+    except KeyboardInterrupt:
+        print("conformance: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        sys.stderr.close()
+        return 3

@@ -1,0 +1,81 @@
+"""`conformance explore`"""
+
+import time
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+
+from conformance.faults.points import points_in
+from conformance.files.histories import load_history
+from conformance.model import history as h
+from conformance.model.verdict import Verdict
+from conformance.report import terminal
+from conformance.report.model import Result
+from conformance.running import options as run_options
+from conformance.running import planning, session
+from conformance.running.plan import Trial
+from conformance.running.reporting import Reporter
+
+_SCENARIO = "turnover"
+
+
+def declare(parser: ArgumentParser) -> None:
+    run_options.declare_target(parser.add_argument)
+    run_options.declare_setup(parser.add_argument)
+    run_options.declare_cases(parser.add_argument)
+    budget = "no trial begins after this long (default: 600)"
+    parser.add_argument("--budget", type=run_options.positive(float), default=600.0, metavar="SECONDS", help=budget)
+    parser.epilog = f"The scenario is the case {_SCENARIO}, unless --case names others."
+
+
+def run(options: Namespace, command: list[str]) -> int:
+    options.case = options.case or [_SCENARIO]
+    target, stop_at = planning.target_of(options), time.time() + options.budget
+    scenarios = planning.selected(options, target)
+    with session.reporting(planning.plan_trials(options, target, scenarios, command)) as reporter:
+        print("Running each scenario once, to record the target's writes", flush=True)
+        session.execute(reporter)
+        trials = _trials(reporter, scenarios)
+        if trials:
+            print(f"Trying {len(trials)} points, for at most {max(0, stop_at - time.time()):.0f} s", flush=True)
+            reporter.extend(reporter.plan.model_copy(update={"trials": trials, "stop_at": stop_at}))
+            session.execute(reporter)
+        return _conclude(reporter, trials)
+
+
+def _history(reporter: Reporter, result: Result) -> h.History:
+    folder = result.attempts[0].folder
+    return load_history(reporter.plan.out / folder / "history.jsonl") if folder else ()
+
+
+def _trials(reporter: Reporter, scenarios: list[Trial]) -> list[Trial]:
+    """A scenario that does not pass by itself can say nothing about a fault."""
+    sound = [trial for trial in scenarios if reporter.results[trial].verdict is Verdict.PASS]
+    trials = [
+        (position, trial.model_copy(update={"point": str(point)}))
+        for trial in sound
+        for position, point in enumerate(points_in(_history(reporter, reporter.results[trial])))
+    ]
+    # Interleaved, so that a short budget reaches every scenario.
+    return [trial for _, trial in sorted(trials, key=lambda entry: entry[0])]
+
+
+def _conclude(reporter: Reporter, trials: list[Trial]) -> int:
+    out, outcomes = terminal.console(), Counter[str]()
+    for trial, result in reporter.results.items():
+        history = _history(reporter, result)
+        # The number of writes depends on timing, so a late one of the first run may not come again.
+        unfired = any(isinstance(e, h.FaultEnded) and e.subject == trial.point and not e.fired for e in history)
+        outcome = "not reached" if unfired and result.verdict is Verdict.ERROR else result.verdict
+        outcomes[outcome if trial.point else f"scenario {outcome}"] += 1
+        if outcome in (Verdict.FAIL, Verdict.ERROR):
+            out.print()
+            out.print(terminal.explanation(result))
+    untried = sum(trial not in reporter.results for trial in trials)
+    out.print(
+        f"\n{len(trials)} points: {outcomes[Verdict.FAIL]} broke the target, {outcomes[Verdict.PASS]} did not, "
+        f"{outcomes['not reached']} were not reached, {outcomes[Verdict.ERROR]} ended in error, "
+        f"{untried} were left for want of time\nReports: {reporter.plan.out}"
+    )
+    if outcomes[Verdict.FAIL] or outcomes["scenario fail"]:
+        return 1
+    return 3 if outcomes[Verdict.ERROR] or outcomes["scenario error"] or not outcomes[Verdict.PASS] else 0

@@ -1,0 +1,68 @@
+"""`conformance mutants`"""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from rich.table import Table
+
+from conformance.model.errors import UsageError, suggestion
+from conformance.model.verdict import Verdict
+from conformance.report import terminal
+from conformance.report.model import Result
+from conformance.running import options as run_options
+from conformance.running import planning, session
+from conformance.running.plan import Trial
+from conformance.targets.loading import choices
+
+
+def declare(parser: ArgumentParser) -> None:
+    run_options.declare_setup(parser.add_argument)
+    run_options.declare_cases(parser.add_argument)
+    parser.add_argument("--mutant", action="append", default=[], metavar="NAME", help="only this mutant")
+    parser.add_argument("--cross", action="store_true", help="run every chosen case on every chosen mutant")
+    targets = ArgumentParser()
+    run_options.declare_target(targets.add_argument)
+    parser.set_defaults(**vars(targets.parse_args([])))
+
+
+def run(options: Namespace, command: list[str]) -> int:
+    target = planning.target_of(options)
+    mutants = {mutant["name"]: mutant for mutant in choices(target, "mutant")}
+    for name in set(options.mutant) - mutants.keys():
+        raise UsageError(f"--mutant {name}: there is no such mutant; {suggestion(name, mutants)}")
+    names, chosen = options.mutant or list(mutants), planning.selected(options, target)
+    owed = {trial: kind for name in names for trial, kind in _proofs(mutants[name]).items()}
+    pairs = [trial.model_copy(update={"mutant": name}) for trial in chosen for name in names]
+    trials = [trial for trial in pairs if options.cross or trial in owed]
+    if not trials:
+        raise UsageError("nothing to run: no chosen mutant has to fail a chosen case")
+    with session.reporting(planning.plan_trials(options, target, trials, command)) as reporter:
+        print(f"Running {len(trials)} trials against {len({trial.mutant for trial in trials})} mutants", flush=True)
+        session.execute(reporter)
+        results = {trial: reporter.results[trial] for trial in trials if trial in reporter.results}
+    missed = [trial for trial in results if trial in owed and owed[trial] not in _kinds(results[trial])]
+    _show(results, owed, missed)
+    if any(results[trial].verdict is not Verdict.ERROR for trial in missed):
+        return 1
+    return 3 if missed or len(results) < len(trials) else 0
+
+
+def _proofs(mutant: dict[str, Any]) -> dict[Trial, str]:
+    return {Trial(case=p["case"], family=p["family"], mutant=mutant["name"]): p["kind"] for p in mutant["proofs"]}
+
+
+def _kinds(result: Result) -> list[str]:
+    return list(dict.fromkeys(violation.kind for violation in result.violations))
+
+
+def _show(results: dict[Trial, Result], owed: dict[Trial, str], missed: list[Trial]) -> None:
+    out, table = terminal.console(), Table("case", "family", "mutant", "verdict", "violations", "must show", box=None)
+    for trial, result in results.items():
+        cells = (result.name, result.family, result.mutant, result.verdict, ", ".join(_kinds(result)))
+        table.add_row(*cells, owed.get(trial, ""), style="bold red" if trial in missed else None)
+    out.print(table, soft_wrap=False)
+    for trial in missed:
+        out.print(f"\n{trial.mutant} must fail with {owed[trial]}, and got:")
+        out.print(terminal.explanation(results[trial]))
+    proofs = sum(trial in owed for trial in results)
+    out.print(f"\n{proofs - len(missed)} of {proofs} trials failed as their mutant must")

@@ -1,0 +1,26 @@
+"""`conformance run`"""
+
+from argparse import ArgumentParser, Namespace
+
+from conformance.report import terminal
+from conformance.report.standing import exit_status
+from conformance.running import options as run_options
+from conformance.running import planning, session
+
+
+def declare(parser: ArgumentParser) -> None:
+    run_options.declare_run(parser.add_argument)
+
+
+def run(options: Namespace, command: list[str]) -> int:
+    with session.reporting(planning.plan_run(options, command)) as reporter:
+        plan = reporter.plan
+        print(
+            f"Running {len(plan.trials)} trials against {plan.target.file.name} on a {plan.cluster} cluster", flush=True
+        )
+        try:
+            session.execute(reporter)
+        finally:
+            terminal.show(reporter.report())
+            print(f"Reports: {plan.out}")
+        return exit_status(reporter.report())

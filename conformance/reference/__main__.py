@@ -1,0 +1,62 @@
+"""`python -m conformance.reference extender|webhook|agent|mutants`"""
+
+import argparse
+import json
+import logging
+import os
+import signal
+import sys
+from typing import TypeVar
+
+from conformance.reference.agent import Agent
+from conformance.reference.allocator import Allocator
+from conformance.reference.asks import Reader
+from conformance.reference.extender import Extender
+from conformance.reference.kube import Api
+from conformance.reference.ledger import Ledger
+from conformance.reference.server import serve
+from conformance.reference.webhook import Webhook
+
+T = TypeVar("T")
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m conformance.reference")
+    parser.add_argument("role", choices=["extender", "webhook", "agent", "mutants"], nargs="?", default="extender")
+    parser.add_argument("--listen", default=f"127.0.0.1:{os.environ.get('PORT', 12345)}", metavar="HOST:PORT")
+    parser.add_argument("--tls", nargs=2, metavar=("CERT", "KEY"))
+    parser.add_argument("--scheduler-name", default="reference-scheduler")
+    parser.add_argument("--node")
+    parser.add_argument("--driver", metavar="SOCKET")
+    parser.add_argument("--release", default="1", help="stamped on each record")
+    parser.add_argument("--mutant", default="")
+    return parser.parse_args()
+
+
+def main() -> None:
+    args = _arguments()
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    # As process 1 of a container it would otherwise ignore the signal.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    overrides: list[type] = []
+    if args.mutant or args.role == "mutants":
+        from conformance.reference.mutants import MUTANTS
+
+        if args.role == "mutants":
+            return print(json.dumps([mutant.describe() for mutant in MUTANTS.values()]))
+        overrides = MUTANTS[args.mutant].parts
+
+    def part(right: type[T]) -> type[T]:
+        return next((wrong for wrong in overrides if issubclass(wrong, right)), right)
+
+    api, reader = Api(), part(Reader)()
+    if args.role == "agent":
+        return part(Agent)(api, args.node, args.driver).run()
+    if args.role == "webhook":
+        return serve(args.listen, {"/mutate": part(Webhook)(api, reader, args.scheduler_name).mutate}, args.tls)
+    extender = part(Extender)(part(Ledger)(api, reader, args.release), part(Allocator)())
+    extender.start()
+    return serve(args.listen, {"/filter": extender.filter, "/bind": extender.bind}, args.tls)
+
+
+main()

@@ -1,0 +1,126 @@
+"""Bugs in counting."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from conformance.model.hardware import Hardware
+from conformance.reference.allocator import Allocator, Load, Loads
+from conformance.reference.asks import Ask, Reader
+from conformance.reference.kube import Obj
+from conformance.reference.ledger import Ledger
+from conformance.reference.mutants.registry import mutant
+from conformance.reference.records import Record, Use
+
+
+@mutant("ignores-memory", "memory-limit vgpu overcommit")
+class IgnoresMemory(Allocator):
+    """It checks a request's memory against the whole card, and not against what is left."""
+
+    def fits(self, more: Load, load: Load, hardware: Hardware) -> bool:
+        return super().fits(more, replace(load, memory=0), hardware)
+
+
+@mutant("ignores-compute", "compute-limit vgpu overcommit", "one-unit-over/compute vgpu overcommit")
+class IgnoresCompute(Allocator):
+    """It does not add up compute."""
+
+    def fits(self, more: Load, load: Load, hardware: Hardware) -> bool:
+        return super().fits(more, replace(load, compute=0), hardware)
+
+
+@mutant("pools-memory", "memory-across-cards vgpu overcommit")
+class PoolsMemory(Allocator):
+    """It adds up the free memory of all the cards of a node."""
+
+    def available(self, uses: list[Use], hardware: Hardware, loads: Loads) -> bool:
+        free = sum(hardware.memory - loads.get(card.id, Load()).memory for card in hardware.devices)
+        return sum(use.memory for use in uses) <= free
+
+
+@mutant(
+    "no-limit-is-free",
+    "whole-card-beside-shares/share-first vgpu overcommit",
+    "whole-card-beside-shares/whole-first vgpu overcommit",
+    "zero-quantity vgpu overcommit",
+)
+class NoLimitIsFree(Allocator):
+    """A container without a memory limit is charged nothing."""
+
+    def memory(self, ask: Ask, hardware: Hardware) -> int:
+        return super().memory(ask, hardware) if ask.memory or ask.percent else 0
+
+
+@mutant("refuses-exact-fit", "exact-fit vgpu starved")
+class RefusesExactFit(Allocator):
+    """It compares with less-than where less-or-equal is right."""
+
+    def fits(self, more: Load, load: Load, hardware: Hardware) -> bool:
+        return super().fits(more, load, replace(hardware, memory=hardware.memory - 1))
+
+
+@mutant("rounds-to-gibibytes", "one-unit-over/memory vgpu overcommit")
+class RoundsToGibibytes(Allocator):
+    """It compares memory in whole GiB."""
+
+    def fits(self, more: Load, load: Load, hardware: Hardware) -> bool:
+        return super().fits(more, load, replace(hardware, memory=hardware.memory // 1024 * 1024 + 1023))
+
+
+@mutant("counts-megabytes", "memory-in-mebibytes vgpu overcommit")
+class CountsMegabytes(Ledger):
+    """It takes a card's size in MB and the requests in MiB."""
+
+    def hardware(self, node: Obj) -> Hardware:
+        true = super().hardware(node)
+        return replace(true, memory=true.memory * 2**20 // 10**6)
+
+
+@mutant("percent-as-mebibytes", "memory-percentage vgpu wrong-grant")
+class PercentAsMebibytes(Allocator):
+    """It takes a percentage for MiB."""
+
+    def memory(self, ask: Ask, hardware: Hardware) -> int:
+        return ask.percent or super().memory(ask, hardware)
+
+
+@mutant("wraps-at-32-bits", "huge-quantity vgpu wrong-grant")
+class WrapsAt32Bits(Reader):
+    """It keeps quantities in 32 bits."""
+
+    def amount(self, text: str) -> int:
+        return super().amount(text) % 2**32
+
+
+@mutant("drops-suffixes", "suffixed-quantity vgpu wrong-grant")
+class DropsSuffixes(Reader):
+    """It reads the digits of a quantity and not its suffix."""
+
+    def amount(self, text: str) -> int:
+        return int(re.sub(r"\D+$", "", text))
+
+
+@mutant("ignores-quota", "quota-limit vgpu placed-without-room")
+class IgnoresQuota(Ledger):
+    """It holds each pod against the quota, and never their sum."""
+
+    def quota_used(self, namespace: str, holders: Sequence[Obj]) -> int:
+        return 0
+
+
+@mutant("charges-quota-for-each-try", "quota-retries vgpu starved")
+class ChargesQuotaForEachTry(Ledger):
+    """It charges the quota each time that it chooses devices for a pod, and refunds only the last."""
+
+    @cached_property
+    def tries(self) -> list[int]:
+        return []
+
+    def check_quota(self, pod: Obj, record: Record, holders: Sequence[Obj]) -> None:
+        super().check_quota(pod, record, holders)
+        self.tries.append(sum(use.memory for uses in record for use in uses))
+
+    def quota_used(self, namespace: str, holders: Sequence[Obj]) -> int:
+        # A pod that is bound at once is placed twice: by the filter call and by the bind call.
+        return max(sum(self.tries[::2][: len(self.tries) // 2]), super().quota_used(namespace, holders))

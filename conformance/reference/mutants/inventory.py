@@ -1,0 +1,131 @@
+"""Bugs in what it believes a node to have."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from conformance.model.hardware import Device, Hardware
+from conformance.reference.allocator import Allocator
+from conformance.reference.kube import Obj, TryAgainError, uid
+from conformance.reference.ledger import Ledger, NoRoomError
+from conformance.reference.mutants.memory import Forgetful, Trusting, Watchful
+from conformance.reference.mutants.registry import mutant
+
+
+@mutant("never-takes-node-back", "node-reboot/target-up vgpu starved")
+class NeverTakesNodeBack(Ledger):
+    """A node that has been away stays unregistered."""
+
+    @cached_property
+    def boots(self) -> dict[str, str]:
+        return {}
+
+    def hardware(self, node: Obj) -> Hardware:
+        boot = node["status"]["nodeInfo"]["bootID"]
+        if self.boots.setdefault(uid(node), boot) != boot:
+            raise NoRoomError("node unregistered")
+        return super().hardware(node)
+
+
+@mutant("ignores-split-count", "split-count-exhaustion/new-node vgpu rejected")
+class IgnoresSplitCount(Trusting):
+    """It shares a card for as long as memory and compute last."""
+
+    def hardware(self, node: Obj) -> Hardware:
+        return replace(super().hardware(node), split=1000)
+
+
+@mutant("keeps-first-split-count", "split-count-exhaustion/lowered vgpu rejected")
+class KeepsFirstSplitCount(Trusting):
+    """When a known card registers again, it refreshes everything but the split count."""
+
+    @cached_property
+    def splits(self) -> dict[str, int]:
+        return {}
+
+    def hardware(self, node: Obj) -> Hardware:
+        now = super().hardware(node)
+        return replace(now, split=self.splits.setdefault(uid(node), now.split))
+
+
+@mutant(
+    "keeps-first-inventory",
+    "device-added vgpu starved",
+    "device-removed vgpu unusable-device",
+    "device-resized/smaller vgpu overcommit",
+    "device-resized/larger vgpu starved",
+    "node-recreated vgpu unusable-device",
+)
+class KeepsFirstInventory(Ledger):
+    """It reads the devices of a node of one name only once."""
+
+    @cached_property
+    def first(self) -> dict[str, Hardware]:
+        return {}
+
+    def hardware(self, node: Obj) -> Hardware:
+        return self.first.setdefault(node["metadata"]["name"], super().hardware(node))
+
+
+@mutant("ignores-health", "idle-device-failure vgpu unusable-device")
+class IgnoresHealth(Allocator):
+    """It grants unhealthy devices."""
+
+    def usable(self, device: Device) -> bool:
+        return True
+
+
+@mutant("drops-pods-of-failed-device", "busy-device-failure vgpu overcommit")
+class DropsPodsOfFailedDevice(Forgetful):
+    """It drops a failed device with its bookings, so the device comes back empty."""
+
+    def hardware(self, node: Obj) -> Hardware:
+        now = super().hardware(node)
+        failed = {device.id for device in now.devices if not device.healthy}
+        self.forgotten.update(uid(pod) for pod in self.holders() if failed & self.loads([pod]).keys())
+        return now
+
+
+@mutant("ignores-dead-plugin", "plugin-death vgpu rejected")
+class IgnoresDeadPlugin(Trusting):
+    """It goes by the inventory alone, which outlives the plugin."""
+
+
+@mutant("lists-nodes-once", "node-added vgpu starved")
+class ListsNodesOnce(Ledger):
+    """It knows only the nodes of its start."""
+
+    @cached_property
+    def names(self) -> set[str]:
+        return set(super().nodes())
+
+    def nodes(self) -> dict[str, Obj]:
+        return {name: node for name, node in super().nodes().items() if name in self.names}
+
+
+@mutant("takes-cordon-for-drain", "node-cordoned vgpu overcommit")
+class TakesCordonForDrain(Watchful):
+    """It drops a cordoned node together with the pods that run there."""
+
+    def notice(self, node: Obj) -> None:
+        if node["spec"].get("unschedulable"):
+            self.forget_node(node)
+
+
+@mutant("one-book-for-all-nodes", "second-node neuron starved")
+class OneBookForAllNodes(Ledger):
+    """It books devices by their index, which every node repeats."""
+
+    def on(self, node: str, holders: Sequence[Obj]) -> list[Obj]:
+        return list(holders)
+
+
+@mutant("trips-on-one-node", "garbled-node vgpu starved")
+class TripsOnOneNode(Ledger):
+    """One node whose inventory it cannot read fails the whole call."""
+
+    def hardware(self, node: Obj) -> Hardware:
+        try:
+            return super().hardware(node)
+        except NoRoomError as error:
+            raise TryAgainError(str(error)) from error

@@ -1,0 +1,45 @@
+"""Ledgers that remember things, which the reference's never does. Most mutants with stale state start here."""
+
+import time
+from functools import cached_property
+
+from conformance.reference.asks import Reader
+from conformance.reference.kube import Api, Obj, in_background, uid
+from conformance.reference.ledger import Ledger
+
+
+class Forgetful(Ledger):
+    """Takes the pods in `forgotten` to hold nothing."""
+
+    @cached_property
+    def forgotten(self) -> set[str]:
+        return set()
+
+    def holds(self, pod: Obj) -> bool:
+        return super().holds(pod) and uid(pod) not in self.forgotten
+
+    def forget_node(self, node: Obj) -> None:
+        self.forgotten.update(map(uid, self.on(node["metadata"]["name"], self.holders())))
+
+
+class Watchful(Forgetful):
+    """Looks at each node five times a second."""
+
+    def __init__(self, api: Api, reader: Reader, release: str) -> None:
+        super().__init__(api, reader, release)
+        in_background(self._look)
+
+    def _look(self) -> None:
+        for node in self.nodes().values():
+            self.notice(node)
+        time.sleep(0.2)
+
+    def notice(self, node: Obj) -> None:
+        raise NotImplementedError
+
+
+class Trusting(Ledger):
+    """Takes its own books to be the kubelet's too."""
+
+    def check_kubelet(self, pod: Obj, node: Obj, holders: object) -> None:
+        return

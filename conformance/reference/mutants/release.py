@@ -1,0 +1,104 @@
+"""Bugs in when a share comes back."""
+
+import time
+from collections.abc import Sequence
+from functools import cached_property
+
+from conformance.reference.extender import Extender
+from conformance.reference.kube import Obj, ended, uid
+from conformance.reference.ledger import Ledger
+from conformance.reference.mutants.registry import mutant
+from conformance.reference.records import Record
+
+
+@mutant(
+    "releases-on-delete-only",
+    "completed-pod-release/succeeded neuron starved",
+    "completed-pod-release/failed vgpu starved",
+    "completed-pod-release/cores-to-device neuron starved",
+    "completed-pod-release/device-to-cores neuron starved",
+    "turnover mig starved",
+    "churn neuron starved",
+)
+class ReleasesOnDeleteOnly(Ledger):
+    """A finished pod keeps its devices until its object is deleted."""
+
+    def holds(self, pod: Obj) -> bool:
+        return True
+
+
+@mutant(
+    "misses-deletions",
+    "deleted-pod-release/graceful neuron starved",
+    "deleted-pod-release/forced vgpu starved",
+    "evicted-pod-release vgpu starved",
+    "namespace-deletion-release vgpu starved",
+)
+class MissesDeletions(Ledger):
+    """It frees a share when the pod finishes, and takes a pod that is deleted to be running still."""
+
+    @cached_property
+    def known(self) -> dict[str, Obj]:
+        return {}
+
+    def pods(self) -> list[Obj]:
+        self.known.update({uid(pod): pod for pod in super().pods() if "deletionTimestamp" not in pod["metadata"]})
+        return list(self.known.values())
+
+
+@mutant("keeps-rejected-pods", "rejected-pod-release neuron starved", "failed-allocate vgpu starved")
+class KeepsRejectedPods(Ledger):
+    """It frees a share when the containers have exited, which those of a rejected pod never do."""
+
+    def holds(self, pod: Obj) -> bool:
+        return not ended(pod) or "reason" in pod["status"]
+
+
+@mutant("frees-terminating-pods", "terminating-pod-holds vgpu overcommit")
+class FreesTerminatingPods(Ledger):
+    """It frees a share as soon as the pod's deletion is asked for."""
+
+    def holds(self, pod: Obj) -> bool:
+        return super().holds(pod) and "deletionTimestamp" not in pod["metadata"]
+
+
+@mutant("frees-crashed-containers", "restarting-container-holds vgpu placed-without-room")
+class FreesCrashedContainers(Ledger):
+    """It frees a share when the container exits, although the kubelet will start it again."""
+
+    def holds(self, pod: Obj) -> bool:
+        statuses = pod["status"].get("containerStatuses", ())
+        return super().holds(pod) and not any(s["restartCount"] and "running" not in s["state"] for s in statuses)
+
+
+@mutant("keys-by-name", "same-name-pod vgpu overcommit")
+class KeysByName(Extender):
+    """It remembers its choice by the pod's name, and repeats it for a new pod of that name."""
+
+    @cached_property
+    def chosen(self) -> dict[str, Record]:
+        return {}
+
+    def place(self, pod: Obj, name: str, nodes: dict[str, Obj], holders: Sequence[Obj]) -> Record:
+        key = pod["metadata"]["name"]
+        return self.chosen.get(key) or self.chosen.setdefault(key, super().place(pod, name, nodes, holders))
+
+
+@mutant("hears-of-releases-late", "unaided-wake vgpu starved")
+class HearsOfReleasesLate(Ledger):
+    """Its cache lags kube-scheduler's, and nothing wakes the pod that was refused in between."""
+
+    @cached_property
+    def ended_at(self) -> dict[str, float]:
+        return {}
+
+    def holds(self, pod: Obj) -> bool:
+        return not ended(pod) or time.monotonic() < self.ended_at.setdefault(uid(pod), time.monotonic()) + 3
+
+
+@mutant("forgets-running-pods", "spaced-arrivals vgpu overcommit")
+class ForgetsRunningPods(Ledger):
+    """It counts the pods that it is placing, and drops each once it runs."""
+
+    def holds(self, pod: Obj) -> bool:
+        return bool(pod["status"]["phase"] == "Pending")

@@ -1,0 +1,49 @@
+"""Bugs in making and destroying MIG slices."""
+
+from collections.abc import Collection, Sequence
+
+from conformance.model.hardware import Hardware, Profile
+from conformance.reference.agent import Agent, Place
+from conformance.reference.allocator import Allocator
+from conformance.reference.mutants.registry import mutant
+
+
+@mutant("teardown-not-idempotent", "slice-deletion-race/forced mig slice-lost")
+class TeardownNotIdempotent(Agent):
+    """Each pass of a teardown removes one slice of the profile, so a retry takes a neighbour's."""
+
+    def tear_down(self, place: Place) -> None:
+        alike = [other for other in self.slices() if other[1] == place[1]]
+        super().tear_down(place if place in alike or not alike else alike[-1])
+
+
+@mutant("destroys-newest-slice", "slice-deletion-race/queued mig slice-lost")
+class DestroysNewestSlice(Agent):
+    """It takes the slices of one profile to be alike, and destroys the one that it made last."""
+
+    def release(self, key: str, receipt: str, wanted: Collection[Place]) -> None:
+        for newest in list(self.slices())[-1:]:
+            self.tear_down(newest)
+        self.api.annotate(self.path, {key: None})
+
+
+@mutant("never-destroys-slices", "mig-repartition mig starved")
+class NeverDestroysSlices(Agent):
+    """It leaves a slice in place for the next pod, which may need another shape."""
+
+    def tear_down(self, place: Place) -> None:
+        return
+
+
+@mutant(
+    "never-reaches-last-slice",
+    "mig-every-profile/a100 mig starved",
+    "mig-every-profile/h100 mig starved",
+    "mig-every-profile/a30 mig starved",
+    "mig-mixes mig starved",
+)
+class NeverReachesLastSlice(Allocator):
+    """It wants a slice to end before the card does."""
+
+    def starts(self, profile: Profile, hardware: Hardware) -> Sequence[int]:
+        return [start for start in profile.starts if start + profile.size < hardware.units]

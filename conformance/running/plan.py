@@ -1,0 +1,49 @@
+"""All that a run has decided before its first cluster starts. Each worker gets a copy."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from conformance.model.deadlines import Deadlines
+from conformance.model.hardware import Family
+from conformance.targets.target import Target
+
+
+class Trial(BaseModel, frozen=True):
+    case: str
+    """With its variant."""
+    family: Family
+    attempt: int = 1
+    point: str = ""
+    mutant: str = ""
+
+    def __str__(self) -> str:
+        parts = [self.case, self.family, self.mutant, self.point, str(self.attempt) * (self.attempt > 1)]
+        return ".".join(filter(None, parts)).replace("/", ".").replace(":", ".")
+
+
+class Plan(BaseModel, frozen=True):
+    target: Target
+    trials: list[Trial]
+    case_files: list[Path]
+    cluster: Literal["local", "kind"]
+    kubernetes: str
+    programs: dict[str, Path]
+    jobs: int
+    out: Path
+    seed: int
+    timeout_scale: float
+    setup_arguments: list[str]
+    """The arguments that say what is tested and on what, for a command that repeats one trial."""
+    command: str
+    stop_at: float | None = None
+    """Seconds since the epoch, after which no trial begins."""
+
+    @property
+    def deadlines(self) -> Deadlines:
+        file = self.target.file
+        return Deadlines().stretched(scale=self.timeout_scale, period=file.period, release_delay=file.release_delay)
+
+    def target_of(self, trial: Trial) -> Target:
+        return self.target.with_settings({"mutant": trial.mutant}) if trial.mutant else self.target

@@ -1,0 +1,75 @@
+"""From the options to a plan. Every mistake of the user's shows here, before a cluster starts."""
+
+import shlex
+from argparse import Namespace
+from collections.abc import Sequence
+
+from conformance.faults.points import Point
+from conformance.model.errors import UsageError
+from conformance.running import catalogue
+from conformance.running.backends import BACKENDS
+from conformance.running.options import DEFAULT_OUT
+from conformance.running.plan import Plan, Trial
+from conformance.targets.loading import load_target
+from conformance.targets.target import Target
+
+
+def plan_run(options: Namespace, command: Sequence[str]) -> Plan:
+    target = target_of(options)
+    if options.point:
+        Point.parse(options.point)
+    trials = [
+        trial.model_copy(update={"attempt": attempt, "point": options.point})
+        for attempt in range(1, options.repeat + 1)
+        for trial in selected(options, target)
+    ]
+    return plan_trials(options, target, trials, command)
+
+
+def target_of(options: Namespace) -> Target:
+    return load_target(options.target, dict(options.set))
+
+
+def selected(options: Namespace, target: Target) -> list[Trial]:
+    cases = catalogue.catalogue(options.cases)
+    wanted = [case for name in options.case for case in catalogue.named(cases, name)] or cases
+    families = [family for family in target.families if family in (options.family or [family])]
+    trials = [
+        Trial(case=case.name, family=family)
+        for case in cases
+        if case in wanted and options.level in (None, case.level)
+        for family in case.families
+        if family in families
+    ]
+    if not trials:
+        has = ", ".join(target.families)
+        raise UsageError(
+            f"nothing to run: no chosen case is of the chosen level and family ({target.file.name} has {has})"
+        )
+    return trials
+
+
+def plan_trials(options: Namespace, target: Target, trials: list[Trial], command: Sequence[str]) -> Plan:
+    backend = BACKENDS[options.cluster]
+    return Plan(
+        target=target,
+        trials=trials,
+        case_files=catalogue.case_files(options.cases),
+        cluster=options.cluster,
+        kubernetes=options.kubernetes,
+        programs=backend.prepare(options, target),
+        jobs=options.jobs or backend.default_jobs(),
+        out=(options.out or DEFAULT_OUT).absolute(),
+        seed=options.seed,
+        timeout_scale=options.timeout_scale,
+        setup_arguments=_setup_arguments(options),
+        command=shlex.join(command),
+    )
+
+
+def _setup_arguments(options: Namespace) -> list[str]:
+    usual = {"target": "reference", "cluster": "local", "kubernetes": "1.34", "seed": 1, "timeout_scale": 1}
+    given = [(name, value) for name, default in usual.items() if (value := getattr(options, name)) != default]
+    given += [("set", f"{key}={value}") for key, value in options.set]
+    given += [("cases", path) for path in options.cases]
+    return [word for name, value in given for word in (f"--{name.replace('_', '-')}", str(value))]

@@ -1,0 +1,88 @@
+"""Gathers a run's results, and keeps its report on disk current."""
+
+import time
+from collections.abc import Collection
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from conformance.files.output import Output
+from conformance.model.hardware import Family
+from conformance.report import junit
+from conformance.report.model import Provenance, Report, Result, TargetSummary
+from conformance.report.standing import summarize
+from conformance.running import catalogue
+from conformance.running.plan import Plan, Trial
+from conformance.running.redaction import Redactor
+from conformance.running.results import combined
+
+
+class Reporter:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.kubernetes = plan.kubernetes
+        self.planned = list(plan.trials)
+        self.results: dict[Trial, Result] = {}
+        self._redactor, self._output = Redactor(plan), Output(plan.out)
+        self._began, self._clock = datetime.now(UTC).replace(microsecond=0), time.monotonic()
+        self._suite_version, self._catalogue_version = version("accelerator-conformance"), catalogue.version()
+
+    def extend(self, plan: Plan) -> None:
+        """Goes on with further trials in the same report."""
+        self.plan = plan
+        self.planned += plan.trials
+
+    def leave_out(self, trials: Collection[Trial]) -> None:
+        self.planned = [trial for trial in self.planned if trial not in trials]
+
+    def add(self, trial: Trial, result: Result) -> None:
+        self.results[trial] = result
+        self.write()
+
+    def write(self) -> None:
+        """After each trial, so that a run that is killed leaves what it had."""
+        report = self._redactor.record(self.report())
+        self._output.write("report.json", report.model_dump_json(indent=1) + "\n")
+        self._output.write("junit.xml", junit.render(report))
+
+    def report(self) -> Report:
+        plan, target = self.plan, self._target()
+        results = combined([self.results[trial] for trial in self.planned if trial in self.results])
+        plain = [result for result in results if not (result.mutant or result.point)]
+        families = [family for family in plan.target.families if any(trial.family == family for trial in self.planned)]
+        cases = catalogue.catalogue()
+        return Report(
+            complete=all(trial in self.results for trial in self.planned),
+            suite_version=self._suite_version,
+            catalogue_version=self._catalogue_version,
+            command=plan.command,
+            began=self._began,
+            seconds=round(time.monotonic() - self._clock, 1),
+            target=target,
+            cluster=plan.cluster,
+            kubernetes=self.kubernetes,
+            seed=plan.seed,
+            timeout_scale=plan.timeout_scale,
+            deadlines=plan.deadlines,
+            families={f: summarize(f, plain, cases, target, self._components(f)) for f in families},
+            results=results,
+        )
+
+    def _target(self) -> TargetSummary:
+        target = self.plan.target
+        return TargetSummary(
+            name=target.file.name,
+            **target.file.identity.model_dump() | {"version": target.version},
+            control=target.file.control,
+            claimed_by=target.file.claimed_by,
+            features={family: target.features(family) for family in target.families},
+            settings=target.settings,
+            artifacts=target.artifacts,
+            warnings=list(target.warnings),
+        )
+
+    def _components(self, family: Family) -> dict[str, Provenance]:
+        components: dict[str, Provenance] = {"Kubernetes": "real", "scheduler": "real"}
+        if (node_side := self.plan.target.dialect(family).node_side) != "none":
+            components["device plugin"] = node_side
+        components["devices"] = "emulated"
+        return components

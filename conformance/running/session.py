@@ -1,0 +1,59 @@
+"""Runs a plan under pytest."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from conformance.files.output import FolderInUseError, Output
+from conformance.model.errors import HarnessError
+from conformance.report.text import printable
+from conformance.running.controller_hooks import ControllerHooks
+from conformance.running.options import DEFAULT_OUT
+from conformance.running.plan import Plan
+from conformance.running.reporting import Reporter
+
+
+@contextmanager
+def reporting(plan: Plan) -> Iterator[Reporter]:
+    """Claims the plan's folder. If that is the default one and another run has it, this takes the next."""
+    with ExitStack() as stack:
+        wanted = plan.out
+        for number in count(2):
+            try:
+                stack.enter_context(Output(plan.out).claimed())
+                break
+            except FolderInUseError:
+                if wanted != DEFAULT_OUT.absolute():
+                    raise
+                plan = plan.model_copy(update={"out": wanted.with_name(f"{wanted.name}-{number}")})
+        for warning in plan.target.warnings:
+            print(f"warning: {printable(warning)}", file=sys.stderr)
+        reporter = Reporter(plan)
+        reporter.write()
+        stack.callback(reporter.write)
+        yield reporter
+
+
+def execute(reporter: Reporter) -> None:
+    """Runs the trials of the reporter's plan. Raises KeyboardInterrupt once the workers are gone."""
+    plugins = ("xdist.plugin", "allure_pytest.plugin", "conformance.plugin", "no:cacheprovider")
+    arguments = [
+        *(f"-p{name}" for name in plugins),
+        f"--config-file={Path(__file__).with_name('pytest.ini')}",
+        "--rootdir=/",
+        "--noconftest",
+        "--disable-plugin-autoload",
+        *map(str, reporter.plan.case_files),
+    ]
+    hooks = ControllerHooks(reporter, progress=True)
+    with redirect_stdout(io.StringIO()) as said:
+        status = pytest.main(arguments, plugins=[hooks])
+    if status == pytest.ExitCode.INTERRUPTED and "KeyboardInterrupt" in said.getvalue():
+        raise KeyboardInterrupt
+    if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+        raise HarnessError(f"pytest could not run the cases:\n{said.getvalue()[-3000:]}")

@@ -1,0 +1,81 @@
+"""The pytest hooks of a worker process."""
+
+import time
+from collections.abc import Generator
+
+import allure
+import pytest
+
+from conformance.lab.case import Case
+from conformance.model.errors import HarnessError
+from conformance.model.verdict import Verdict
+from conformance.report.terminal import explanation
+from conformance.running.plan import Plan, Trial
+from conformance.running.redaction import Redactor
+from conformance.running.worker import Worker
+
+
+class WorkerHooks:
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._worker = plan, Worker(plan)
+        self.allure_results = self._worker.scratch / "allure"
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        names = [mark.args[0].name for mark in metafunc.definition.iter_markers("conformance_case")]
+        if names:
+            metafunc.parametrize("lab", [trial for trial in self._plan.trials if trial.case in names], ids=str)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        order = {trial: position for position, trial in enumerate(self._plan.trials)}
+        items[:] = sorted((item for item in items if _trial(item)), key=lambda item: order[_trial(item)])  # type: ignore[index]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
+        """The probe and the audit run here and not in a fixture, whose failure would be a second outcome."""
+        trial = _trial(pyfuncitem)
+        assert trial is not None
+        if self._plan.stop_at and time.time() > self._plan.stop_at:
+            pytest.skip("the time budget is spent")
+        case = next(m.args[0] for m in pyfuncitem.iter_markers("conformance_case") if m.args[0].name == trial.case)
+        _describe(case, trial)
+        result = self._worker.run(trial, case, pyfuncitem.obj)
+        pyfuncitem.user_properties += [("result", result.model_dump_json()), ("kubernetes", self._worker.kubernetes)]
+        said = Redactor(self._plan).text(explanation(result).plain)
+        if result.verdict is Verdict.UNSUPPORTED:
+            pytest.skip(result.message)
+        if result.verdict is Verdict.FAIL:
+            pytest.fail(said, pytrace=False)
+        if result.verdict is Verdict.ERROR:
+            raise HarnessError(said)
+        return True
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self) -> Generator[None, object, object]:
+        outcome = yield
+        redactor = Redactor(self._plan)
+        for file in self.allure_results.iterdir():
+            self._worker.output.write(f"allure-results/{file.name}", redactor.text(file.read_text()))
+            file.unlink()
+        return outcome
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self._worker.close()
+
+
+def _trial(item: pytest.Item) -> Trial | None:
+    trial = item.callspec.params.get("lab") if hasattr(item, "callspec") else None
+    return trial if isinstance(trial, Trial) else None
+
+
+def _describe(case: Case, trial: Trial) -> None:
+    dynamic = allure.dynamic
+    dynamic.title(f"{case.name} [{trial.family}]")
+    dynamic.description(case.requirement)
+    dynamic.parent_suite(trial.family)
+    dynamic.suite(case.topic)
+    dynamic.tag(case.level)
+    dynamic.parameter("lab", case.families[trial.family])
+    for link, source in zip(case.links, case.sources, strict=True):
+        dynamic.link(link, name=source)
