@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from argparse import Namespace
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Protocol
 
@@ -21,6 +22,9 @@ class Backend(Protocol):
     def prepare(self, options: Namespace, target: Target) -> dict[str, Path]:
         """In the first process: checks the machine, and fetches the programs that the workers will need."""
 
+    def supervise(self, plan: Plan) -> AbstractContextManager[None]:
+        """In the first process, around the workers: clears up after those that were killed."""
+
     def default_jobs(self) -> int: ...
 
     def interpreter(self) -> str:
@@ -34,6 +38,8 @@ class Backend(Protocol):
 
 class Local:
     def prepare(self, options: Namespace, target: Target) -> dict[str, Path]:
+        if options.keep or options.node_image or options.workload_image:
+            raise UsageError("--keep, --node-image and --workload-image are for --cluster kind")
         if obstacle := containment.obstacle():
             raise HarnessError(obstacle)
         programs = binaries.kubernetes(options.kubernetes)
@@ -46,6 +52,9 @@ class Local:
         if (minor := re.search(r"1\.(\d+)", said)) and int(minor[1]) < int(minimum.removeprefix("1.")):
             raise UsageError(f"--kubernetes {options.kubernetes}: {target.file.name} needs {minimum} or later")
         return programs
+
+    def supervise(self, plan: Plan) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def default_jobs(self) -> int:
         # A trial mostly waits for the kubelet's one-second ticks, and a worker takes under a gigabyte.

@@ -34,11 +34,16 @@ def _setting(text: str) -> tuple[str, str]:
 def declare_target(add: Declare) -> None:
     add("--target", default="reference", metavar="NAME|FILE", help="the scheduler under test (default: reference)")
     add("--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="a setting of the target")
+    add("--chart", default="", metavar="REF", help="the target's Helm chart: a folder, an archive or a reference")
+    add("--values", type=Path, action="append", default=[], metavar="FILE", help="Helm values for the chart")
 
 
 def declare_setup(add: Declare) -> None:
     add("--cluster", choices=["local", "kind"], default="local", help="the back end (default: local)")
     add("--kubernetes", default="1.34", metavar="VERSION|DIR", help="a version (default: 1.34) or a folder of programs")
+    add("--node-image", default="", metavar="IMAGE", help="for kind (default: the official one)")
+    add("--workload-image", default="", metavar="IMAGE", help="for kind: an image with a shell (default: busybox)")
+    add("--keep", action="store_true", help="for kind: leave the clusters running")
     add("--jobs", type=positive(int), metavar="N", help="clusters side by side (default: by cores and memory)")
     add("--out", type=Path, metavar="DIR", help=f"where the reports go (default: {DEFAULT_OUT})")
     add("--seed", type=int, default=1, metavar="N", help="for the cases that draw random steps (default: 1)")

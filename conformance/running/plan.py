@@ -30,6 +30,11 @@ class Plan(BaseModel, frozen=True):
     cluster: Literal["local", "kind"]
     kubernetes: str
     programs: dict[str, Path]
+    node_image: str
+    workload_image: str
+    keep: bool
+    run_id: str
+    """Random, for the names of what a run makes outside its own processes."""
     jobs: int
     out: Path
     seed: int

@@ -1,5 +1,6 @@
 """From the options to a plan. Every mistake of the user's shows here, before a cluster starts."""
 
+import secrets
 import shlex
 from argparse import Namespace
 from collections.abc import Sequence
@@ -27,7 +28,9 @@ def plan_run(options: Namespace, command: Sequence[str]) -> Plan:
 
 
 def target_of(options: Namespace) -> Target:
-    return load_target(options.target, dict(options.set))
+    return load_target(
+        options.target, dict(options.set), chart=options.chart, values=[path.absolute() for path in options.values]
+    )
 
 
 def selected(options: Namespace, target: Target) -> list[Trial]:
@@ -58,6 +61,10 @@ def plan_trials(options: Namespace, target: Target, trials: list[Trial], command
         cluster=options.cluster,
         kubernetes=options.kubernetes,
         programs=backend.prepare(options, target),
+        node_image=options.node_image,
+        workload_image=options.workload_image,
+        keep=options.keep,
+        run_id=secrets.token_hex(3),
         jobs=options.jobs or backend.default_jobs(),
         out=(options.out or DEFAULT_OUT).absolute(),
         seed=options.seed,
@@ -69,7 +76,9 @@ def plan_trials(options: Namespace, target: Target, trials: list[Trial], command
 
 def _setup_arguments(options: Namespace) -> list[str]:
     usual = {"target": "reference", "cluster": "local", "kubernetes": "1.34", "seed": 1, "timeout_scale": 1}
+    usual |= {"chart": "", "node_image": "", "workload_image": ""}
     given = [(name, value) for name, default in usual.items() if (value := getattr(options, name)) != default]
     given += [("set", f"{key}={value}") for key, value in options.set]
+    given += [("values", path) for path in options.values]
     given += [("cases", path) for path in options.cases]
     return [word for name, value in given for word in (f"--{name.replace('_', '-')}", str(value))]

@@ -12,6 +12,7 @@ import pytest
 from conformance.files.output import FolderInUseError, Output
 from conformance.model.errors import HarnessError
 from conformance.report.text import printable
+from conformance.running.backends import BACKENDS
 from conformance.running.controller_hooks import ControllerHooks
 from conformance.running.options import DEFAULT_OUT
 from conformance.running.plan import Plan
@@ -36,6 +37,7 @@ def reporting(plan: Plan) -> Iterator[Reporter]:
         reporter = Reporter(plan)
         reporter.write()
         stack.callback(reporter.write)
+        stack.enter_context(BACKENDS[plan.cluster].supervise(plan))
         yield reporter
 
 

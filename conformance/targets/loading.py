@@ -39,12 +39,14 @@ def read_target_file(name: str) -> tuple[Path, TargetFile]:
     return path, file
 
 
-def load_target(name: str, overrides: Mapping[str, str], *, chart: Sequence[Obj] | None = None) -> Target:
+def load_target(name: str, overrides: Mapping[str, str], *, chart: str = "", values: Sequence[Path] = ()) -> Target:
     path, file = read_target_file(name)
     own = {key: value for key, value in overrides.items() if not key.startswith(_UPGRADE)}
     later = {**file.upgrade, **{key.removeprefix(_UPGRADE): overrides[key] for key in overrides.keys() - own.keys()}}
-    upgrade = _resolve(path, file, {**own, **later}, chart) if later else None
-    return _resolve(path, file, own, chart).model_copy(update={"upgrade": upgrade})
+    upgrade = _resolve(path, file, {**own, **later}, None) if later else None
+    return _resolve(path, file, own, None).model_copy(
+        update={"upgrade": upgrade, "chart": chart, "values": tuple(values)}
+    )
 
 
 def choices(target: Target, setting: str) -> list[Obj]:

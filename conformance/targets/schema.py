@@ -37,12 +37,24 @@ class Identity(Document):
     url: str = ""
 
 
+class InImage(Document):
+    """Where a program is in a container image, for users who hold the image and not the binary."""
+
+    setting: str
+    """The setting of type `image` that names the image."""
+    paths: Annotated[list[str], Field(min_length=1)]
+    """The program is the first of these that the image has."""
+
+
 class Setting(Document):
     """A value that `--set NAME=VALUE` overrides and `${settings.NAME}` reads."""
 
     description: str = ""
-    type: Literal["text", "program", "path"] = "text"
-    """A program is an executable's path or its name on PATH; reports carry its hash. A path must exist."""
+    type: Literal["text", "program", "path", "image"] = "text"
+    """A program is an executable's path or its name on PATH; reports carry its hash. A path must exist.
+    An image is a reference, or the path of a saved image."""
+    in_image: InImage | None = None
+    """For a program: where to take it from if it is not given."""
     default: Text | list[Text] | None = None
     """Without one, the setting is required."""
     choices_from: list[Text] = []
@@ -98,6 +110,8 @@ class Webhook(Document):
     failure_policy: str = "Fail"
     """`Fail` or `Ignore`, as the product ships it."""
     review_versions: list[str] = ["v1"]
+    routes_pods: bool = True
+    """Whether it gives pods their `scheduler_name`."""
 
 
 class Kubernetes(Document):
@@ -136,7 +150,7 @@ class TargetFile(Document):
     prerequisites: list[str] = []
     """YAML files of CRDs and other objects, applied before the components start. Globs are allowed."""
     scheduler_name: str = ""
-    """Pods name it themselves, unless there is a webhook to do that."""
+    """Pods name it themselves, unless a webhook `routes_pods`."""
     components: list[Component] = []
     kube_scheduler: KubeScheduler | None = None
     webhook: Webhook | None = None

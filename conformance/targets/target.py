@@ -21,6 +21,10 @@ class Target(BaseModel, frozen=True):
     warnings: tuple[str, ...] = ()
     artifacts: dict[str, str] = {}
     """The hash of each program and the digest of each image, by setting."""
+    chart: str = ""
+    """From `--chart`."""
+    values: tuple[Path, ...] = ()
+    """From `--values`."""
     upgrade: "Target | None" = None
 
     @property
