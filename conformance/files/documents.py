@@ -48,14 +48,18 @@ def read_text(path: Path) -> str:
         raise UsageError(f"{path}: byte {error.start} is not UTF-8; save the file as UTF-8") from error
 
 
-def read_document(path: Path, model: type[M]) -> M:
+def read_yaml(path: Path, loader: type[yaml.SafeLoader] = _Loader) -> Any:
     try:
-        data = yaml.load(read_text(path), _Loader)
+        return yaml.load(read_text(path), loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise UsageError(f"{path}: {line}not valid YAML: {error.problem}") from error
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UsageError(f"{path}: not valid YAML: {error}") from error
+
+
+def read_document(path: Path, model: type[M]) -> M:
+    data = read_yaml(path)
     if not isinstance(data, dict):
         raise UsageError(f"{path}: expected a mapping with the keys {', '.join(model.model_fields)}")
     return validated(data, model, source=str(path))

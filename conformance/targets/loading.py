@@ -1,9 +1,7 @@
 """From a target's name or file, and the user's settings, to a Target. Every mistake is a UsageError."""
 
 import glob
-import hashlib
 import json
-import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -15,7 +13,9 @@ from conformance.files.documents import read_document
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError, suggestion
 from conformance.targets import placeholders
-from conformance.targets.schema import Setting, TargetFile
+from conformance.targets.charts import open_chart
+from conformance.targets.schema import TargetFile
+from conformance.targets.settings import Given
 from conformance.targets.target import Target
 
 _UPGRADE = "upgrade."
@@ -39,13 +39,28 @@ def read_target_file(name: str) -> tuple[Path, TargetFile]:
     return path, file
 
 
-def load_target(name: str, overrides: Mapping[str, str], *, chart: str = "", values: Sequence[Path] = ()) -> Target:
+def load_target(
+    name: str, overrides: Mapping[str, str], *, chart: str = "", values: Sequence[Path] = (), kubernetes: str = ""
+) -> Target:
     path, file = read_target_file(name)
     own = {key: value for key, value in overrides.items() if not key.startswith(_UPGRADE)}
     later = {**file.upgrade, **{key.removeprefix(_UPGRADE): overrides[key] for key in overrides.keys() - own.keys()}}
-    upgrade = _resolve(path, file, {**own, **later}, None) if later else None
-    return _resolve(path, file, own, None).model_copy(
-        update={"upgrade": upgrade, "chart": chart, "values": tuple(values)}
+    if values and not chart:
+        raise UsageError(f"--values {values[0]}: values need a chart, and {path} installs none; pass --chart")
+    settings = Given(path, file, own)
+    objects, unhonoured = None, []
+    if chart:
+        with open_chart(chart, release=file.name, kubernetes=kubernetes) as opened:
+            objects = opened.render(values)
+            unhonoured = opened.unhonoured(values, settings.resolve)
+    target = _target(settings, objects)
+    return target.model_copy(
+        update={
+            "upgrade": _target(Given(path, file, {**own, **later}), objects) if later else None,
+            "chart": chart,
+            "values": tuple(values),
+            "warnings": (*target.warnings, *unhonoured),
+        }
     )
 
 
@@ -69,53 +84,20 @@ def prerequisite_files(target: Target) -> list[Path]:
     return files
 
 
-def _resolve(path: Path, file: TargetFile, overrides: Mapping[str, str], chart: Sequence[Obj] | None) -> Target:
-    for key in overrides.keys() - file.settings.keys():
-        raise UsageError(f"{path}: settings: there is no setting {key!r}; {suggestion(key, file.settings)}")
-    settings = {name: _setting(path, name, setting, overrides.get(name)) for name, setting in file.settings.items()}
-    try:
-        resolution = find_dialect(file.dialect, path.parent).resolve(settings, chart)
-    except UsageError as error:
-        raise UsageError(f"{path}: {error}") from error
-    settings |= resolution.settings
-    programs = {name: settings[name] for name, setting in file.settings.items() if setting.type == "program"}
+def _target(given: Given, chart: Sequence[Obj] | None) -> Target:
+    resolution = given.resolve(chart)
     target = Target(
-        path=path,
-        file=file,
-        settings=settings,
+        path=given.path,
+        file=given.file,
+        settings=dict(resolution.settings),
         version="",
         lacks=resolution.lacks,
         warnings=resolution.warnings,
-        artifacts={name: _digest(Path(str(program))) for name, program in programs.items() if program},
+        artifacts=given.artifacts,
     )
-    _check_values(target, overrides)
-    version = resolution.version or placeholders.fill(file.identity.version, target.value)
+    _check_values(target, given.overrides)
+    version = resolution.version or placeholders.fill(given.file.identity.version, target.value)
     return target.model_copy(update={"version": version or "unknown"})
-
-
-def _setting(path: Path, name: str, setting: Setting, given: str | None) -> str | list[str]:
-    where = f"{path}: settings.{name}"
-    value = setting.default if given is None else given
-    if value is None:
-        raise UsageError(f"{where}: is required; pass --set {name}=VALUE. {setting.description}".strip())
-    if isinstance(setting.default, list) and isinstance(value, str):
-        return value.split()
-    if setting.type == "text" or not value or isinstance(value, list):
-        return value
-    # What the user types is relative to the user, and what the file says is relative to the file.
-    found = (path.parent if given is None else Path.cwd()) / Path(value).expanduser()
-    if setting.type == "program" and not found.exists() and (on_path := shutil.which(value)):
-        found = Path(on_path).absolute()
-    if not found.exists():
-        raise UsageError(f"{where}: {found} does not exist")
-    if setting.type == "program" and not (found.is_file() and os.access(found, os.X_OK)):
-        raise UsageError(f"{where}: {found} is not an executable file")
-    return str(found)
-
-
-def _digest(program: Path) -> str:
-    with program.open("rb") as content:
-        return f"sha256:{hashlib.file_digest(content, 'sha256').hexdigest()}"
 
 
 def _check_placeholders(path: Path, file: TargetFile) -> None:
