@@ -8,6 +8,7 @@ from collections import defaultdict
 from functools import partial
 
 from conformance.cluster.protocol import Machine
+from conformance.files.bundled import PACKAGE
 from conformance.kube.api import Obj
 from conformance.model.errors import HarnessError
 from conformance.process.child import Child
@@ -27,7 +28,7 @@ class Replica:
         self.ports: dict[str, int] = defaultdict(partial(free_port, host))
         serving = site.cluster.authority.issue_cert(host, "localhost")
         pems = {"tls.cert": serving.cert_chain_pems[0], "tls.key": serving.private_key_pem}
-        self._values = {"host": host, "tls.ca": str(site.cluster.api.access.ca)}
+        self._values = {"host": host, "package": str(PACKAGE), "tls.ca": str(site.cluster.api.access.ca)}
         site.home.mkdir(parents=True, exist_ok=True)
         for name, pem in pems.items():
             pem.write_to_path(site.home / f"{name}{suffix}")

@@ -4,7 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 Lookup = Callable[[str], str | list[str]]
+OF_PODS = ("pods.image", "pods.kube_scheduler", "pods.ca_bundle")
 FIXED = (
+    *OF_PODS,
+    "package",
     "python",
     "here",
     "host",

@@ -1,5 +1,6 @@
 """The format of a target file. The docstrings become the descriptions of its JSON Schema."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
@@ -9,8 +10,12 @@ from conformance.model.deadlines import MAX_PERIOD
 from conformance.model.errors import suggestion
 from conformance.model.features import FEATURES
 from conformance.model.hardware import Family
+from conformance.targets import placeholders
 
 SCHEMA_VERSION = 1
+SERVICE_URL = re.compile(
+    r"(?P<scheme>https?)://(?P<name>[-a-z0-9]+)\.(?P<namespace>[-a-z0-9]+)\.svc:(?P<port>\d+)(?P<path>/.*)?"
+)
 
 
 def _feature(name: str) -> str:
@@ -82,18 +87,23 @@ class Component(Document):
         return files
 
 
-class Extender(Document):
-    """How kube-scheduler calls the target."""
+class ExtenderCalls(Document):
+    """Where an extender takes its calls."""
 
     url: str
-    managed_resources: list[str]
     filter_verb: str = "filter"
     bind_verb: str = "bind"
+    node_cache_capable: bool = True
+    """Whether it is sent node names and not whole Node objects."""
+
+
+class Extender(ExtenderCalls):
+    """How kube-scheduler calls the target."""
+
+    managed_resources: list[str]
     prioritize_verb: str = ""
     ignored_by_scheduler: bool = True
     """Whether kube-scheduler leaves the counting of those resources to the extender."""
-    node_cache_capable: bool = True
-    """Whether it is sent node names and not whole Node objects."""
 
 
 class KubeScheduler(Document):
@@ -112,6 +122,52 @@ class Webhook(Document):
     review_versions: list[str] = ["v1"]
     routes_pods: bool = True
     """Whether it gives pods their `scheduler_name`."""
+
+
+class Helm(Document):
+    """A chart, installed under the target's name."""
+
+    chart: str = ""
+    """A folder or an archive, relative to this file, or an `oci://` or `https://` address. `--chart` overrides it."""
+    namespace: Name = "kube-system"
+    """If the install has to make it, the uninstall deletes it."""
+    values: list[str] = []
+    """Files of values, relative to this file. Those of `--values` come after them."""
+
+
+class Build(Document):
+    """An image that each run builds with the host's engine. `${pods.image}` names it."""
+
+    dockerfile: str
+    context: str
+    """Both are relative to this file."""
+    args: dict[str, Text] = {}
+
+
+class PodsSection(Document):
+    """The target as its users install it. `--cluster kind` prefers this to `components`."""
+
+    manifests: list[str] = []
+    """YAML files relative to this file, in whose strings placeholders are filled in. Globs are allowed."""
+    helm: Helm | None = None
+    build: Build | None = None
+    images: dict[str, Text] = {}
+    """By the name of a container: the image that replaces its own, unless this is empty."""
+    extender: ExtenderCalls | None = None
+    """Its `url` is a Service's, such as `http://NAME.NAMESPACE.svc:PORT`. The target is ready once it answers."""
+
+    @field_validator("extender")
+    @classmethod
+    def _names_a_service(cls, extender: ExtenderCalls | None) -> ExtenderCalls | None:
+        if extender and not SERVICE_URL.fullmatch(extender.url):
+            raise ValueError(f"url: {extender.url!r} is not of the form http[s]://NAME.NAMESPACE.svc:PORT[/PATH]")
+        return extender
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.manifests) == bool(self.helm):
+            raise ValueError("give either manifests or helm")
+        return self
 
 
 class Kubernetes(Document):
@@ -154,6 +210,7 @@ class TargetFile(Document):
     components: list[Component] = []
     kube_scheduler: KubeScheduler | None = None
     webhook: Webhook | None = None
+    pods: PodsSection | None = None
     listens_everywhere: bool = False
     """It binds a fixed port on every address, so its processes run only inside a local worker's namespaces."""
 
@@ -171,4 +228,7 @@ class TargetFile(Document):
             raise ValueError(f"components: two are named {twice[0]!r}")
         if self.kube_scheduler and self.scheduler_name in ("", "default-scheduler"):
             raise ValueError("scheduler_name: kube_scheduler needs a name other than the cluster's own scheduler's")
+        for field, name in placeholders.names_in(self.model_dump()):
+            if not field.startswith("pods.") and name in placeholders.OF_PODS:
+                raise ValueError(f"{field}: ${{{name}}} means something only under `pods`")
         return self
