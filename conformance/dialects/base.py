@@ -48,6 +48,8 @@ class Dialect(ABC):
     families: ClassVar[tuple[Family, ...]]
     node_side: ClassVar[Literal["emulated", "inferred", "none"]] = "emulated"
     """Whether `attach` follows the real plugin's source, follows documents alone, or stands in for no plugin."""
+    ships_node_side: ClassVar[bool] = True
+    """Whether the node side is part of the product, and so goes when that is uninstalled."""
     pod_records: ClassVar[tuple[str, ...]] = ()
     """The pod annotations in which the target keeps state."""
     node_records: ClassVar[tuple[str, ...]] = ()

@@ -7,7 +7,7 @@ from itertools import groupby
 from conformance.dialects.base import Dialect, containers_of, limits_of
 from conformance.dialects.follower import Follower, Turn
 from conformance.dialects.node_side import NodeSide
-from conformance.kube.api import ApiError, Obj, annotations, pod_path, quantity
+from conformance.kube.api import Obj, annotate, annotations, quantity
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import Hardware
 from conformance.model.share import NeuronDevices, Share
@@ -60,11 +60,7 @@ class Neuron(Dialect):
         node.silicon.open()
         promised = _indexes(turn)
         if promised is not None and turn.last:
-            try:
-                self.api.patch(pod_path(turn.pod), {"metadata": {"annotations": {_ALLOCATED: "true"}}})
-            except ApiError as error:
-                if error.status != 404:
-                    raise
+            annotate(self.api, turn.pod, {_ALLOCATED: "true"})
         # A pod that the extension never saw gets the kubelet's choice, as from the plugin alone.
         return neuron_delivery(resource, list(map(int, ids)) if promised is None else promised, node.hardware)
 

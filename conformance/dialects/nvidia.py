@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from conformance.kube.api import Obj, quantity
-from conformance.model.grant import Grant, Part
+from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import Hardware
 from conformance.model.share import Vgpu
 from conformance.node.containers import Delivery
+from conformance.node.device_plugin import AllocateError
 from conformance.node.silicon import Silicon
 
 GPU = "nvidia.com/gpu"
@@ -75,6 +76,22 @@ def _parse_card(text: str) -> Part | None:
         return Part(card, memory=int(memory), compute=int(compute)) if card else None
     except ValueError:
         return None
+
+
+def slots_promise(allocated: str | None, to_allocate: str | None) -> Promise | None:
+    if allocated is None:
+        return None
+    return Promise(tuple(filter(None, parse_slots(allocated))), pending=any(parse_slots(to_allocate or "")))
+
+
+def next_slot(text: str, count: int) -> Grant:
+    """Slots are taken in order and not by position, since releases differ on those of containers without a card."""
+    grant = next(filter(None, parse_slots(text)), ())
+    if len(grant) != count:
+        raise AllocateError(
+            f"the kubelet asks for {count} cards, and the pod's record has {len(grant)} to allocate next"
+        )
+    return grant
 
 
 def without_first_slot(text: str) -> str:

@@ -163,6 +163,15 @@ def annotations(obj: Obj) -> dict[str, str]:
     return dict(obj["metadata"].get("annotations") or {})
 
 
+def annotate(api: Api, pod: Obj, changes: Obj) -> None:
+    """Changes some of a pod's annotations. A pod that has gone meanwhile needs none."""
+    try:
+        api.patch(pod_path(pod), {"metadata": {"annotations": changes}})
+    except ApiError as error:
+        if error.status != 404:
+            raise
+
+
 def condition(obj: Obj, kind: str) -> Obj:
     return next((entry for entry in obj.get("status", {}).get("conditions") or () if entry["type"] == kind), {})
 

@@ -23,6 +23,8 @@ from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Share
 from conformance.targets.choice import installation_for
 from conformance.targets.installation import Site
+from conformance.targets.loading import prerequisite_files
+from conformance.targets.wiring import apply_prerequisites
 
 MAX_NODES = 26
 MAX_PODS_A_NODE = 100
@@ -209,6 +211,8 @@ class Lab(Expectations):
         for obj in rig.manifests.namespace(rig.name):
             rig.api.apply(obj)
         self._prepare_installation()
+        # A node side may need the target's CRDs.
+        apply_prerequisites(rig.api, prerequisite_files(rig.target), rig.deadlines.start)
         self.add_node()
         with rig.recorder.step(f"install {rig.target.file.name}"):
             rig.installation.install()

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+from conformance.dialects.base import Dialect
 from conformance.faults.writes import Mishap, Write, WriteFault
 from conformance.kube.api import Obj, annotations
 from conformance.lab.pods import Pod
 from conformance.lab.rig import Rig
 from conformance.model import history as h
-from conformance.model.errors import UnsupportedError
+from conformance.model.errors import CannotExpressError, CannotStageError, UnsupportedError
 
 
 class ArmedFault:
@@ -46,10 +47,11 @@ class TargetFaults:
     def uninstalled(self) -> Iterator[None]:
         """Uninstalls the target with its node side, and installs it anew after the block."""
         rig = self._rig
+        stripped = list(rig.nodes.values()) if rig.dialect.ships_node_side else []
         with self._disturbing(h.Fault.TARGET_DOWN, "uninstalled"):
             with rig.recorder.step("uninstall the target"):
                 rig.installation.uninstall()
-                for node in rig.nodes.values():
+                for node in stripped:
                     rig.recorder.record(h.FaultBegan(h.Fault.NODE_CHANGE, node.name))
                     node.detach()
                     self._note_leftovers(node.name, rig.api.get(f"/api/v1/nodes/{node.name}"))
@@ -57,14 +59,15 @@ class TargetFaults:
             with rig.recorder.step("install the target again"):
                 rig.installation.close()
                 self._prepare()
-                for node in rig.nodes.values():
+                for node in stripped:
                     node.attach()
+                for node in rig.nodes.values():
                     rig.installation.node_up(node.machine)
                 rig.installation.install()
                 # The node's status may still be the one from before the plugin left.
                 rig.waiter.let_pass(min(rig.deadlines.notice, 1.0))
-                for name in rig.nodes:
-                    rig.recorder.record(h.FaultEnded(h.Fault.NODE_CHANGE, name))
+                for node in stripped:
+                    rig.recorder.record(h.FaultEnded(h.Fault.NODE_CHANGE, node.name))
 
     def upgrade(self) -> None:
         """Replaces the target with its second version."""
@@ -110,23 +113,30 @@ class TargetFaults:
 
     def holding_bind(self, pod: str) -> AbstractContextManager[ArmedFault]:
         """The bind of the pod of that name hangs until the block ends, or its sender dies."""
-        return self._armed(f"hold the bind of {pod}", WriteFault(lambda write: write.binds(pod), Mishap.HOLD))
+        return self._armed(f"hold the bind of {pod}", WriteFault(self._bind_of(pod), Mishap.HOLD))
 
     def refusing_bind(self, pod: str, *, always: bool = False) -> AbstractContextManager[ArmedFault]:
-        fault = WriteFault(lambda write: write.binds(pod), Mishap.REFUSE, once=not always)
+        fault = WriteFault(self._bind_of(pod), Mishap.REFUSE, once=not always)
         return self._armed(f"refuse the bind of {pod} {'always' if always else 'once'}", fault)
 
     def losing_bind_reply(self, pod: str) -> AbstractContextManager[ArmedFault]:
-        fault = WriteFault(lambda write: write.binds(pod), Mishap.LOSE_REPLY)
+        fault = WriteFault(self._bind_of(pod), Mishap.LOSE_REPLY)
         return self._armed(f"lose the reply to the bind of {pod}", fault)
 
     def refusing_release(self, pod: Pod) -> AbstractContextManager[ArmedFault]:
         """Refuses, once, the write that records that the pod's slice is gone."""
+        if type(self._rig.dialect).records_release is Dialect.records_release:
+            raise CannotExpressError("in this protocol no write of the target's records a release")
 
         def releases(write: Write) -> bool:
             return self._rig.dialect.records_release(write, pod.manifest)
 
         return self._armed(f"refuse the record of the release of {pod.name} once", WriteFault(releases, Mishap.REFUSE))
+
+    def _bind_of(self, pod: str) -> Callable[[Write], bool]:
+        if not self._rig.target.file.scheduler_name:
+            raise CannotStageError("the cluster's own scheduler binds this target's pods; give it a kube_scheduler")
+        return lambda write: write.binds(pod)
 
     @contextmanager
     def _armed(self, text: str, fault: WriteFault) -> Iterator[ArmedFault]:

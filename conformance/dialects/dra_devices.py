@@ -1,0 +1,100 @@
+"""Hardware as the devices of a ResourceSlice, and a share as the requests of a claim."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from conformance.kube.api import Obj
+from conformance.model.errors import CannotExpressError
+from conformance.model.grant import Grant, Part
+from conformance.model.hardware import Hardware
+from conformance.model.share import Mig, NeuronCores, NeuronDevices, Share, Vgpu
+
+DRIVER = "accelerator.conformance.test"
+_COUNTERS = "silicon"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One device of a ResourceSlice. Offers overlap, and a counter for each core or memory slice keeps them apart."""
+
+    name: str
+    shape: str
+    parts: Grant
+    index: int
+    """That of its first device."""
+
+
+def offers(hardware: Hardware) -> Iterator[Offer]:
+    whole = tuple(range(hardware.units))
+    for device in hardware.devices:
+        at = device.index
+        if hardware.family == "vgpu":
+            yield Offer(f"card-{at}", "card", (Part(device.id),), at)
+        if hardware.family == "neuron":
+            yield from (Offer(f"core-{at}-{core}", "core", (Part(device.id, units=(core,)),), at) for core in whole)
+            # A claim cannot ask for neighbours, so on a ring each run of them is a device of its own.
+            for count in range(1, 2 if hardware.groups else len(hardware.devices) - at + 1):
+                run = tuple(Part(each.id, units=whole) for each in hardware.devices[at : at + count])
+                yield Offer(f"devices-{at}-{count}", f"devices-{count}", run, at)
+        for number, profile in enumerate(hardware.profiles):
+            for start in profile.starts:
+                part = Part(device.id, units=tuple(range(start, start + profile.size)), profile=profile.name)
+                yield Offer(f"mig-{at}-{number}-{start}", profile.name, (part,), at)
+
+
+def slice_spec(hardware: Hardware) -> Obj:
+    healthy = {device.id for device in hardware.devices if device.healthy}
+    every = list(offers(hardware))
+    devices = [_device(offer, hardware) for offer in every if all(part.device in healthy for part in offer.parts)]
+    counters = {name: value for offer in every for name, value in _counters(offer, hardware).items()}
+    return {"devices": devices} | ({"sharedCounters": [{"name": _COUNTERS, "counters": counters}]} if counters else {})
+
+
+def claim_spec(share: Share, hardware: Hardware) -> Obj:
+    match share:
+        case NeuronDevices(count) if hardware.groups:
+            return _claim("devices-1", count, {"matchAttribute": f"{DRIVER}/group{count}"})
+        case NeuronDevices(count):
+            return _claim(f"devices-{count}", 1)
+        case NeuronCores(count) if count <= hardware.units:
+            return _claim("core", count, {"matchAttribute": f"{DRIVER}/index"})
+        case Mig(profile):
+            return _claim(profile, share.count)
+        case Vgpu(percent=None):
+            memory = hardware.memory if share.memory is None else share.memory
+            amounts = {"memory": f"{memory}Mi", "compute": str(share.compute), "slots": "1"}
+            return _claim("card", share.count, {"distinctAttribute": f"{DRIVER}/index"}, capacity={"requests": amounts})
+    raise CannotExpressError(f"a claim has neither percentages nor ranges across devices, so it cannot ask for {share}")
+
+
+def _claim(shape: str, count: int, *constraints: Obj, **more: Obj) -> Obj:
+    selector = {"cel": {"expression": f'device.attributes["{DRIVER}"].shape == "{shape}"'}}
+    exactly = {"deviceClassName": DRIVER, "count": count, "selectors": [selector], **more}
+    return {"devices": {"requests": [{"name": "share", "exactly": exactly}], "constraints": list(constraints)}}
+
+
+def _device(offer: Offer, hardware: Hardware) -> Obj:
+    groups = {f"group{size}": {"int": offer.index // size} for size in hardware.groups}
+    device = {
+        "name": offer.name,
+        "attributes": {"shape": {"string": offer.shape}, "index": {"int": offer.index}, **groups},
+    }
+    if hardware.family != "vgpu":
+        return {**device, "consumesCounters": [{"counterSet": _COUNTERS, "counters": _counters(offer, hardware)}]}
+    # The enforcer would take a limit of zero for none, so the smallest share is one MiB.
+    policy = {"default": f"{hardware.memory}Mi", "validRange": {"min": "1Mi"}}
+    capacity = {
+        "memory": {"value": f"{hardware.memory}Mi", "requestPolicy": policy},
+        "compute": {"value": "100"},
+        "slots": {"value": str(hardware.split)},
+    }
+    return {**device, "allowMultipleAllocations": True, "capacity": capacity}
+
+
+def _counters(offer: Offer, hardware: Hardware) -> Obj:
+    index = {device.id: device.index for device in hardware.devices}
+    return {
+        f"d{index[part.device]}-{unit}": {"value": "1"}
+        for part in offer.parts
+        for unit in [*part.units, *(["media"] if part.profile.endswith("+me") else [])]
+    }

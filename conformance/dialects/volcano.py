@@ -1,0 +1,102 @@
+"""Volcano's vGPU sharing. The node side follows volcano-vgpu-device-plugin as it was at each of Volcano's releases."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cache, partial
+
+from conformance.dialects import nvidia
+from conformance.dialects.base import Dialect, Resolution, Settings
+from conformance.dialects.node_side import NodeSide
+from conformance.dialects.versions import Version, parse_version, said_by
+from conformance.kube.api import Obj, annotate, annotations
+from conformance.model.errors import UsageError
+from conformance.model.grant import Grant, Promise
+from conformance.model.hardware import Hardware
+from conformance.model.share import Share, Vgpu
+from conformance.node.containers import Delivery
+from conformance.node.device_plugin import AllocateError, DevicePlugin
+from conformance.node.silicon import DriverError, Silicon
+
+_NUMBER, _MEMORY, _CORES = "volcano.sh/vgpu-number", "volcano.sh/vgpu-memory", "volcano.sh/vgpu-cores"
+_REGISTER, _HANDSHAKE = "volcano.sh/node-vgpu-register", "volcano.sh/node-vgpu-handshake"
+_ALLOCATED, _TO_ALLOCATE = "volcano.sh/vgpu-ids-new", "volcano.sh/devices-to-allocate"
+_NODE, _TIME, _PHASE = "volcano.sh/vgpu-node", "volcano.sh/vgpu-time", "volcano.sh/bind-phase"
+_NEVER = 2**64 - 1
+_NEWEST = (1, 15, 1)
+
+
+class Volcano(Dialect):
+    families = ("vgpu",)
+    pod_records = (_ALLOCATED, _TO_ALLOCATE, _NODE, _TIME)
+    node_records = (_REGISTER, _HANDSHAKE)
+
+    def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
+        assert isinstance(share, Vgpu)
+        return nvidia.vgpu_limits(share, (_NUMBER, _MEMORY, f"{_MEMORY}-percentage", _CORES))
+
+    def attach(self, node: NodeSide) -> None:
+        node.serve(DevicePlugin(_NUMBER, lambda: nvidia.slot_ids(node.hardware), partial(self._allocate, node)))
+        node.serve(DevicePlugin(_MEMORY, lambda: _counter(node.hardware, node.hardware.memory), lambda _: Delivery()))
+        node.serve(DevicePlugin(_CORES, lambda: _counter(node.hardware, 100), lambda _: Delivery()))
+        node.publish(partial(self._register, node), every=30)
+
+    def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
+        return nvidia.vgpu_grant(delivery)
+
+    def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
+        return nvidia.slots_promise(annotations(pod).get(_ALLOCATED), annotations(pod).get(_TO_ALLOCATE))
+
+    @classmethod
+    def resolve(cls, settings: Settings, chart: Sequence[Obj] | None) -> Resolution:
+        lines = [] if settings["version"] else said_by(str(settings["scheduler"]), "--version").splitlines()
+        said = [line.split()[-1] for line in lines if line.startswith("Version:") and parse_version(line)]
+        if not (name := str(settings["version"]) or "".join(said)):
+            raise UsageError(
+                "settings.version: the binary does not say which release it is; pass --set version=v1.15.1"
+            )
+        return Resolution(settings={"version": name}, warnings=super().resolve(settings, chart).warnings)
+
+    @property
+    def _version(self) -> Version:
+        return parse_version(str(self.context.settings["version"])) or _NEWEST
+
+    def _register(self, node: NodeSide) -> None:
+        hardware = node.hardware
+        common = f"{hardware.split},{hardware.memory},NVIDIA-{hardware.model}"
+        notes = {_REGISTER: "".join(f"{c.id},{common},{str(c.healthy).lower()},hami-core:" for c in hardware.devices)}
+        if self._version < (1, 15, 1):
+            notes[_HANDSHAKE] = f"Reported {datetime.now(UTC)}"
+        self.api.patch(f"/api/v1/nodes/{node.name}", {"metadata": {"annotations": notes}})
+
+    def _allocate(self, node: NodeSide, ids: Sequence[str]) -> Delivery:
+        pod = self._oldest_pod(node.name, len(ids))
+        left = annotations(pod).get(_TO_ALLOCATE, "")
+        try:
+            grant = nvidia.next_slot(left, len(ids))
+            node.silicon.open()
+        except (AllocateError, DriverError):
+            annotate(self.api, pod, {_PHASE: "failed", _TIME: str(_NEVER)})
+            raise
+        left = nvidia.without_first_slot(left)
+        done = {} if any(nvidia.parse_slots(left)) else {_PHASE: "success", _TIME: str(_NEVER)}
+        annotate(self.api, pod, {_TO_ALLOCATE: left, **done})
+        return nvidia.vgpu_delivery(grant)
+
+    def _oldest_pod(self, node: str, count: int) -> Obj:
+        """The plugin's own rule, whose clock counts whole seconds. What it gets wrong, users get too."""
+        pods = [pod for pod in self.api.items("/api/v1/pods") if annotations(pod).get(_NODE) == node]
+        # Since December 2025 it wants the pod's cards, over all its containers, to be as many as the call's.
+        if self._version >= (1, 14, 0):
+            left = [sum(map(len, nvidia.parse_slots(annotations(pod).get(_TO_ALLOCATE, "")))) for pod in pods]
+            pods = [pod for pod, cards in zip(pods, left, strict=True) if cards == count]
+            # Its search starts from the last of them.
+            pods = pods[-1:] + pods
+        if not pods:
+            raise AllocateError(f"no pod on {node} has exactly {count} cards left to allocate")
+        return min(pods, key=lambda pod: int(time) if (time := annotations(pod).get(_TIME, "")).isdigit() else _NEVER)
+
+
+@cache
+def _counter(hardware: Hardware, each: int) -> dict[str, bool]:
+    """An id for each MiB or each percent, which makes the kubelet count them."""
+    return {f"{card.index}-{unit}": card.healthy for card in hardware.devices for unit in range(each)}
