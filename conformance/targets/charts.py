@@ -33,7 +33,7 @@ class Chart:
         self._release = release
         version = re.fullmatch(r"v?(1\.\d+)(\.\d+)?", kubernetes)
         self._options = ["--kube-version", f"{version[1]}{version[2] or '.0'}"] if version else []
-        self._path = self._fetch()
+        self.path = self._fetch()
 
     def render(self, values: Sequence[Path]) -> list[Obj]:
         for path in values:
@@ -44,7 +44,7 @@ class Chart:
         """A line for each of the user's values without which `use` would make the same of the chart."""
         files = {path: _read_values(path) for path in values}
         merged: Obj = reduce(_merged, files.values(), {})
-        defaults = yaml.load(self._run("show", "values", self._path), _FAST_LOADER)
+        defaults = yaml.load(self._run("show", "values", self.path), _FAST_LOADER)
         # Users often edit a copy of the chart's whole file, and what they left alone is not their choice.
         chosen = [keys for keys in _leaves(merged) if _at(merged, keys) != _at(defaults, keys)]
         if not chosen:
@@ -91,7 +91,7 @@ class Chart:
     def _template(self, values: Sequence[Path]) -> list[Obj]:
         # Helm reads this option as a line of CSV, so a comma in a path needs the quotes.
         files = ['--values="{}"'.format(str(path).replace('"', '""')) for path in values]
-        text = self._run("template", self._release, self._path, "--namespace=kube-system", *self._options, *files)
+        text = self._run("template", self._release, self.path, "--namespace=kube-system", *self._options, *files)
         try:
             return [each for each in yaml.load_all(text, _FAST_LOADER) if isinstance(each, dict)]
         except yaml.YAMLError as error:

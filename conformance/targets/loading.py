@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from conformance.dialects.base import Dialect
 from conformance.dialects.registry import find_dialect
 from conformance.files.bundled import FIXTURES
 from conformance.files.documents import read_document
@@ -14,7 +15,7 @@ from conformance.kube.api import Obj
 from conformance.model.errors import UsageError, suggestion
 from conformance.targets import placeholders
 from conformance.targets.charts import open_chart
-from conformance.targets.schema import TargetFile
+from conformance.targets.schema import Helm, TargetFile
 from conformance.targets.settings import Given
 from conformance.targets.target import Target
 
@@ -40,26 +41,36 @@ def read_target_file(name: str) -> tuple[Path, TargetFile]:
 
 
 def load_target(
-    name: str, overrides: Mapping[str, str], *, chart: str = "", values: Sequence[Path] = (), kubernetes: str = ""
+    name: str,
+    overrides: Mapping[str, str],
+    *,
+    chart: str = "",
+    values: Sequence[Path] = (),
+    kubernetes: str = "",
+    cluster: str = "local",
 ) -> Target:
     path, file = read_target_file(name)
     own = {key: value for key, value in overrides.items() if not key.startswith(_UPGRADE)}
     later = {**file.upgrade, **{key.removeprefix(_UPGRADE): overrides[key] for key in overrides.keys() - own.keys()}}
-    if values and not chart:
-        raise UsageError(f"--values {values[0]}: values need a chart, and {path} installs none; pass --chart")
-    settings = Given(path, file, own)
+    installed = file.pods.helm if file.pods and (cluster == "kind" or not file.components) else None
+    if values and not (chart or installed):
+        raise UsageError(f"--values {values[0]}: values need a chart, and {file.name} installs none; pass --chart")
+    given = Given(path, file, own)
     objects, unhonoured = None, []
-    if chart:
-        with open_chart(chart, release=file.name, kubernetes=kubernetes) as opened:
-            objects = opened.render(values)
-            unhonoured = opened.unhonoured(values, settings.resolve)
-    target = _target(settings, objects)
+    if reference := chart or (_own_chart(given, installed) if installed and values else ""):
+        with open_chart(reference, release=file.name, kubernetes=kubernetes) as opened:
+            shipped = [path.parent / given.filled(each) for each in installed.values] if installed else []
+            objects = opened.render([*shipped, *values])
+            unhonoured = [] if installed else opened.unhonoured(values, given.resolve)
+    target = _target(given, objects)
+    # An installed chart takes effect whether or not the dialect reads it.
+    needless = Dialect.resolve({}, ()).warnings if installed else ()
     return target.model_copy(
         update={
-            "upgrade": _target(Given(path, file, {**own, **later}), objects) if later else None,
+            "upgrade": _target(given.upgraded(later), objects) if later else None,
             "chart": chart,
             "values": tuple(values),
-            "warnings": (*target.warnings, *unhonoured),
+            "warnings": (*(warning for warning in target.warnings if warning not in needless), *unhonoured),
         }
     )
 
@@ -82,6 +93,11 @@ def prerequisite_files(target: Target) -> list[Path]:
             raise UsageError(f"{target.path}: prerequisites[{index}]: no file matches {filled}")
         files += [target.path.parent / name for name in found]
     return files
+
+
+def _own_chart(given: Given, helm: Helm) -> str:
+    reference = given.filled(helm.chart)
+    return str(given.path.parent / reference) if reference and "://" not in reference else reference
 
 
 def _target(given: Given, chart: Sequence[Obj] | None) -> Target:

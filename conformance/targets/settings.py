@@ -12,7 +12,9 @@ from conformance.dialects.base import Resolution
 from conformance.dialects.registry import find_dialect
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError, suggestion
-from conformance.targets.schema import TargetFile
+from conformance.targets import placeholders
+from conformance.targets.images import is_saved, program_from
+from conformance.targets.schema import InImage, TargetFile
 
 
 class Given:
@@ -24,12 +26,26 @@ class Given:
         self.overrides = overrides
         for key in overrides.keys() - file.settings.keys():
             raise UsageError(f"{path}: settings: there is no setting {key!r}; {suggestion(key, file.settings)}")
+        self._images = {name: setting.in_image for name, setting in file.settings.items() if setting.in_image}
+        self._decided: dict[str, str] = {}
+        self.artifacts: dict[str, str] = {}
+        for name, place in self._images.items():
+            self._take_program(name, place)
         self._values = {name: self._value(name) for name in file.settings}
-        self.artifacts = {
-            name: _hash(Path(str(self._values[name])))
-            for name, setting in file.settings.items()
-            if setting.type == "program" and self._values[name]
-        }
+        for name, setting in file.settings.items():
+            if setting.type == "program" and self._values[name]:
+                self.artifacts[name] = _hash(Path(str(self._values[name])))
+
+    def upgraded(self, changes: Mapping[str, str]) -> "Given":
+        """The second version may come as an image where the first is a program, or the other way round."""
+        replaced = {name for name, place in self._images.items() if place.setting in changes}
+        replaced |= {place.setting for name, place in self._images.items() if name in changes}
+        kept = {key: value for key, value in self.overrides.items() if key not in replaced}
+        return Given(self.path, self.file, {**kept, **changes})
+
+    def filled(self, text: str) -> str:
+        known = {f"settings.{name}": value for name, value in self._values.items()} | {"here": str(self.path.parent)}
+        return placeholders.fill(text, lambda name: known.get(name, f"${{{name}}}"))
 
     def resolve(self, chart: Sequence[Obj] | None) -> Resolution:
         """The dialect's resolution, with every setting in it."""
@@ -50,7 +66,38 @@ class Given:
             raise UsageError(f"{self.path}: {error}") from error
         return replace(resolution, settings={**self._values, **resolution.settings})
 
+    def _take_program(self, name: str, place: InImage) -> None:
+        where, settings = f"{self.path}: settings.{name}", self.file.settings
+        images = [key for key, setting in settings.items() if setting.type == "image"]
+        if settings[name].type != "program":
+            raise UsageError(f"{where}.in_image: only a setting of type program can be in an image")
+        if place.setting not in images:
+            lack = f"there is no setting {place.setting!r} of type image; {suggestion(place.setting, images)}"
+            raise UsageError(f"{where}.in_image.setting: {lack}")
+        image = self.overrides.get(place.setting, settings[place.setting].default)
+        if self.overrides.get(name) and self.overrides.get(place.setting) and self._all_given(place.setting):
+            raise UsageError(f"{where}: give either {name} or {place.setting}, not both")
+        if self.overrides.get(name) or (settings[name].default and not self.overrides.get(place.setting)):
+            if not image or self._all_given(place.setting):
+                self._decided[place.setting] = ""
+        elif image:
+            source = str(self._value(place.setting))
+            try:
+                extracted = program_from(source, place.paths)
+            except UsageError as error:
+                raise UsageError(f"{self.path}: settings.{place.setting}: {error}") from error
+            self._decided[name], self.artifacts[place.setting] = str(extracted.program), extracted.digest
+        elif settings[name].default is None:
+            cure = f"pass --set {name}=PATH, or --set {place.setting}=REF to take it from an image"
+            raise UsageError(f"{where}: is required; {cure}. {settings[name].description}".strip())
+
+    def _all_given(self, image: str) -> bool:
+        """Whether the user has given every program that is in an image, which is then of no use."""
+        return all(self.overrides.get(name) for name, place in self._images.items() if place.setting == image)
+
     def _value(self, name: str) -> str | list[str]:
+        if name in self._decided:
+            return self._decided[name]
         setting = self.file.settings[name]
         where = f"{self.path}: settings.{name}"
         value = self.overrides.get(name, setting.default)
@@ -58,9 +105,11 @@ class Given:
             raise UsageError(f"{where}: is required; pass --set {name}=VALUE. {setting.description}".strip())
         if isinstance(setting.default, list) and isinstance(value, str):
             return value.split()
-        if setting.type in ("text", "image") or not value or isinstance(value, list):
+        if setting.type == "text" or not value or isinstance(value, list):
             return value
         found = self._located(name, value)
+        if setting.type == "image" and not is_saved(value, found):
+            return value
         if setting.type == "program" and not found.exists() and (on_path := shutil.which(value)):
             found = Path(on_path).absolute()
         if not found.exists():
@@ -71,7 +120,8 @@ class Given:
 
     def _located(self, name: str, value: str) -> Path:
         """What the user types is relative to the user, and what the file says is relative to the file."""
-        return (Path.cwd() if name in self.overrides else self.path.parent) / Path(value).expanduser()
+        expanded = os.path.expanduser(value)  # noqa: PTH111 - Path's raises for an unknown user
+        return (Path.cwd() if name in self.overrides else self.path.parent) / expanded
 
 
 def _hash(program: Path) -> str:
