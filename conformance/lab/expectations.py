@@ -25,6 +25,7 @@ class Expectations:
             with self._rig.recorder.step(f"expect {workload.name} to run"):
                 pod = workload if isinstance(workload, Pod) else self._current(workload)
                 self._runs(pod, nudge=not unaided)
+                self._await_status(pod)
 
     def expect_waiting(self, *pods: Pod) -> None:
         """Each is refused for want of room. The case must later see it run, or delete it."""
@@ -76,6 +77,7 @@ class Expectations:
                     since = rig.recorder.now()
                     self._conclude(h.Expect.RUNS, fitting[0].uid, self._placed(waiting, nudge=True), since)
                 else:
+                    self._await_status(*(pod for pod in pods if pod.running))
                     return waiting
 
     def expect_undisturbed(self, *pods: Pod) -> None:
@@ -164,6 +166,11 @@ class Expectations:
             rig.waiter.until(_started_or_ended(pod), rig.deadlines.kubernetes)
         self._conclude(h.Expect.RUNS, pod.uid, pod.state.running, since)
 
+    def _await_status(self, *pods: Pod) -> None:
+        """The kubelet reports a start up to a second late, and a target may act on the report."""
+        for pod in pods:
+            self._rig.waiter.for_kubernetes(_reported(pod), f"the kubelet to report that pod {pod.name} runs")
+
     def _wait(self, pods: Sequence[Pod], what: h.Expect) -> None:
         rig, since = self._rig, self._rig.recorder.now()
         refused = all(self._decided(pod) for pod in pods)
@@ -194,13 +201,21 @@ class Expectations:
         def live() -> list[Pod]:
             return [pod for pod in deployment.pods() if pod.state.ended_at is None and not pod.state.seen.terminating]
 
-        # A ReplicaSet that was turned away backs off for as long again as that lasted.
-        if not rig.waiter.until(live, rig.deadlines.kubernetes + rig.deadlines.decide):
+        # A ReplicaSet that was turned away may back off for minutes, which is no doing of the target's.
+        for _ in range(round(rig.deadlines.decide)):
+            if rig.waiter.until(live, 1):
+                break
+            deployment.nudge()
+        else:
             obstacle = deployment.obstacle()
             if not obstacle:
                 rig.waiter.for_kubernetes(live, f"a pod of {deployment.name}")
             self._conclude(h.Expect.ACCEPTED, "", not obstacle, since, f"{deployment.name} has no pod: {obstacle}")
         return live()[-1]
+
+
+def _reported(pod: Pod) -> Callable[[], object]:
+    return lambda: pod.state.seen.phase != "Pending" or pod.state.ended_at
 
 
 def _started_or_ended(pod: Pod) -> Callable[[], object]:

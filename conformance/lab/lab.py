@@ -137,7 +137,8 @@ class Lab(Expectations):
         share = share or self.unit
         holders = []
         while self.has_room(share):
-            holders.append(self.run(share, name=self._next_name("holder"), **options))
+            holders.append(self.start(share, self._next_name("holder"), **options))
+        self._await_status(*holders)
         return holders
 
     def fill_and_queue(self, share: Share | None = None) -> tuple[list[Pod], Pod]:
@@ -202,6 +203,13 @@ class Lab(Expectations):
         self._rig.recorder.record(h.Note(text))
 
     # The rest is the lab's own, and no part of the public API.
+
+    def start(self, share: Share, name: str, **options: Any) -> Pod:
+        """As `run`, without the wait for the kubelet's report."""
+        pod = self.submit(share, name=name, **options)
+        with self._rig.recorder.step(f"expect {name} to run"):
+            self._runs(pod, nudge=True)
+        return pod
 
     def record_line(self, line: str) -> None:
         self._rig.recorder.record(h.Scripted(line))

@@ -4,6 +4,7 @@ from conformance.audit.state import PodState
 from conformance.kube.api import Obj, condition, pod_path
 from conformance.lab.manifests import WORKLOAD_LABEL
 from conformance.lab.rig import Rig
+from conformance.model import history as h
 from conformance.model.errors import HarnessError
 from conformance.process.waiting import poll
 
@@ -133,6 +134,14 @@ class Deployment:
         sights = list(self._rig.observer.first_sight.items())
         ours = [(uid, pod["metadata"]) for uid, pod in sights if pod["metadata"]["labels"][WORKLOAD_LABEL] == self.name]
         return [Pod(self._rig, metadata["name"], uid) for uid, metadata in ours if uid in self._rig.state.pods]
+
+    def nudge(self) -> None:
+        """Makes its ReplicaSet try again now."""
+        self._rig.recorder.record(h.Nudged())
+        sets = f"/apis/apps/v1/namespaces/{self._rig.name}/replicasets"
+        change = {"metadata": {"annotations": {"conformance/nudged": str(self._rig.recorder.now())}}}
+        for each in self._rig.api.items(sets, labelSelector=f"{WORKLOAD_LABEL}={self.name}"):
+            self._rig.api.patch(f"{sets}/{each['metadata']['name']}", change)
 
     def obstacle(self) -> str:
         """Why Kubernetes cannot make its pod."""

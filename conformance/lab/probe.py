@@ -23,7 +23,7 @@ def refill(lab: Lab, rig: Rig) -> None:
             share = next(filter(lab.has_room, _candidates(lab, rig)), None)
             if share is None:
                 break
-            lab.run(share, name=f"refill-{number}")
+            lab.start(share, f"refill-{number}")
         too_much = [share for share in _candidates(lab, rig) if not _may_fit(share, rig)]
         if too_much:
             lab.expect_waiting(lab.submit(too_much[-1], name="one-more"))
