@@ -23,6 +23,7 @@ _SPARE = "spare"
 class LocalCluster:
     host = "127.0.0.1"
     workload_image = "workload:emulated"
+    containers = None
 
     def __init__(self, home: Path, programs: Mapping[str, Path], feature_gates: Sequence[str], seconds: float) -> None:
         self.programs = programs

@@ -65,6 +65,10 @@ class NodeSide:
     def settled(self) -> bool:
         return self._published == self.hardware and all(server.registered for server in self._servers)
 
+    @property
+    def serves_claims(self) -> bool:
+        return any(isinstance(server, DraPluginServer) for server in self._servers)
+
     def healthy_counts(self) -> dict[str, int]:
         """What the node's allocatable resources should come to."""
         plugins = (server.plugin for server in self._servers if isinstance(server, DevicePluginServer))

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from conformance.kube.api import Access
@@ -17,6 +18,7 @@ def parse_version(text: str) -> Version | None:
     return version if version and any(version) else None
 
 
+@cache
 def said_by(program: str, *arguments: str) -> str:
     """What a program prints about itself. Some load a kubeconfig first, so it gets one that leads nowhere."""
     with tempfile.TemporaryDirectory() as home:
@@ -28,4 +30,4 @@ def said_by(program: str, *arguments: str) -> str:
             )
         except (OSError, subprocess.TimeoutExpired):
             return ""
-    return done.stdout.decode(errors="replace")
+    return (done.stdout or done.stderr).decode(errors="replace")

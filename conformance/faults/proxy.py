@@ -40,6 +40,8 @@ class Traffic:
     created: set[str] = field(default_factory=set)
     """The collections to which a component has added an object."""
     tokens: dict[str, str] = field(default_factory=dict)
+    accounts: dict[str, str] = field(default_factory=dict)
+    """By token: the user whose rights it has. Any other token has every right."""
     stale_watches: set[tuple[str, str]] = field(default_factory=set)
 
 
@@ -53,9 +55,11 @@ class Proxy:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._run(self._start(authority))
 
-    def access_for(self, component: str) -> Access:
+    def access_for(self, component: str, *, account: str = "") -> Access:
         token = secrets.token_hex(16)
         self.traffic.tokens[token] = component
+        if account:
+            self.traffic.accounts[token] = account
         return Access(f"https://{self.host}:{self.port}", self._upstream.ca, token)
 
     def break_watches(self) -> None:
@@ -96,7 +100,7 @@ class Proxy:
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
         traffic = self.traffic
-        component = traffic.tokens.get(request.headers.get("Authorization", "").removeprefix("Bearer "))
+        component = traffic.tokens.get(_token(request))
         if component is None:
             return _status(401, "Unauthorized", "this token belongs to no component of the trial")
         body = await request.read()
@@ -114,6 +118,8 @@ class Proxy:
 
     async def _forward(self, request: web.Request, body: bytes | None) -> ClientResponse:
         headers = {key: value for key, value in request.headers.items() if key.lower() not in _HOP_BY_HOP}
+        if account := self.traffic.accounts.get(_token(request)):
+            headers["Impersonate-User"] = account
         if self._upstream.token:
             headers["Authorization"] = f"Bearer {self._upstream.token}"
         url = URL(self._upstream.server + request.raw_path, encoded=True)
@@ -164,6 +170,10 @@ class Proxy:
         if fault:
             fault.fired.set()
         return _status(504, "Timeout", "the request timed out") if mishap is Mishap.LOSE_REPLY else reply
+
+
+def _token(request: web.Request) -> str:
+    return request.headers.get("Authorization", "").removeprefix("Bearer ")
 
 
 def _headers(answer: ClientResponse) -> dict[str, str]:

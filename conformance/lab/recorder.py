@@ -51,6 +51,10 @@ class Recorder:
         yield
         self.record(h.FaultEnded(fault, subject))
 
+    def so_far(self) -> list[h.Event]:
+        with self.changed:
+            return list(self._events)
+
     def close(self) -> list[h.Event]:
         with self.changed:
             self._open = False

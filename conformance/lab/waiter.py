@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tenacity import RetryCallState, Retrying, retry_if_not_result, wait_fixed
 
+from conformance.audit.judge import judge
 from conformance.kube.api import Api
 from conformance.lab.recorder import Recorder
 from conformance.model import history as h
@@ -19,6 +20,7 @@ _NUDGE = {
 }
 _NUDGE_SECONDS = 1.0
 _TICK_SECONDS = 0.2
+_AUDIT_SECONDS = 4.0
 
 
 class SettledError(AssertionError):
@@ -31,12 +33,15 @@ class Waiter:
 
     def until(self, reached: Callable[[], object], seconds: float, *, nudge: bool = False) -> bool:
         """Whether `reached` came true in time. It is called with the state locked, so it must not call the API."""
-        spent = nudged = 0.0
+        spent = nudged = audited = 0.0
         last = time.monotonic()
 
         def attempt() -> bool:
-            nonlocal nudged
+            nonlocal nudged, audited
             self._check()
+            if spent - audited >= _AUDIT_SECONDS:
+                audited = spent
+                self._stop_if_failed()
             if nudge and spent - nudged >= _NUDGE_SECONDS:
                 nudged = spent
                 self._nudge()
@@ -71,6 +76,12 @@ class Waiter:
 
     def let_pass(self, seconds: float) -> None:
         self.until(lambda: False, seconds)
+
+    def _stop_if_failed(self) -> None:
+        """A long wait after a violation adds nothing. A fresh one may only be one watch ahead of another."""
+        violations = judge(self._recorder.so_far()).violations
+        if violations and violations[0].at < self._recorder.now() - _AUDIT_SECONDS:
+            raise SettledError(violations[0].message)
 
     def _nudge(self) -> None:
         """kube-scheduler tries a refused pod again only on a cluster event. This one touches no pod and no node."""
