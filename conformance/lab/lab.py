@@ -224,7 +224,7 @@ class Lab(Expectations):
         self.add_node()
         with rig.recorder.step(f"install {rig.target.file.name}"):
             rig.installation.install()
-        rig.disturbed_at = rig.recorder.now()
+        rig.stir()
         rig.recorder.record(h.CaseBegan())
 
     def _prepare_installation(self) -> None:

@@ -23,6 +23,8 @@ from conformance.targets.target import Target
 if TYPE_CHECKING:
     from conformance.lab.nodes import Node
 
+_PASSING_NODE = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "passing"}, "spec": {"unschedulable": True}}
+
 
 class Rig:
     installation: Installation
@@ -60,6 +62,13 @@ class Rig:
         if hasattr(self, "installation") and (crash := self.installation.crashed()):
             self.recorder.record(crash)
             raise SettledError(f"{crash.component} crashed")
+
+    def stir(self) -> None:
+        """A target that reads its nodes on a tick usually does so on a node's arrival too, which saves the wait."""
+        if self.target.file.period:
+            self.recorder.record(h.Nudged())
+            self.api.delete(self.api.path_of(self.api.apply(_PASSING_NODE)))
+        self.disturbed_at = self.recorder.now()
 
     def _pods_on(self, node: str) -> list[Obj]:
         with self.recorder.changed:

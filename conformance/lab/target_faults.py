@@ -156,7 +156,7 @@ class TargetFaults:
     def _disturbing(self, fault: h.Fault, subject: str) -> Iterator[None]:
         with self._rig.recorder.fault(fault, subject):
             yield
-        self._rig.disturbed_at = self._rig.recorder.now()
+        self._rig.stir()
 
     def _note_leftovers(self, name: str, node: Obj) -> None:
         left = [key for key in annotations(node) if "kubernetes.io/" not in key]
