@@ -21,7 +21,7 @@ class Output:
         self.path = path
 
     @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def claimed(self, *, clear: bool = True) -> Iterator[None]:
         """Keeps other runs out, and clears what the last one wrote."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -33,9 +33,10 @@ class Output:
                 fcntl.flock(listing, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise FolderInUseError(f"--out {self.path}: another run is writing there") from None
-            listing.seek(0)
-            self._clear({self.path / name for name in listing.read().splitlines()})
-            listing.truncate(0)
+            if clear:
+                listing.seek(0)
+                self._clear({self.path / name for name in listing.read().splitlines()})
+                listing.truncate(0)
             yield
 
     def write(self, name: str, content: str | bytes) -> None:

@@ -1,13 +1,13 @@
 """The format of `report.json`. The docstrings become the descriptions of its JSON Schema."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family
-from conformance.model.verdict import Verdict, Violation
+from conformance.model.verdict import Breach, Verdict, Violation
 
 SCHEMA_VERSION = 1
 Standing = Literal["conformant", "not conformant", "incomplete"]
@@ -23,11 +23,38 @@ class Attempt(Record):
 
     verdict: Verdict
     seconds: float
-    folder: str = ""
+    folder: Annotated[str, Field(pattern=r"^(trials/[^./\n][^/\n]*)?$")] = ""
     """Holds `history.jsonl` and the logs. Relative to the report, and empty if no cluster was needed."""
+    kinds: list[Breach] = []
+    """The kinds of its violations."""
+    time_to_start: float | None = None
+    """Median seconds from the creation of a pod that fits to the start of its first container."""
+    time_to_reuse: float | None = None
+    """Median seconds from the end of a holder to the start of the pod that waited for its share."""
+
+
+class Waiver(Record):
+    """An entry of the known-failures file that names this result."""
+
+    kind: Breach
+    link: str = ""
+    flaky: bool = False
+
+
+class Symptom(Record):
+    """What an upstream report saw."""
+
+    report: str
+    """Its URL."""
+    description: str = ""
+    """Empty if the suite has none on file."""
+    appeared: bool | None
+    """Null if the trial was not judged, or failed with no symptom on file to compare."""
 
 
 class Result(Record):
+    """One variant on one family."""
+
     case: str
     variant: str
     family: Family
@@ -42,18 +69,24 @@ class Result(Record):
     script: list[str] = []
     """The steps of a case that makes them up, as a case body."""
     requirement: str
+    topic: str = ""
+    founding: bool = False
     level: Literal["core", "extended"]
     feature: str | None = None
-    sources: list[str] = []
+    symptoms: list[Symptom] = []
+    """One for each upstream report that the case cites."""
     cause: Literal["confirmed", "inferred"] | None = None
     """Whether the cause that the case stages is confirmed upstream or is our inference."""
     hardware: str
+    """Of its first node: a key of the report's `hardware`."""
     point: str = ""
     """The fault that `conformance explore` added."""
     mutant: str = ""
     """In a run of `conformance mutants`, the one that was judged."""
     command: str = ""
-    """Repeats this result alone."""
+    """Repeats this result alone. Shell variables stand for local paths and secrets."""
+    waivers: list[Waiver] = []
+    """They change the exit status, and never the verdict or the family's standing."""
     attempts: list[Attempt] = []
 
     @property
@@ -64,22 +97,46 @@ class Result(Record):
     def title(self) -> str:
         return " ".join(filter(None, [self.name, f"[{self.family}]", self.mutant, self.point]))
 
+    @property
+    def kinds(self) -> list[Breach]:
+        """The kinds of violation in any attempt."""
+        own = [violation.kind for violation in self.violations]
+        return list(dict.fromkeys([*own, *(kind for attempt in self.attempts for kind in attempt.kinds)]))
+
+    @property
+    def evidence(self) -> str:
+        """The folder of the attempt that the result describes."""
+        return next((attempt.folder for attempt in self.attempts if attempt.verdict is self.verdict), "")
+
 
 class TargetSummary(Record):
+    """The scheduler under test."""
+
     name: str
     organization: str
     project: str
     version: str
     url: str = ""
     control: bool = False
+    """A control tests the cases, and is never certified."""
     claimed_by: Literal["vendor", "suite"]
     """`suite`: the features are our reading and not the vendor's word."""
     features: dict[Family, list[str]]
     """What is claimed for each family that the target has."""
+    period: float = 0
+    """Seconds of its own that were added to the deadlines, as was `release_delay`."""
+    release_delay: float = 0
     settings: dict[str, str | list[str]] = {}
     artifacts: dict[str, str] = {}
     """The hash of each program and the digest of each image, by setting."""
+    chart: str = ""
+    values: list[str] = []
+    """Each `--values` file as YAML, with its secrets masked."""
     warnings: list[str] = []
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.version}"
 
 
 class FamilySummary(Record):
@@ -87,22 +144,59 @@ class FamilySummary(Record):
     conclusion: str
     features_passed: list[str] = []
     components: dict[str, Provenance] = {}
+    time_to_start: float | None = None
+    """Seconds: the median over the family's attempts, as is `time_to_reuse`."""
+    time_to_reuse: float | None = None
+
+
+class Host(Record):
+    """A machine that ran trials."""
+
+    system: str
+    architecture: str
+    cpus: int
+    memory_gib: int
+    python: str
+    jobs: int
+
+
+class Shard(Record):
+    """Part `index` of `count`."""
+
+    index: Annotated[int, Field(ge=1)]
+    count: Annotated[int, Field(ge=1, le=1000)]
+    selection: str
+    """A hash of the trials of all the parts, which is the same in each."""
+
+    def __str__(self) -> str:
+        return f"{self.index}/{self.count}"
 
 
 class Report(Record):
+    """What one run of the suite tested, how, and what it found."""
+
     format: Literal["conformance-report"] = "conformance-report"
     schema_version: int = SCHEMA_VERSION
     complete: bool
     """Whether every trial that was planned has a result."""
+    planned: int = 0
+    """How many trials were planned."""
+    shard: Shard | None = None
+    """Null for a whole run, and after a merge."""
     suite_version: str
     catalogue_version: str
     """A hash of the cases and the hardware tables."""
     command: str
+    """Shell variables stand for local paths and secrets."""
     began: datetime
     seconds: float
+    """After a merge, the sum over the shards."""
     target: TargetSummary
     cluster: Literal["local", "kind"]
     kubernetes: str
+    hosts: list[Host] = []
+    hardware: dict[str, str] = {}
+    """The emulated hardware that the results name."""
     seed: int
     timeout_scale: float
     deadlines: Deadlines

@@ -1,6 +1,7 @@
 """The options of a run. The command line and the pytest plugin declare them from this one table."""
 
 import math
+import re
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
@@ -29,6 +30,13 @@ def _setting(text: str) -> tuple[str, str]:
     if not (key and equals):
         raise ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")
     return key, value
+
+
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{1,3})/([0-9]{1,3})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise ArgumentTypeError(f"expected I/N with I from 1 to N, such as 2/4, not {text!r}")
+    return int(match[1]), int(match[2])
 
 
 def declare_target(add: Declare) -> None:
@@ -68,4 +76,5 @@ def declare_run(add: Declare) -> None:
     declare_setup(add)
     declare_cases(add)
     add("--repeat", type=positive(int), default=1, metavar="N", help="run each N times; one failure is a fail")
+    add("--shard", type=_shard, metavar="I/N", help="run only part I of N; `conformance merge` joins the parts")
     add("--point", default="", metavar="POINT", help="add one fault that `conformance explore` has found")

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family
+from conformance.report.model import Shard, Waiver
 from conformance.targets.target import Target
 
 
@@ -42,6 +43,11 @@ class Plan(BaseModel, frozen=True):
     setup_arguments: list[str]
     """The arguments that say what is tested and on what, for a command that repeats one trial."""
     command: str
+    local_paths: dict[str, Path] = {}
+    """What the options name on this machine, by the shell variable that stands for it in reports."""
+    shard: Shard | None = None
+    waivers: dict[str, list[Waiver]] = {}
+    """By the title of a result."""
     stop_at: float | None = None
     """Seconds since the epoch, after which no trial begins."""
 

@@ -1,14 +1,17 @@
 """Gathers a run's results, and keeps its report on disk current."""
 
+import os
+import platform
 import time
 from collections.abc import Collection
 from datetime import UTC, datetime
 from importlib.metadata import version
 
+from conformance.files import bundled
 from conformance.files.output import Output
 from conformance.model.hardware import Family
-from conformance.report import junit
-from conformance.report.model import Provenance, Report, Result, TargetSummary
+from conformance.report import folder
+from conformance.report.model import Host, Provenance, Report, Result, TargetSummary
 from conformance.report.standing import summarize
 from conformance.running import catalogue
 from conformance.running.plan import Plan, Trial
@@ -40,18 +43,17 @@ class Reporter:
 
     def write(self) -> None:
         """After each trial, so that a run that is killed leaves what it had."""
-        report = self._redactor.record(self.report())
-        self._output.write("report.json", report.model_dump_json(indent=1) + "\n")
-        self._output.write("junit.xml", junit.render(report))
+        folder.write_report(self._output, self._redactor.record(self.report()))
 
     def report(self) -> Report:
         plan, target = self.plan, self._target()
         results = combined([self.results[trial] for trial in self.planned if trial in self.results])
-        plain = [result for result in results if not (result.mutant or result.point)]
         families = [family for family in plan.target.families if any(trial.family == family for trial in self.planned)]
         cases = catalogue.catalogue()
         return Report(
             complete=all(trial in self.results for trial in self.planned),
+            planned=len(self.planned),
+            shard=plan.shard,
             suite_version=self._suite_version,
             catalogue_version=self._catalogue_version,
             command=plan.command,
@@ -60,10 +62,12 @@ class Reporter:
             target=target,
             cluster=plan.cluster,
             kubernetes=self.kubernetes,
+            hosts=[_host(plan.jobs)],
+            hardware={name: _described(name) for name in sorted({result.hardware for result in results})},
             seed=plan.seed,
             timeout_scale=plan.timeout_scale,
             deadlines=plan.deadlines,
-            families={f: summarize(f, plain, cases, target, self._components(f)) for f in families},
+            families={f: summarize(f, results, cases, target, self._components(f)) for f in families},
             results=results,
         )
 
@@ -75,6 +79,10 @@ class Reporter:
             control=target.file.control,
             claimed_by=target.file.claimed_by,
             features={family: target.features(family) for family in target.families},
+            period=target.file.period,
+            release_delay=target.file.release_delay,
+            chart=target.chart and self._redactor.argument("--chart", target.chart),
+            values=self._redactor.values,
             settings=target.settings,
             artifacts=target.artifacts,
             warnings=list(target.warnings),
@@ -86,3 +94,24 @@ class Reporter:
             components["device plugin"] = node_side
         components["devices"] = "emulated"
         return components
+
+
+def _host(jobs: int) -> Host:
+    return Host(
+        system=f"{platform.system()} {platform.release()}",
+        architecture=platform.machine(),
+        cpus=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1,
+        memory_gib=round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30),
+        python=platform.python_version(),
+        jobs=jobs,
+    )
+
+
+def _described(name: str) -> str:
+    hardware = bundled.hardware(name)
+    each = {
+        "neuron": f"{hardware.units} cores",
+        "vgpu": f"{hardware.memory} MiB and {hardware.split} slots",
+        "mig": f"{hardware.units} memory slices",
+    }
+    return f"{len(hardware.devices)} x {hardware.model} with {each[hardware.family]}"

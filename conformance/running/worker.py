@@ -87,22 +87,23 @@ class Worker:
                 self.close()
         # The history is saved before it is judged, so that a bug in the audit loses no evidence.
         redactor = Redactor(plan, [*rig.traffic.tokens, bench.cluster.api.access.token])
-        self._save(trial, "history.jsonl", redactor.text(dump_history(history, trial=str(trial))))
+        self._save(trial, "history.jsonl", redactor.json_lines(dump_history(history, trial=str(trial))))
         for log in sorted(logs.iterdir()):
-            self._save(trial, log.name, redactor.text(_shortened(log)))
+            self._save(trial, log.name, _shortened(redactor.text(log.read_text(errors="replace"))))
         shutil.rmtree(logs)
         judgement = judge(history)
         started = judgement.verdict is not Verdict.ERROR or any(isinstance(event, h.CaseBegan) for event in history)
         self._false_starts = [] if started else [*self._false_starts, judgement.message]
-        return result_of(plan, trial, case, judgement, history, time.monotonic() - clock)
+        result = result_of(plan, trial, case, judgement, history, time.monotonic() - clock)
+        # Only this worker knows the trial's tokens. Paths stay until the report is written, for the terminal's sake.
+        return redactor.without_secrets(result)
 
     def _save(self, trial: Trial, name: str, text: str) -> None:
         self.output.write(f"trials/{trial}/{name}", text)
         allure.attach(text, name, allure.attachment_type.TEXT)
 
 
-def _shortened(log: Path) -> str:
-    text = log.read_text(errors="replace")
+def _shortened(text: str) -> str:
     if len(text) <= _LOG_BYTES:
         return text
     return f"{text[: _LOG_BYTES // 4]}\n[{len(text) - _LOG_BYTES} characters left out]\n{text[-_LOG_BYTES * 3 // 4 :]}"

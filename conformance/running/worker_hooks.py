@@ -17,7 +17,7 @@ from conformance.running.worker import Worker
 
 class WorkerHooks:
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._worker = plan, Worker(plan)
+        self._plan, self._worker, self._redactor = plan, Worker(plan), Redactor(plan)
         self.allure_results = self._worker.scratch / "allure"
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
@@ -41,7 +41,7 @@ class WorkerHooks:
         _describe(case, trial)
         result = self._worker.run(trial, case, pyfuncitem.obj)
         pyfuncitem.user_properties += [("result", result.model_dump_json()), ("kubernetes", self._worker.kubernetes)]
-        said = Redactor(self._plan).text(explanation(result).plain)
+        said = explanation(self._redactor.record(result)).plain
         if result.verdict is Verdict.UNSUPPORTED:
             pytest.skip(result.message)
         if result.verdict is Verdict.FAIL:
@@ -53,9 +53,10 @@ class WorkerHooks:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self) -> Generator[None, object, object]:
         outcome = yield
-        redactor = Redactor(self._plan)
         for file in self.allure_results.iterdir():
-            self._worker.output.write(f"allure-results/{file.name}", redactor.text(file.read_text()))
+            # The attachments were redacted when they were saved.
+            text = self._redactor.json_lines(file.read_text()) if file.suffix == ".json" else file.read_text()
+            self._worker.output.write(f"allure-results/{file.name}", text)
             file.unlink()
         return outcome
 

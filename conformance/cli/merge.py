@@ -1,0 +1,42 @@
+"""`conformance merge`"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from conformance.files.output import Output
+from conformance.model.errors import UsageError
+from conformance.report import folder, terminal
+from conformance.report.folder import Run
+from conformance.report.merging import merge
+from conformance.report.standing import exit_status
+from conformance.running import catalogue
+from conformance.running.options import DEFAULT_OUT
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("runs", type=Path, nargs="+", metavar="DIR", help="every shard of a run, or one whole run")
+    parser.add_argument("--out", type=Path, default=DEFAULT_OUT, metavar="DIR", help=f"(default: {DEFAULT_OUT})")
+
+
+def run(options: Namespace, command: list[str]) -> int:
+    runs = [folder.read_run(path) for path in options.runs]
+    report, output = merge(runs, catalogue.catalogue(), catalogue.version()), Output(options.out)
+    in_place = any(each.path.resolve() == output.path.resolve() for each in runs)
+    if in_place and len(runs) > 1:
+        raise UsageError(f"--out {output.path}: this is one of the shards; choose another folder")
+    # Listed first, so that a missing history stops the merge before the last one's output is cleared.
+    evidence = {} if in_place else {name: file for each in runs for name, file in _evidence(each).items()}
+    with output.claimed(clear=not in_place):
+        for name, file in evidence.items():
+            output.write(name, file.read_bytes())
+        folder.write_report(output, report)
+    terminal.show(report)
+    print(f"Reports: {output.path}")
+    return exit_status(report)
+
+
+def _evidence(run: Run) -> dict[str, Path]:
+    trials = [attempt.folder for result in run.report.results for attempt in result.attempts if attempt.folder]
+    for trial in trials:
+        run.history(trial)
+    return {f"{name}/{file.name}": file for name in [*trials, "allure-results"] for file in run.files(name)}

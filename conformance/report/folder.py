@@ -1,0 +1,54 @@
+"""Reads and writes the report in the folder of a run."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.files.documents import read_text, validated
+from conformance.files.histories import load_history
+from conformance.files.output import Output
+from conformance.model.errors import UsageError
+from conformance.model.history import History
+from conformance.report import junit
+from conformance.report.model import SCHEMA_VERSION, Report
+
+HISTORY = "history.jsonl"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A report, and the folder that holds its evidence."""
+
+    path: Path
+    report: Report
+
+    def files(self, trial: str) -> list[Path]:
+        """What an attempt's folder holds. A link is left out: in a stranger's report it could lead to any file."""
+        folder = self.path.resolve() / trial
+        if not trial or not folder.is_dir():
+            return []
+        return [f for f in sorted(folder.iterdir()) if f.is_file() and f.resolve() == f and not f.name.startswith(".")]
+
+    def history(self, trial: str) -> History:
+        if not any(file.name == HISTORY for file in self.files(trial)):
+            raise UsageError(f"{self.path / trial / HISTORY}: the history is missing")
+        return load_history(self.path / trial / HISTORY, trial=trial.removeprefix("trials/"))
+
+
+def read_run(path: Path) -> Run:
+    """`path` is a report, or the folder that holds one."""
+    file = path / "report.json" if path.is_dir() else path
+    try:
+        data = json.loads(read_text(file))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{file}: not JSON, or cut short: {error}") from error
+    if not isinstance(data, dict) or data.get("format") != "conformance-report":
+        raise UsageError(f"{file}: not a report of this suite, whose `format` is conformance-report")
+    if (version := data.get("schema_version")) != SCHEMA_VERSION:
+        raise UsageError(f"{file}: schema_version: this release reads version {SCHEMA_VERSION}, not {version!r:.20}")
+    return Run(file.parent, validated(data, Report, source=str(file)))
+
+
+def write_report(output: Output, report: Report) -> None:
+    output.write("report.json", report.model_dump_json(indent=1) + "\n")
+    output.write("junit.xml", junit.render(report))
