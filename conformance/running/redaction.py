@@ -153,7 +153,8 @@ class Redactor:
     def _masked(self, value: Any, *, secret: bool) -> Any:
         if isinstance(value, dict):
             # An environment variable is a pair, whose `name` says what its `value` is.
-            names = {key: value.get("name", "") if key == "value" else key for key in value}
+            # A bare `key` is a toleration's or a selector's.
+            names = {key: {"value": value.get("name", ""), "key": ""}.get(key, key) for key in value}
             return {
                 k: self._masked(v, secret=secret or bool(_SECRET_NAME.search(str(names[k])))) for k, v in value.items()
             }
