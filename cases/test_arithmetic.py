@@ -22,7 +22,7 @@ def test_one_percent_over(lab: Lab) -> None:
     lab.expect_turns(Vgpu(1000, compute=60), Vgpu(1000, compute=41))
 
 
-@case("memory-in-mebibytes", on="t4")
+@case("memory-in-mebibytes", on="t4", source="kai-scheduler/KAI-Scheduler#416", cause="confirmed")
 def test_mebibytes(lab: Lab) -> None:
     """A card's memory and a pod's are in one unit: what would fit only in MB waits."""
     half_in_megabytes = lab.hardware.memory * 2**20 // 10**6 // 2
@@ -47,7 +47,7 @@ def test_zero(lab: Lab) -> None:
         rider.delete()
 
 
-@case("huge-quantity", on=["inf2.8xlarge", "t4"])
+@case("huge-quantity", on=["inf2.8xlarge", "t4"], source="Project-HAMi/HAMi#2336", cause="confirmed")
 def test_huge(lab: Lab) -> None:
     """A request beyond 32 bits is refused, and does not wrap round to a small one."""
     share = Vgpu(2**32 + 1000) if lab.hardware.family == "vgpu" else NeuronCores(2**32 + 1)
@@ -87,7 +87,7 @@ def test_quota(lab: Lab) -> None:
         lab.run(Vgpu(5000), name="next")
 
 
-@case("quota-retries", on="t4", feature="quota")
+@case("quota-retries", on="t4", feature="quota", source="Project-HAMi/HAMi#1905", cause="confirmed")
 def test_quota_retries(lab: Lab) -> None:
     """A pod that took several tries to bind is charged to its quota once."""
     with lab.quota(8000):

@@ -5,7 +5,13 @@ from conformance import Lab, Vgpu, case
 SEVERAL = ["inf2.24xlarge", "2xt4", "2xa30"]
 
 
-@case("idle-device-failure", on=SEVERAL, feature="device-health")
+@case(
+    "idle-device-failure",
+    on=SEVERAL,
+    feature="device-health",
+    source="koordinator-sh/koordinator#1136",
+    cause="inferred",
+)
 def test_idle_device_fails(lab: Lab) -> None:
     """A failed device is not granted, its neighbours are, and it is again once it has recovered."""
     with lab.node.device_failed(lab.hardware.devices[0].id):
@@ -67,7 +73,13 @@ def test_card_grows(lab: Lab) -> None:
     lab.run(Vgpu(10000), name="after")
 
 
-@case("plugin-death", on=["inf2.8xlarge", "t4"], feature="allocate-call")
+@case(
+    "plugin-death",
+    on=["inf2.8xlarge", "t4"],
+    feature="allocate-call",
+    source="Project-HAMi/HAMi#1456",
+    cause="confirmed",
+)
 def test_plugin_dies(lab: Lab) -> None:
     """No pod is sent to a node whose device plugin is dead, and the node is used again when it returns."""
     lab.run(name="before").finish()
@@ -106,7 +118,7 @@ def test_node_cordoned(lab: Lab) -> None:
         surplus.delete()
 
 
-@case("node-recreated", on=SEVERAL)
+@case("node-recreated", on=SEVERAL, source="Project-HAMi/HAMi#2586", cause="inferred")
 def test_node_recreated(lab: Lab) -> None:
     """A new node under an old name has its own devices, and none of the old one's bookings."""
     lab.run(name="before")

@@ -3,7 +3,7 @@
 from conformance import Lab, Mig, NeuronCores, NeuronDevices, Vgpu, case
 
 
-@case("burst-arrivals")
+@case("burst-arrivals", source="volcano-sh/volcano#3616", cause="inferred")
 def test_burst(lab: Lab) -> None:
     """Of pods that arrive at once, as many run as fit and the rest wait their turn."""
     pods = [lab.submit() for _ in range(4)]
@@ -13,7 +13,7 @@ def test_burst(lab: Lab) -> None:
         next(pod for pod in pods if pod.running).finish()
 
 
-@case("spaced-arrivals", on=["inf2.24xlarge", "2xt4", "2xa30"])
+@case("spaced-arrivals", on=["inf2.24xlarge", "2xt4", "2xa30"], source="volcano-sh/volcano#3824", cause="confirmed")
 def test_spaced(lab: Lab) -> None:
     """Pods that arrive one by one fill every device of a node, and the next one waits."""
     holders, waiter = lab.fill_and_queue()

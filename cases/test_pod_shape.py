@@ -22,13 +22,13 @@ def half(lab: Lab) -> Share:
     return lab.first_of(NeuronCores(1))
 
 
-@case("plain-containers", variant="before", source="aws-neuron/aws-neuron-sdk#675", cause="inferred")
+@case("plain-containers", variant="before", source="aws-neuron/aws-neuron-sdk#675", cause="confirmed")
 def test_plain_before(lab: Lab) -> None:
     """A container without a device may come before one with a device."""
     expect_charged(lab, PLAIN, lab.unit)
 
 
-@case("plain-containers", variant="after", source="aws-neuron/aws-neuron-sdk#675", cause="inferred")
+@case("plain-containers", variant="after", source="aws-neuron/aws-neuron-sdk#675", cause="confirmed")
 def test_plain_after(lab: Lab) -> None:
     """A container without a device may come after one with a device."""
     expect_charged(lab, lab.unit, PLAIN)
@@ -40,7 +40,7 @@ def test_plain_between(lab: Lab) -> None:
     expect_charged(lab, lab.unit, PLAIN, lab.unit)
 
 
-@case("several-device-containers", feature="multi-container", source="volcano-sh/volcano#4505", cause="inferred")
+@case("several-device-containers", feature="multi-container", source="volcano-sh/volcano#4505", cause="confirmed")
 def test_several_device_containers(lab: Lab) -> None:
     """Each of a pod's containers gets a share of its own, and the pod is charged for all."""
     expect_charged(lab, half(lab), half(lab))

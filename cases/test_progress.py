@@ -28,7 +28,7 @@ def test_bind_refused_once(lab: Lab) -> None:
     lab.expect_running(retried)
 
 
-@case("refused-bind", variant="always", on=ROOM_FOR_TWO)
+@case("refused-bind", variant="always", on=ROOM_FOR_TWO, source="kai-scheduler/KAI-Scheduler#2075", cause="inferred")
 def test_bind_always_refused(lab: Lab) -> None:
     """A pod whose bind is always refused starves nobody."""
     with lab.target.refusing_bind("barred", always=True) as bind:
@@ -99,7 +99,12 @@ def test_garbled_node(lab: Lab) -> None:
     lab.fill()
 
 
-@case("unaided-wake", feature="unaided-wake")
+@case(
+    "unaided-wake",
+    feature="unaided-wake",
+    source="AliyunContainerService/gpushare-scheduler-extender#187",
+    cause="inferred",
+)
 def test_unaided_wake(lab: Lab) -> None:
     """A waiting pod runs once there is room, with no further event in the cluster."""
     holders, waiter = lab.fill_and_queue()

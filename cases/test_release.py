@@ -56,7 +56,7 @@ def test_deleted_while_waiting(lab: Lab) -> None:
     lab.run(name="newcomer")
 
 
-@case("rejected-pod-release")
+@case("rejected-pod-release", source="Project-HAMi/HAMi#3047", cause="inferred")
 def test_rejected_by_kubelet(lab: Lab) -> None:
     """A pod that the kubelet rejects for a reason of its own holds nothing, and does not block its node."""
     rejected = lab.submit(name="rejected", inadmissible=True)

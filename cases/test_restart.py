@@ -48,7 +48,7 @@ def test_restart_mid_bind(lab: Lab) -> None:
     lab.expect_running(caught)
 
 
-@case("leader-failover", feature="failover")
+@case("leader-failover", feature="failover", source="koordinator-sh/koordinator#1289", cause="confirmed")
 def test_failover(lab: Lab) -> None:
     """A standby that takes over knows what its leader granted."""
     lab.target.start_standby()

@@ -9,7 +9,7 @@ UNLIKE: dict[str, list[Share]] = {
 }
 
 
-@case("unlike-pods-together", on=["inf2.24xlarge", "t4", "2xa30"])
+@case("unlike-pods-together", on=["inf2.24xlarge", "t4", "2xa30"], source="volcano-sh/devices#60", cause="inferred")
 def test_unlike_pods(lab: Lab) -> None:
     """Pods with different shares that start together each get their own."""
     pods = [lab.submit(share) for share in UNLIKE[lab.hardware.family]]

@@ -27,6 +27,8 @@ class Doubt:
 
 def check_expectation(expected: h.Expected, state: State) -> Iterator[Violation | Doubt]:
     if expected.met:
+        if expected.what is h.Expect.WAITS and state.room_for((pod := state.pods[expected.uid]).containers, must=True):
+            yield Doubt(f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it")
         return
     if expected.what in _PLAIN:
         yield Violation(_PLAIN[expected.what], expected.at, expected.detail, (expected.uid,) if expected.uid else ())
@@ -53,6 +55,10 @@ def _did_not_run(expected: h.Expected, pod: PodState, state: State) -> Violation
     if not nodes:
         return Doubt(f"pod {pod.name} ({pod.asks}) was expected to run, but nothing shows that it had to fit")
     node = nodes[0]
+    if any(w.fault in (h.Fault.TARGET_DOWN, h.Fault.CUT_OFF) and w.ended > expected.at for w in state.windows):
+        return Doubt(f"pod {pod.name} was expected to run while the case kept the target from working")
+    if any((other.ended_at or 0) > (expected.since + expected.at) / 2 for other in state.pods_on(node)):
+        return Doubt(f"the room for pod {pod.name} may have come only shortly before the deadline")
     share = next((container.share for container in pod.containers if container.share), None)
     room = next(placements(share, state.hardware[node], state.held_on(node, at_most=True), must=True)) if share else ()
     devices = tuple(part.device for part in room)
@@ -75,9 +81,16 @@ def _since(devices: tuple[str, ...], node: str, state: State) -> str:
     return f"since {name} {'was removed' if fate == 'pending' else fate} at {at:.1f} s"
 
 
+def check_bind(seen: h.PodSeen, state: State) -> Iterator[Violation]:
+    """A pod that had to wait stays unplaced for as long as there is no room, and not only while it is watched."""
+    pod = state.pods[seen.uid]
+    if pod.had_to_wait and pod.bound_at == seen.at and isinstance(finding := _did_not_wait(pod, state), Violation):
+        yield finding
+
+
 def _did_not_wait(pod: PodState, state: State) -> Violation | Doubt:
     node = pod.seen.node
-    if node in state.room_for(pod.containers, must=False, but=pod.uid):
+    if node not in state.hardware or state.fits_on(node, pod.containers, must=False, but=pod.uid):
         return Doubt(f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it on {node}")
     others = [other for other in state.pods_on(node) if other.holds and other is not pod]
     holders = "; ".join(f"pod {other.name} holds {describe(tuple(other.held(at_most=False)))}" for other in others)

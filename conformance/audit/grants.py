@@ -25,6 +25,7 @@ def check_start(started: h.ContainerStarted, state: State) -> Iterator[Violation
     got = f"got {describe(grant)} on {started.node}"
     if container.share is None or hardware is None or not _matches(container.share, grant, hardware):
         yield violation(Breach.WRONG_GRANT, f"asked for {container.share or 'no device'} and {got}")
+        yield from check_promise(pod, started.at)
         return
     # A target answers for the devices as they were when it placed the pod, once it could know of them.
     informed = not state.faults_on(started.node, pod.bound_at or started.at, started.at)
@@ -37,7 +38,7 @@ def check_start(started: h.ContainerStarted, state: State) -> Iterator[Violation
         yield violation(Breach.ILLEGAL_LAYOUT, f"{got}, which is no legal layout on {hardware.model}")
     if informed and any(part.slice and (started.node, part.slice) not in state.slices for part in grant):
         yield violation(Breach.SLICE_LOST, f"{got}, a slice that had been destroyed")
-    yield from _overcommit(started, state, hardware)
+    yield from _overcommit(started, state, hardware if informed else state.roomiest[started.node])
     yield from check_promise(pod, started.at)
 
 
@@ -80,8 +81,7 @@ def _legal(share: Share, grant: Grant, hardware: Hardware) -> bool:
 
 
 def _overcommit(started: h.ContainerStarted, state: State, hardware: Hardware) -> Iterator[Violation]:
-    # The kubelet itself hands on the device of a pod that was removed by force while its container stops.
-    alive = [other for other in state.containers_on(started.node) if not state.pods[other.uid].seen.gone]
+    alive = [other for other in state.containers_on(started.node) if not state.pods[other.uid].removed]
     for device in dict.fromkeys(part.device for part in started.grant):
         users = [(other, part) for other in alive for part in on_device(other.grant, device)]
         if over := excess(hardware, [part for _, part in users]):

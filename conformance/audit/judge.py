@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from conformance.audit.expectations import Doubt, check_controls, check_expectation
+from conformance.audit.expectations import Doubt, check_bind, check_controls, check_expectation
 from conformance.audit.grants import check_promise, check_start
 from conformance.audit.slices import check_capacity, check_destroyed
 from conformance.audit.state import State
@@ -68,6 +68,7 @@ def _check(event: h.Event, state: State) -> Iterator[Violation | Doubt]:
             yield from check_destroyed(event, state)
         case h.PodSeen():
             yield from _check_admission(event, state)
+            yield from check_bind(event, state)
         case h.Expected():
             yield from check_expectation(event, state)
         case h.Crashed(component, status, log):

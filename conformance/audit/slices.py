@@ -13,7 +13,7 @@ def check_destroyed(destroyed: h.SliceDestroyed, state: State) -> Iterator[Viola
     for started in state.containers_on(destroyed.node):
         pod = state.pods[started.uid]
         for part in started.grant:
-            if part.slice == destroyed.id and not pod.seen.gone:
+            if part.slice == destroyed.id and not pod.removed:
                 message = f"the slice {part} on {destroyed.node} was destroyed under the running pod {pod.name}"
                 yield Violation(Breach.SLICE_LOST, destroyed.at, message, (pod.uid,), (part.device,))
 

@@ -1,7 +1,7 @@
 """The world as a history has shown it so far. The audit replays it; the lab keeps one up to date."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from conformance.audit.fit import pod_fits
 from conformance.model import history as h
@@ -23,6 +23,8 @@ class PodState:
     promise: Promise | None = None
     grants: dict[str, Grant] = field(default_factory=dict)
     starts: int = 0
+    forced: bool = False
+    had_to_wait: bool = False
     alive: dict[str, h.ContainerStarted] = field(default_factory=dict)
     """By container id."""
 
@@ -30,6 +32,11 @@ class PodState:
     def holds(self) -> bool:
         """A hold lasts from the bind until the pod is terminal or gone."""
         return self.bound_at is not None and self.ended_at is None
+
+    @property
+    def removed(self) -> bool:
+        """The kubelet itself hands on the device of such a pod while its container stops."""
+        return self.forced or self.seen.gone
 
     @property
     def waiting(self) -> bool:
@@ -47,11 +54,19 @@ class PodState:
     def container(self, name: str) -> Container | None:
         return next((container for container in self.containers if container.name == name), None)
 
+    @property
+    def opaque(self) -> bool:
+        """Whether it holds something, and nothing says yet what."""
+        unstarted = any(c.share and c.name not in self.grants for c in self.containers)
+        return self.holds and unstarted and self.promise is None
+
     def held(self, *, at_most: bool) -> list[Part]:
         """Targets differ on whether a finished init container still counts: it does only `at_most`."""
         asking = [container for container in self.containers if container.share]
         if self.promise and any(container.name not in self.grants for container in asking):
-            return [part for grant in self.promise.grants for part in grant]
+            # The init containers come first, in a record that has them at all.
+            skipped = 0 if at_most else max(0, len(self.promise.grants) - sum(c.role != "init" for c in asking))
+            return [part for grant in self.promise.grants[skipped:] for part in grant]
         counted = [container for container in asking if at_most or container.role != "init"]
         return [part for container in counted for part in self.grants.get(container.name, ())]
 
@@ -69,6 +84,8 @@ class Window:
 @dataclass
 class State:
     hardware: dict[str, Hardware] = field(default_factory=dict)
+    roomiest: dict[str, Hardware] = field(default_factory=dict)
+    """Each node's hardware with the largest memory and split count that it has had."""
     nodes: dict[str, h.NodeSeen] = field(default_factory=dict)
     pods: dict[str, PodState] = field(default_factory=dict)
     slices: set[tuple[str, str]] = field(default_factory=set)
@@ -87,12 +104,20 @@ class State:
                 self.nodes.pop(node, None)
             case h.Inventory(node, Hardware() as hardware):
                 self.hardware[node] = hardware
+                old = self.roomiest.get(node, hardware)
+                self.roomiest[node] = replace(
+                    hardware, memory=max(old.memory, hardware.memory), split=max(old.split, hardware.split)
+                )
             case h.NodeSeen(node):
                 self.nodes[node] = event
             case h.PodCreated(uid, name, containers):
                 self.pods[uid] = PodState(uid, name, containers, event.at, h.PodSeen(uid))
             case h.PodSeen():
                 self._see(event)
+            case h.Forced(uid):
+                self.pods[uid].forced = True
+            case h.Expected(h.Expect.WAITS | h.Expect.REFUSED, uid, True) if uid:
+                self.pods[uid].had_to_wait = True
             case h.Promised(uid, promise):
                 self.pods[uid].promise = promise
             case h.ContainerStarted(container_id, uid, container, _, grant):
@@ -155,19 +180,24 @@ class State:
         return [part for pod in holders for part in pod.held(at_most=at_most)]
 
     def room_for(self, containers: tuple[Container, ...], *, must: bool, but: str = "") -> list[str]:
-        """The nodes on which such a pod must fit, or may. The pod `but` is taken to hold nothing."""
-        if self._over_quota(containers, but):
-            return []
+        """The nodes on which such a pod must fit, or may."""
         return [
             node
-            for node, hardware in self.hardware.items()
-            if (self.in_service(node) if must else node in self.nodes and self.nodes[node].schedulable)
-            and pod_fits(containers, hardware, self.held_on(node, at_most=must, but=but), must=must)
+            for node in self.hardware
+            if (self._predictable(node, but) if must else node in self.nodes and self.nodes[node].schedulable)
+            and self.fits_on(node, containers, must=must, but=but)
         ]
 
-    def _over_quota(self, containers: tuple[Container, ...], but: str) -> bool:
-        if self.quota is None:
-            return False
-        asked = sum((c.share.memory or 0) * c.share.count for c in containers if isinstance(c.share, Vgpu))
-        held = sum(part.memory for node in self.hardware for part in self.held_on(node, at_most=False, but=but))
-        return asked + held > self.quota
+    def fits_on(self, node: str, containers: tuple[Container, ...], *, must: bool, but: str = "") -> bool:
+        """The pod `but` is taken to hold nothing."""
+        hardware = self.hardware[node]
+        if self.quota is not None:
+            shares = [c.share for c in containers if isinstance(c.share, Vgpu) and (must or c.role != "init")]
+            asked = sum(share.memory_on(hardware.memory) * share.count for share in shares)
+            held = sum(part.memory for each in self.hardware for part in self.held_on(each, at_most=must, but=but))
+            if asked + held > self.quota:
+                return False
+        return pod_fits(containers, hardware, self.held_on(node, at_most=must, but=but), must=must)
+
+    def _predictable(self, node: str, but: str) -> bool:
+        return self.in_service(node) and not any(pod.opaque for pod in self.pods_on(node) if pod.uid != but)

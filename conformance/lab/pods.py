@@ -63,6 +63,7 @@ class Pod:
 
     def force_delete(self) -> None:
         with self._rig.recorder.step(f"delete pod {self.name} by force"):
+            self._rig.recorder.record(h.Forced(self.uid))
             self._rig.api.delete(pod_path(self.manifest), gracePeriodSeconds="0")
             self.await_end()
 

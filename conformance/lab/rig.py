@@ -51,7 +51,7 @@ class Rig:
         self.target = target
         context = Context(api=self._stand_in, settings=target.settings, pods_on=self._pods_on, guessed=self._guessed)
         self.dialect: Dialect = target.dialect(self.family)(context)
-        routed = target.file.webhook and target.file.webhook.routes_pods
+        routed = target.file.routes_pods
         named = "" if routed else fill(target.file.scheduler_name, target.value)
         self.manifests = Manifests(self.name, self.bench.cluster.workload_image, named or "default-scheduler")
 
@@ -60,6 +60,9 @@ class Rig:
         if self.recorder.troubles:
             raise HarnessError(self.recorder.troubles[0])
         if hasattr(self, "installation") and (crash := self.installation.crashed()):
+            # A leader that cannot renew its lease exits by design, and no case takes the lease away.
+            if "leaderelection lost" in crash.log.lower().replace("leader election", "leaderelection"):
+                raise HarnessError(f"{crash.component} lost its lease; the machine may be overloaded")
             self.recorder.record(crash)
             raise SettledError(f"{crash.component} crashed")
 

@@ -64,6 +64,13 @@ class PodSeen(Event):
 
 
 @dataclass(frozen=True)
+class Forced(Event):
+    """The pod is about to be removed by force. The target may hear of that before our watch does."""
+
+    uid: str
+
+
+@dataclass(frozen=True)
 class Promised(Event):
     uid: str
     promise: Promise

@@ -36,9 +36,10 @@ class ChoosesAfreshOnFilter(Extender):
 
     def filter(self, call: Obj) -> Obj:
         answer = super().filter(call)
-        for node in answer["NodeNames"][:1]:
+        holders = self.ledger.holders()
+        for node in sorted(answer["NodeNames"], key=lambda name: len(self.ledger.on(name, holders)))[:1]:
             with suppress(NoRoomError):
-                record = self.place(call["Pod"], node, self.ledger.nodes(), self.ledger.holders())
+                record = self.place(call["Pod"], node, self.ledger.nodes(), holders)
                 self.api.annotate(pod_path(call["Pod"]), {records.RECORD: records.encode(record)})
         return answer
 

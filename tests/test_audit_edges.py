@@ -1,0 +1,99 @@
+"""Orders of events that are rare, and would give a wrong verdict."""
+
+from dataclasses import replace
+
+import pytest
+from stories import NODE, Story
+from test_audit import DEVICE, SMALLEST, mib, mig, neuron
+
+from conformance.model import history as h
+from conformance.model.history import Expect, Fault
+from conformance.model.share import Vgpu
+
+
+@pytest.fixture
+def held():
+    story = Story("inf2.8xlarge")
+    story.run("holder", DEVICE, *neuron(0))
+    return story
+
+
+def test_a_swap_of_unlike_shares_by_our_plugin_is_an_error():
+    story = Story("t4")
+    for pod, memory in (("small", 1000), ("large", 8000)):
+        story.submit(pod, Vgpu(memory))
+        story.bind(pod, [mib(memory)])
+    story.add(h.Guessed(("small", "large")))
+    story.start("small", mib(8000))
+    story.start("large", mib(1000))
+    assert story.outcome == "error"
+
+
+def test_a_waiter_stays_unplaced_for_as_long_as_there_is_no_room(held):
+    held.stop("holder")  # between two starts: it holds, and does not use
+    held.queue("waiter", DEVICE)
+    held.place("waiter", *neuron(0))
+    held.see("holder", gone=True)
+    assert held.outcome == "placed-without-room"
+
+
+def test_nor_is_it_let_past_a_quota_later():
+    story = Story("t4")
+    story.add(h.QuotaSet(1000))
+    story.run("holder", Vgpu(1000), mib(1000))
+    story.queue("waiter", Vgpu(1000))
+    story.place("waiter", mib(1000))
+    story.finish("holder")
+    assert story.outcome == "placed-without-room"
+
+
+def test_the_target_may_hear_of_a_forced_removal_before_we_do():
+    story = Story("a30")
+    story.add(h.SliceMade(NODE, "s"))
+    story.run("pod", SMALLEST, mig("1g.6gb", 0, id="s"))
+    story.add(h.Forced("pod"), h.SliceDestroyed(NODE, "s"))
+    story.see("pod", gone=True)
+    assert story.outcome == "pass"
+
+
+def test_room_that_came_at_the_deadline_starves_nobody(held):
+    held.queue("waiter", DEVICE)
+    since = held.now
+    held.add(*[h.Nudged()] * 14)
+    held.finish("holder")
+    held.expect(Expect.RUNS, "waiter", met=False, since=since)
+    assert held.outcome == "error"
+
+
+def test_nor_does_a_target_that_we_keep_dead():
+    story = Story("t4")
+    story.add(h.FaultBegan(Fault.TARGET_DOWN, "killed"))
+    story.submit("pod", Vgpu(1))
+    story.expect(Expect.RUNS, "pod", met=False)
+    assert story.outcome == "error"
+
+
+def test_a_holder_whose_devices_we_do_not_know_leaves_no_sure_room():
+    story = Story("inf2.8xlarge")
+    story.submit("holder", DEVICE)
+    story.bind("holder")  # no promise (stock), and not yet started
+    story.submit("pod", DEVICE)
+    story.expect(Expect.RUNS, "pod", met=False)
+    assert story.outcome == "error"
+
+
+def test_a_card_that_shrank_unannounced():
+    story = Story("t4")
+    story.submit("pod", Vgpu(10000))
+    story.bind("pod", [mib(10000)])
+    story.add(h.FaultBegan(Fault.NODE_CHANGE, NODE), h.Inventory(NODE, replace(story.hardware, memory=8000)))
+    story.start("pod", mib(10000))
+    story.expect(Expect.RUNS, "pod")
+    assert story.outcome == "pass"
+
+
+def test_a_refusal_of_a_pod_that_must_fit_proves_nothing():
+    story = Story("t4")
+    story.queue("waiter", Vgpu(1))
+    story.see("waiter", gone=True)
+    assert story.outcome == "error"
