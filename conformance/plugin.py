@@ -9,7 +9,6 @@ import pytest
 from conformance.files import bundled
 from conformance.model.errors import HarnessError, UsageError
 from conformance.report import terminal
-from conformance.report.standing import exit_status
 from conformance.running import options, planning, session
 from conformance.running.controller_hooks import ControllerHooks
 from conformance.running.plan import Plan
@@ -44,8 +43,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
         config.pluginmanager.register(hooks)
         hooks.distribute(config)
         yield
-        terminal.show(reporter.report())
-        return exit_status(reporter.report())
+        return session.conclude(reporter)
 
 
 @pytest.hookimpl(tryfirst=True)

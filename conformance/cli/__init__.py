@@ -15,6 +15,9 @@ _COMMANDS = {
     "explore": ("explore", "put a fault at each of the target's API writes in turn"),
     "mutants": ("mutants", "show that each case can fail, on the reference with one bug at a time"),
     "merge": ("merge", "join the shards of a run, or write the pages of a whole run again"),
+    "verify": ("verify", "check that a run is complete and that its histories give its verdicts"),
+    "compare": ("compare", "show the verdicts of several runs side by side"),
+    "bundle": ("bundle", "zip the evidence of failures, with the text of an upstream issue"),
 }
 INTERRUPTED = 130
 

@@ -5,17 +5,18 @@ from pathlib import Path
 
 from conformance.files.output import Output
 from conformance.model.errors import UsageError
-from conformance.report import folder, terminal
+from conformance.report import folder, known_failures, publishing, terminal
 from conformance.report.folder import Run
 from conformance.report.merging import merge
 from conformance.report.standing import exit_status
 from conformance.running import catalogue
-from conformance.running.options import DEFAULT_OUT
+from conformance.running.options import DEFAULT_OUT, declare_known_failures_out
 
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("runs", type=Path, nargs="+", metavar="DIR", help="every shard of a run, or one whole run")
     parser.add_argument("--out", type=Path, default=DEFAULT_OUT, metavar="DIR", help=f"(default: {DEFAULT_OUT})")
+    declare_known_failures_out(parser.add_argument)
 
 
 def run(options: Namespace, command: list[str]) -> int:
@@ -24,13 +25,18 @@ def run(options: Namespace, command: list[str]) -> int:
     in_place = any(each.path.resolve() == output.path.resolve() for each in runs)
     if in_place and len(runs) > 1:
         raise UsageError(f"--out {output.path}: this is one of the shards; choose another folder")
+    if known := options.write_known_failures:
+        known_failures.existing(known)
     # Listed first, so that a missing history stops the merge before the last one's output is cleared.
     evidence = {} if in_place else {name: file for each in runs for name, file in _evidence(each).items()}
     with output.claimed(clear=not in_place):
         for name, file in evidence.items():
             output.write(name, file.read_bytes())
-        folder.write_report(output, report)
+        publishing.write_report(output, report)
+        publishing.write_page(output, report)
     terminal.show(report)
+    if known:
+        print(f"Known failures: {known_failures.write(known, report)} in {known}")
     print(f"Reports: {output.path}")
     return exit_status(report)
 

@@ -2,8 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-from conformance.report import terminal
-from conformance.report.standing import exit_status
 from conformance.running import options as run_options
 from conformance.running import planning, session
 
@@ -21,6 +19,5 @@ def run(options: Namespace, command: list[str]) -> int:
         try:
             session.execute(reporter)
         finally:
-            terminal.show(reporter.report())
-            print(f"Reports: {plan.out}")
-        return exit_status(reporter.report())
+            status = session.conclude(reporter)
+        return status

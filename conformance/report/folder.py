@@ -1,4 +1,4 @@
-"""Reads and writes the report in the folder of a run."""
+"""Reads the folder of a run."""
 
 import json
 from dataclasses import dataclass
@@ -6,10 +6,8 @@ from pathlib import Path
 
 from conformance.files.documents import read_text, validated
 from conformance.files.histories import load_history
-from conformance.files.output import Output
 from conformance.model.errors import UsageError
 from conformance.model.history import History
-from conformance.report import junit
 from conformance.report.model import SCHEMA_VERSION, Report
 
 HISTORY = "history.jsonl"
@@ -29,6 +27,9 @@ class Run:
             return []
         return [f for f in sorted(folder.iterdir()) if f.is_file() and f.resolve() == f and not f.name.startswith(".")]
 
+    def logs(self, trial: str) -> list[Path]:
+        return [file for file in self.files(trial) if file.suffix == ".log"]
+
     def history(self, trial: str) -> History:
         if not any(file.name == HISTORY for file in self.files(trial)):
             raise UsageError(f"{self.path / trial / HISTORY}: the history is missing")
@@ -46,9 +47,7 @@ def read_run(path: Path) -> Run:
         raise UsageError(f"{file}: not a report of this suite, whose `format` is conformance-report")
     if (version := data.get("schema_version")) != SCHEMA_VERSION:
         raise UsageError(f"{file}: schema_version: this release reads version {SCHEMA_VERSION}, not {version!r:.20}")
-    return Run(file.parent, validated(data, Report, source=str(file)))
-
-
-def write_report(output: Output, report: Report) -> None:
-    output.write("report.json", report.model_dump_json(indent=1) + "\n")
-    output.write("junit.xml", junit.render(report))
+    try:
+        return Run(file.parent, validated(data, Report, source=str(file)))
+    except UsageError as error:
+        raise UsageError("\n".join(str(error).splitlines()[:5])) from error

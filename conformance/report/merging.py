@@ -19,7 +19,7 @@ def merge(runs: Sequence[Run], catalogue: Sequence[Case], catalogue_version: str
     _check_alike(runs)
     _check_parts(runs)
     reports = sorted((run.report for run in runs), key=lambda report: report.shard.index if report.shard else 0)
-    first = reports[0]
+    first = next((report for report in reports if _had_cluster(report)), reports[0])
     if first.catalogue_version != catalogue_version:
         raise UsageError(
             f"{runs[0].path}: catalogue_version is {first.catalogue_version}, and this suite has {catalogue_version}; "
@@ -38,7 +38,6 @@ def merge(runs: Sequence[Run], catalogue: Sequence[Case], catalogue_version: str
         "command": re.sub(r" --shard[ =]\d+/\d+", "", first.command),
         "began": min(report.began for report in reports),
         "seconds": round(sum(report.seconds for report in reports), 1),
-        "kubernetes": next((report for report in reports if _had_cluster(report)), first).kubernetes,
         "hosts": list(dict.fromkeys(host for report in reports for host in report.hosts)),
         "hardware": dict(sorted(entry for report in reports for entry in report.hardware.items())),
         "families": {f: summarize(f, results, catalogue, first.target, components[f]) for f in families},
@@ -55,7 +54,11 @@ def _had_cluster(report: Report) -> bool:
 def _setup(report: Report) -> dict[str, Any]:
     alike = {"suite_version", "catalogue_version", "cluster", "seed", "timeout_scale"}
     setup = {f"target.{name}": value for name, value in report.target.model_dump().items()}
-    return setup | report.model_dump(include=alike | ({"kubernetes"} if _had_cluster(report) else set()))
+    if _had_cluster(report):
+        alike.add("kubernetes")
+    elif report.target.version == report.kubernetes:
+        del setup["target.version"]
+    return setup | report.model_dump(include=alike)
 
 
 def _check_alike(runs: Sequence[Run]) -> None:

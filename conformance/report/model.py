@@ -1,15 +1,15 @@
 """The format of `report.json`. The docstrings become the descriptions of its JSON Schema."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family
 from conformance.model.verdict import Breach, Verdict, Violation
 
 SCHEMA_VERSION = 1
+WORST_FIRST = (Verdict.FAIL, Verdict.ERROR, Verdict.UNSUPPORTED, Verdict.PASS)
 Standing = Literal["conformant", "not conformant", "incomplete"]
 Provenance = Literal["real", "emulated", "inferred"]
 
@@ -188,7 +188,7 @@ class Report(Record):
     """A hash of the cases and the hardware tables."""
     command: str
     """Shell variables stand for local paths and secrets."""
-    began: datetime
+    began: AwareDatetime
     seconds: float
     """After a merge, the sum over the shards."""
     target: TargetSummary

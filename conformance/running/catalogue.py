@@ -54,7 +54,7 @@ def version() -> str:
 def named(cases: Sequence[Case], wanted: str) -> list[Case]:
     """`wanted` is an id, `ID/VARIANT`, `founding`, or an upstream report as a URL or `owner/repository#number`."""
     if "://" in wanted or "#" in wanted:
-        if found := [case for case in cases if _report(wanted) in map(_report, case.links)]:
+        if found := [case for case in cases if any(same_report(wanted, link) for link in case.links)]:
             return found
         raise UsageError(f"--case {wanted}: no case cites this report; `conformance list` shows each case's sources")
     found = [c for c in cases if wanted in (c.id, f"{c.id}/{c.variant}") or (wanted == FOUNDING and c.founding)]
@@ -62,6 +62,10 @@ def named(cases: Sequence[Case], wanted: str) -> list[Case]:
         known = {FOUNDING, *(case.id for case in cases), *(case.name for case in cases)}
         raise UsageError(f"--case {wanted}: there is no such case; {suggestion(wanted, known)}")
     return found
+
+
+def same_report(one: str, other: str) -> bool:
+    return _report(one) == _report(other)
 
 
 def _report(reference: str) -> str:

@@ -71,10 +71,17 @@ def declare_cases(add: Declare) -> None:
     add("--cases", type=Path, action="append", default=[], metavar="PATH", help="a file or folder of your own cases")
 
 
+def declare_known_failures_out(add: Declare) -> None:
+    add("--write-known-failures", type=Path, metavar="FILE", help="write that file from this run, or update it")
+
+
 def declare_run(add: Declare) -> None:
     declare_target(add)
     declare_setup(add)
     declare_cases(add)
     add("--repeat", type=positive(int), default=1, metavar="N", help="run each N times; one failure is a fail")
+    add("--failed", type=Path, metavar="REPORT", help="only what failed or ended in error in that report")
+    add("--known-failures", type=Path, metavar="FILE", help="stay green on these, and turn red if one passes")
+    declare_known_failures_out(add)
     add("--shard", type=_shard, metavar="I/N", help="run only part I of N; `conformance merge` joins the parts")
     add("--point", default="", metavar="POINT", help="add one fault that `conformance explore` has found")

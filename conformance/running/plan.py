@@ -48,6 +48,9 @@ class Plan(BaseModel, frozen=True):
     shard: Shard | None = None
     waivers: dict[str, list[Waiver]] = {}
     """By the title of a result."""
+    known_failures_out: Path | None = None
+    upstream: list[str] = []
+    """The URLs of the upstream reports that `--case` named."""
     stop_at: float | None = None
     """Seconds since the epoch, after which no trial begins."""
 

@@ -9,7 +9,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from conformance.faults.points import Point
+from conformance.lab.case import Case
 from conformance.model.errors import UsageError
+from conformance.model.verdict import Verdict
+from conformance.report import known_failures
+from conformance.report.folder import read_run
 from conformance.report.model import Shard
 from conformance.running import catalogue
 from conformance.running.backends import BACKENDS
@@ -24,13 +28,43 @@ def plan_run(options: Namespace, command: Sequence[str]) -> Plan:
     target = target_of(options)
     if options.point:
         Point.parse(options.point)
-    chosen, shard = _part(selected(options, target), options)
+    cases = catalogue.catalogue(options.cases)
+    waivers = known_failures.read_waivers(options.known_failures, cases) if options.known_failures else {}
+    if options.write_known_failures:
+        known_failures.existing(options.write_known_failures)
+    chosen = selected(options, target)
+    chosen, shard = _part(_failed(options.failed, chosen, cases, target) if options.failed else chosen, options)
     trials = [
-        trial.model_copy(update={"attempt": attempt, "point": options.point})
+        trial.model_copy(update={"attempt": attempt, "point": options.point or trial.point})
         for attempt in range(1, options.repeat + 1)
         for trial in chosen
     ]
-    return plan_trials(options, target, trials, command).model_copy(update={"shard": shard})
+    links = dict.fromkeys(link for case in cases for link in case.links)
+    particulars = {
+        "shard": shard,
+        "waivers": waivers,
+        "known_failures_out": options.write_known_failures,
+        "upstream": [link for link in links if any(catalogue.same_report(name, link) for name in options.case)],
+    }
+    return plan_trials(options, target, trials, command).model_copy(update=particulars)
+
+
+def _failed(path: Path, chosen: list[Trial], cases: list[Case], target: Target) -> list[Trial]:
+    report = read_run(path).report
+    # Without this, a forgotten --target would try the failures on the reference, and pass.
+    if report.target.name != target.file.name:
+        raise UsageError(f"--failed {path}: it is about {report.target.name}, and --target is {target.file.name}")
+    failed = [result for result in report.results if result.verdict in (Verdict.FAIL, Verdict.ERROR)]
+    if unknown := [result.name for result in failed if result.name not in {case.name for case in cases}]:
+        raise UsageError(f"--failed {path}: there is no case {unknown[0]}; if it is one of your own, pass --cases")
+    trials = [
+        Trial(case=result.name, family=result.family, point=result.point, mutant=result.mutant)
+        for result in failed
+        if Trial(case=result.name, family=result.family) in chosen
+    ]
+    if not trials:
+        raise UsageError(f"--failed {path}: nothing to run: no {'chosen ' * bool(failed)}case failed there")
+    return trials
 
 
 def _part(trials: list[Trial], options: Namespace) -> tuple[list[Trial], Shard | None]:
@@ -46,7 +80,12 @@ def _part(trials: list[Trial], options: Namespace) -> tuple[list[Trial], Shard |
 
 def target_of(options: Namespace) -> Target:
     return load_target(
-        options.target, dict(options.set), chart=options.chart, values=[path.absolute() for path in options.values]
+        options.target,
+        dict(options.set),
+        chart=options.chart,
+        values=[path.absolute() for path in options.values],
+        kubernetes=getattr(options, "kubernetes", ""),
+        cluster=getattr(options, "cluster", "local"),
     )
 
 

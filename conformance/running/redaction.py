@@ -16,6 +16,7 @@ from conformance.cluster.binaries import cache_dir
 from conformance.files import bundled
 from conformance.files.documents import read_text
 from conformance.model.errors import UsageError
+from conformance.report.secrets import SECRET, masked
 from conformance.running.plan import Plan
 from conformance.targets.target import Target
 
@@ -32,22 +33,15 @@ PATH_OPTIONS = (
     "--write-known-failures",
     "--failed",
 )
-_SECRET = "$SECRET"
 _SECRET_NAME = re.compile(
     r"token|passw(or)?d|secret$|credential|(^|[-_.]|api|access|private|secret)key$", re.IGNORECASE
-)
-_SECRET_SHAPES = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"
-    r"|LS0tLS1CRUdJTi[A-Za-z0-9+/]{40,}=*"  # PEM in base64, as in a kubeconfig or a Secret
-    r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"  # a JSON web token
-    r"|(?<=Bearer )[\w.~+/-]{16,}=*"
-    r"|(?<=://)[^\s/@:]+:[^\s/@]+(?=@)",  # a password in a URL
-    re.DOTALL,
 )
 _SHORTEST = 4
 """A shorter secret is masked where it is given. Hunted through all text, it would garble the evidence."""
 _SHELLS_OWN = {"PATH", "HOME", "PWD", "SHELL", "USER", "ENV", "IFS", "LANG", "TMPDIR", "KUBECONFIG"}
 _OURS = {"CACHE", "SUITE", "PYTHON", "TARGET_DIR", "OUT", "SECRET"}
+_VOCABULARY = {"format", "event", "trial", "folder", "case", "variant", "family", "level", "kind", "cluster", "phase"}
+"""Fields in our own words, which a secret such as `core` must not garble."""
 # Marks a variable inside a word, to tell it from a dollar sign that the user typed. No argument can hold a NUL.
 _MARK = "\0"
 
@@ -77,7 +71,7 @@ class Redactor:
             if len(spelling.parts) > 1
         }
         self._stand_ins |= {value: name for name, value in self._settings.values() if len(value) >= _SHORTEST}
-        self._stand_ins |= dict.fromkeys(self._secrets, _SECRET)
+        self._stand_ins |= dict.fromkeys(self._secrets, SECRET)
         longest_first = sorted(self._stand_ins, key=len, reverse=True)
         ends = (re.escape(known) + r"(?![\w-])" * (known not in self._secrets) for known in longest_first)
         self._pattern = re.compile("|".join(ends))
@@ -96,7 +90,7 @@ class Redactor:
     def without_secrets(self, record: M) -> M:
         def mask(text: str) -> str:
             for secret in self._secrets:
-                text = text.replace(secret, _SECRET)
+                text = text.replace(secret, SECRET)
             return text
 
         return type(record).model_validate(self._inside(record.model_dump(), mask))
@@ -129,7 +123,7 @@ class Redactor:
         return self._replaced(value, lambda name: f"{_MARK}{name}{_MARK}")
 
     def _replaced(self, text: str, spell: Callable[[str], str]) -> str:
-        text = _SECRET_SHAPES.sub(spell(_SECRET), text)
+        text = masked(text, spell(SECRET))
         return self._pattern.sub(lambda match: spell(self._stand_ins[match[0]]), text)
 
     def _inside(self, value: Any, change: Callable[[str], str], *, portable: bool = False, key: str = "") -> Any:
@@ -164,11 +158,7 @@ class Redactor:
             return value
         # What lies under such a key may be a plain word, as the name of a Secret is.
         self._secrets += [str(value)] * (len(str(value)) >= 2 * _SHORTEST)
-        return _SECRET
-
-
-_VOCABULARY = {"format", "event", "trial", "folder", "case", "variant", "family", "level", "kind", "cluster", "phase"}
-"""Fields in our own words, which a secret such as `core` must not garble."""
+        return SECRET
 
 
 def _local_settings(target: Target, prefix: str) -> dict[str, tuple[str, str]]:

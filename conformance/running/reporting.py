@@ -10,13 +10,16 @@ from importlib.metadata import version
 from conformance.files import bundled
 from conformance.files.output import Output
 from conformance.model.hardware import Family
-from conformance.report import folder
+from conformance.report import publishing
 from conformance.report.model import Host, Provenance, Report, Result, TargetSummary
 from conformance.report.standing import summarize
 from conformance.running import catalogue
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
 from conformance.running.results import combined
+
+_PAGE_SHARE = 0.02
+"""The most of a run's time that goes into keeping report.html current."""
 
 
 class Reporter:
@@ -27,6 +30,7 @@ class Reporter:
         self.results: dict[Trial, Result] = {}
         self._redactor, self._output = Redactor(plan), Output(plan.out)
         self._began, self._clock = datetime.now(UTC).replace(microsecond=0), time.monotonic()
+        self._page_due = 0.0
         self._suite_version, self._catalogue_version = version("accelerator-conformance"), catalogue.version()
 
     def extend(self, plan: Plan) -> None:
@@ -39,11 +43,16 @@ class Reporter:
 
     def add(self, trial: Trial, result: Result) -> None:
         self.results[trial] = result
-        self.write()
+        self.write(page=time.monotonic() >= self._page_due)
 
-    def write(self) -> None:
+    def write(self, *, page: bool = True) -> None:
         """After each trial, so that a run that is killed leaves what it had."""
-        folder.write_report(self._output, self._redactor.record(self.report()))
+        report = self._redactor.record(self.report())
+        publishing.write_report(self._output, report)
+        if page:
+            began = time.monotonic()
+            publishing.write_page(self._output, report)
+            self._page_due = began + (time.monotonic() - began) / _PAGE_SHARE
 
     def report(self) -> Report:
         plan, target = self.plan, self._target()
@@ -73,9 +82,11 @@ class Reporter:
 
     def _target(self) -> TargetSummary:
         target = self.plan.target
+        # Some targets are Kubernetes itself.
+        release = self.kubernetes if target.version == "kubernetes" else target.version
         return TargetSummary(
             name=target.file.name,
-            **target.file.identity.model_dump() | {"version": target.version},
+            **target.file.identity.model_dump() | {"version": release},
             control=target.file.control,
             claimed_by=target.file.claimed_by,
             features={family: target.features(family) for family in target.families},

@@ -7,11 +7,9 @@ from conformance.lab.case import Case
 from conformance.model import history as h
 from conformance.model.verdict import Judgement, Verdict
 from conformance.report import timings
-from conformance.report.model import Attempt, Result
+from conformance.report.model import WORST_FIRST, Attempt, Result
 from conformance.report.symptoms import symptom_of
 from conformance.running.plan import Plan, Trial
-
-_WORST_FIRST = [Verdict.FAIL, Verdict.ERROR, Verdict.UNSUPPORTED, Verdict.PASS]
 
 
 def result_of(
@@ -65,7 +63,7 @@ def combined(results: Sequence[Result]) -> list[Result]:
 
 
 def _worst(group: Sequence[Result]) -> Result:
-    worst = min(group, key=lambda result: _WORST_FIRST.index(result.verdict))
+    worst = min(group, key=lambda result: WORST_FIRST.index(result.verdict))
     seen = {symptom.report: symptom for result in group for symptom in result.symptoms if symptom.appeared}
     symptoms = [seen.get(symptom.report, symptom) for symptom in worst.symptoms]
     return worst.model_copy(update={"attempts": [a for result in group for a in result.attempts], "symptoms": symptoms})

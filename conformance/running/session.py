@@ -11,6 +11,8 @@ import pytest
 
 from conformance.files.output import FolderInUseError, Output
 from conformance.model.errors import HarnessError
+from conformance.report import known_failures, terminal
+from conformance.report.standing import exit_status
 from conformance.report.text import printable
 from conformance.running.backends import BACKENDS
 from conformance.running.controller_hooks import ControllerHooks
@@ -59,3 +61,13 @@ def execute(reporter: Reporter) -> None:
         raise KeyboardInterrupt
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
         raise HarnessError(f"pytest could not run the cases:\n{said.getvalue()[-3000:]}")
+
+
+def conclude(reporter: Reporter) -> int:
+    """Shows the verdicts of a run, and returns its exit status."""
+    plan, report = reporter.plan, reporter.report()
+    terminal.show(report, plan.upstream)
+    if plan.known_failures_out:
+        print(f"Known failures: {known_failures.write(plan.known_failures_out, report)} in {plan.known_failures_out}")
+    print(f"Reports: {plan.out}")
+    return exit_status(report)

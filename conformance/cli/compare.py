@@ -1,0 +1,41 @@
+"""`conformance compare`"""
+
+import re
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from conformance.model.errors import UsageError
+from conformance.report import terminal
+from conformance.report.comparison import Entrant, as_html, as_markdown, compare
+from conformance.report.folder import read_run
+
+
+def declare(parser: ArgumentParser) -> None:
+    runs = "a run's folder or its report.json, or a folder that holds PROJECT/VERSION/report.json"
+    parser.add_argument("runs", type=Path, nargs="+", metavar="DIR", help=runs)
+    parser.add_argument("--format", choices=["terminal", "markdown", "html"], default="terminal")
+
+
+def run(options: Namespace, command: list[str]) -> int:
+    entrants = [entrant for path in options.runs for entrant in _entrants(path, alone=len(options.runs) == 1)]
+    comparison = compare(entrants)
+    if options.format == "terminal":
+        terminal.show_comparison(comparison)
+    else:
+        print({"markdown": as_markdown, "html": as_html}[options.format](comparison), end="")
+    return 0
+
+
+def _entrants(path: Path, *, alone: bool) -> list[Entrant]:
+    """A page about one tree of reports is meant for the top of that tree, so its links start there."""
+    if not path.is_dir() or (path / "report.json").exists():
+        run = read_run(path)
+        return [Entrant(run, run.path)]
+    runs = [read_run(file) for file in sorted(path.glob("*/*/report.json"), key=_in_release_order)]
+    if not runs:
+        raise UsageError(f"{path}: it holds no report.json, and no PROJECT/VERSION/report.json")
+    return [Entrant(run, run.path.relative_to(path) if alone else run.path) for run in runs]
+
+
+def _in_release_order(file: Path) -> list[str]:
+    return [re.sub(r"\d+", lambda number: number[0].zfill(12), part) for part in file.parent.parts]
