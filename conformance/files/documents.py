@@ -1,7 +1,9 @@
 """Reads the YAML files that users write, with errors that name the file, the field and the cause."""
 
 import codecs
+import re
 from collections.abc import Hashable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -12,6 +14,7 @@ from pydantic_core import ErrorDetails
 from conformance.model.errors import UsageError, suggestion
 
 M = TypeVar("M", bound=BaseModel)
+_PYDANTICS = re.compile(r"\[key\]|(function-\w+|list|dict)\[")
 
 
 class Document(BaseModel):
@@ -21,7 +24,7 @@ class Document(BaseModel):
 
 
 class _Loader(yaml.SafeLoader):
-    """Leaves numbers and dates as they were typed, so that version 2.10 is not 2.1. The model converts them."""
+    """Leaves scalars as they were typed, so that 2.10 is not 2.1 and `on` is not `true`. The model converts them."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
@@ -33,7 +36,7 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-for _tag in ("int", "float", "timestamp"):
+for _tag in ("int", "float", "bool", "timestamp"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
 
 
@@ -53,7 +56,8 @@ def read_yaml(path: Path, loader: type[yaml.SafeLoader] = _Loader) -> Any:
         return yaml.load(read_text(path), loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise UsageError(f"{path}: {line}not valid YAML: {error.problem}") from error
+        cure = "; indent with spaces" if "'\\t'" in str(error.problem) else ""
+        raise UsageError(f"{path}: {line}not valid YAML: {error.problem}{cure}") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UsageError(f"{path}: not valid YAML: {error}") from error
 
@@ -69,12 +73,20 @@ def validated(data: object, model: type[M], *, source: str) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise UsageError("\n".join(f"{source}: {_explain(problem, model)}" for problem in error.errors())) from error
+        # A value that fits no side of a union is one mistake, and not one for each side.
+        problems = {_field(problem["loc"]): problem for problem in reversed(error.errors())}.values()
+        raise UsageError("\n".join(f"{source}: {_explain(each, model)}" for each in reversed(problems))) from error
+
+
+def _field(place: Sequence[str | int]) -> str:
+    """Without the steps that pydantic adds for a mapping's key and for the side of a union."""
+    parts = takewhile(lambda part: not _PYDANTICS.match(str(part)), place)
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts).lstrip(".")
 
 
 def _explain(problem: ErrorDetails, model: type[BaseModel]) -> str:
     place = problem["loc"]
-    field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
+    field = _field(place)
     if problem["type"] == "extra_forbidden":
         return f"{field}: unknown key; {suggestion(str(place[-1]), _keys_at(model, place[:-1]))}"
     if problem["type"] == "missing":
@@ -84,6 +96,10 @@ def _explain(problem: ErrorDetails, model: type[BaseModel]) -> str:
     if problem["type"] in ("literal_error", "enum"):
         valid = [word.strip("' ") for word in problem["ctx"]["expected"].replace(" or ", ", ").split(", ")]
         return f"{field}: {problem['input']!r} is not valid; {suggestion(str(problem['input']), valid)}"
+    if problem["input"] is None:
+        return f"{field}: is empty; give it a value, or leave it out"
+    if problem["type"] in ("model_type", "dict_type"):
+        return f"{field}: should be a mapping, not {problem['input']!r:.80}"
     return f"{field}: {problem['msg'].replace('Input should', 'should')}, not {problem['input']!r:.80}"
 
 

@@ -8,21 +8,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from conformance.dialects.base import Dialect
-from conformance.dialects.registry import find_dialect
 from conformance.files.bundled import FIXTURES
 from conformance.files.documents import read_document
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError, suggestion
 from conformance.targets import placeholders
 from conformance.targets.charts import open_chart
+from conformance.targets.checks import check_file
 from conformance.targets.schema import Helm, TargetFile
 from conformance.targets.settings import Given
 from conformance.targets.target import Target
 
 _UPGRADE = "upgrade."
 _POLICIES = ("Fail", "Ignore")
-# Fields that are filled in before any component exists, and so from the settings alone.
-_EARLY = ("identity.", "settings.", "prerequisites", "scheduler_name", "webhook.failure_policy")
 
 
 def shipped_targets() -> dict[str, Path]:
@@ -35,8 +33,7 @@ def read_target_file(name: str) -> tuple[Path, TargetFile]:
     if name not in shipped and not path.exists():
         raise UsageError(f"--target {name}: there is no such file, and no such target; {suggestion(name, shipped)}")
     file = read_document(path, TargetFile)
-    _check_placeholders(path, file)
-    _check_dialects(path, file)
+    check_file(path, file)
     return path, file
 
 
@@ -51,7 +48,7 @@ def load_target(
 ) -> Target:
     path, file = read_target_file(name)
     own = {key: value for key, value in overrides.items() if not key.startswith(_UPGRADE)}
-    later = {**file.upgrade, **{key.removeprefix(_UPGRADE): overrides[key] for key in overrides.keys() - own.keys()}}
+    later = {key.removeprefix(_UPGRADE): overrides[key] for key in overrides.keys() - own.keys()}
     installed = file.pods.helm if file.pods and (cluster == "kind" or not file.components) else None
     if values and not (chart or installed):
         raise UsageError(f"--values {values[0]}: values need a chart, and {file.name} installs none; pass --chart")
@@ -67,7 +64,7 @@ def load_target(
     needless = Dialect.resolve({}, ()).warnings if installed else ()
     return target.model_copy(
         update={
-            "upgrade": _target(given.upgraded(later), objects) if later else None,
+            "upgrade": _target(given.upgraded(later), objects) if later or file.upgrade else None,
             "chart": chart,
             "values": tuple(values),
             "warnings": (*(warning for warning in target.warnings if warning not in needless), *unhonoured),
@@ -114,28 +111,6 @@ def _target(given: Given, chart: Sequence[Obj] | None) -> Target:
     _check_values(target, given.overrides)
     version = resolution.version or placeholders.fill(given.file.identity.version, target.value)
     return target.model_copy(update={"version": version or "unknown"})
-
-
-def _check_placeholders(path: Path, file: TargetFile) -> None:
-    early = ["python", "here", *(f"settings.{name}" for name in file.settings)]
-    per_node = tuple(f"components[{index}]" for index, each in enumerate(file.components) if each.per == "node")
-    for field, name in placeholders.names_in(file.model_dump()):
-        late = not field.startswith(_EARLY)
-        known = [*early, *placeholders.FIXED * late, *placeholders.PER_NODE * field.startswith(per_node)]
-        if name not in known and not (late and name.startswith("port.")):
-            raise UsageError(f"{path}: {field}: ${{{name}}} means nothing here; {suggestion(name, set(known))}")
-
-
-def _check_dialects(path: Path, file: TargetFile) -> None:
-    for family in file.families:
-        field = f"family_dialects.{family}" if family in file.family_dialects else "dialect"
-        name = file.family_dialects.get(family, file.dialect)
-        try:
-            spoken = find_dialect(name, path.parent).families
-        except UsageError as error:
-            raise UsageError(f"{path}: {field}: {error}") from error
-        if family not in spoken:
-            raise UsageError(f"{path}: families: the dialect {name} has no {family}, only {', '.join(spoken)}")
 
 
 def _check_values(target: Target, overrides: Mapping[str, str]) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -27,6 +28,7 @@ class Given:
         for key in overrides.keys() - file.settings.keys():
             raise UsageError(f"{path}: settings: there is no setting {key!r}; {suggestion(key, file.settings)}")
         self._images = {name: setting.in_image for name, setting in file.settings.items() if setting.in_image}
+        self._values: dict[str, str | list[str]] = {}
         self._decided: dict[str, str] = {}
         self.artifacts: dict[str, str] = {}
         for name, place in self._images.items():
@@ -38,13 +40,17 @@ class Given:
 
     def upgraded(self, changes: Mapping[str, str]) -> "Given":
         """The second version may come as an image where the first is a program, or the other way round."""
+        ours = {name: self._from_file(name, text) for name, text in self.file.upgrade.items()}
+        changes = {**ours, **changes}
         replaced = {name for name, place in self._images.items() if place.setting in changes}
         replaced |= {place.setting for name, place in self._images.items() if name in changes}
         kept = {key: value for key, value in self.overrides.items() if key not in replaced}
         return Given(self.path, self.file, {**kept, **changes})
 
     def filled(self, text: str) -> str:
-        known = {f"settings.{name}": value for name, value in self._values.items()} | {"here": str(self.path.parent)}
+        """With the placeholders that are known so far."""
+        known = {f"settings.{name}": value for name, value in self._values.items()}
+        known |= {"here": str(self.path.parent), "python": sys.executable}
         return placeholders.fill(text, lambda name: known.get(name, f"${{{name}}}"))
 
     def resolve(self, chart: Sequence[Obj] | None) -> Resolution:
@@ -68,12 +74,6 @@ class Given:
 
     def _take_program(self, name: str, place: InImage) -> None:
         where, settings = f"{self.path}: settings.{name}", self.file.settings
-        images = [key for key, setting in settings.items() if setting.type == "image"]
-        if settings[name].type != "program":
-            raise UsageError(f"{where}.in_image: only a setting of type program can be in an image")
-        if place.setting not in images:
-            lack = f"there is no setting {place.setting!r} of type image; {suggestion(place.setting, images)}"
-            raise UsageError(f"{where}.in_image.setting: {lack}")
         image = self.overrides.get(place.setting, settings[place.setting].default)
         if self.overrides.get(name) and self.overrides.get(place.setting) and self._all_given(place.setting):
             raise UsageError(f"{where}: give either {name} or {place.setting}, not both")
@@ -100,12 +100,12 @@ class Given:
             return self._decided[name]
         setting = self.file.settings[name]
         where = f"{self.path}: settings.{name}"
-        value = self.overrides.get(name, setting.default)
+        if isinstance(setting.default, list):
+            return self.overrides[name].split() if name in self.overrides else list(map(self.filled, setting.default))
+        value = self.overrides.get(name, setting.default and self.filled(setting.default))
         if value is None:
             raise UsageError(f"{where}: is required; pass --set {name}=VALUE. {setting.description}".strip())
-        if isinstance(setting.default, list) and isinstance(value, str):
-            return value.split()
-        if setting.type == "text" or not value or isinstance(value, list):
+        if setting.type == "text" or not value:
             return value
         found = self._located(name, value)
         if setting.type == "image" and not is_saved(value, found):
@@ -117,6 +117,13 @@ class Given:
         if setting.type == "program" and not (found.is_file() and os.access(found, os.X_OK)):
             raise UsageError(f"{where}: {found} is not an executable file")
         return str(found)
+
+    def _from_file(self, name: str, text: str) -> str:
+        """A value of the file's, as the user would have to type it."""
+        value, kind = self.filled(text), self.file.settings[name].type
+        beside = self.path.parent / value
+        is_path = is_saved(value, beside) if kind == "image" else kind != "text" and beside.exists()
+        return str(beside) if value and is_path and not value.startswith("~") else value
 
     def _located(self, name: str, value: str) -> Path:
         """What the user types is relative to the user, and what the file says is relative to the file."""
