@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
 
 from conformance.cluster import binaries
-from conformance.files.documents import read_yaml
+from conformance.files.documents import read_text, read_yaml
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError
 from conformance.process.tools import ToolError, output_of
@@ -38,7 +38,8 @@ class Chart:
     def render(self, values: Sequence[Path]) -> list[Obj]:
         for path in values:
             _read_values(path)
-        return self._template(values)
+        # Helm gets copies, since it reads no UTF-16 and takes a comma in a path for a separator.
+        return self._template([read_text(path) for path in values])
 
     def unhonoured(self, values: Sequence[Path], use: Callable[[list[Obj]], object]) -> list[str]:
         """A line for each of the user's values without which `use` would make the same of the chart."""
@@ -83,15 +84,15 @@ class Chart:
         return path
 
     def _render_data(self, values: Obj) -> list[Obj]:
-        with NamedTemporaryFile("w", dir=self._home, suffix=".yaml") as file:
-            yaml.safe_dump(values, file, sort_keys=False)
-            file.flush()
-            return self._template([Path(file.name)])
+        return self._template([yaml.safe_dump(values, sort_keys=False)])
 
-    def _template(self, values: Sequence[Path]) -> list[Obj]:
-        # Helm reads this option as a line of CSV, so a comma in a path needs the quotes.
-        files = ['--values="{}"'.format(str(path).replace('"', '""')) for path in values]
-        text = self._run("template", self._release, self.path, "--namespace=kube-system", *self._options, *files)
+    def _template(self, values: Sequence[str]) -> list[Obj]:
+        with TemporaryDirectory(dir=self._home) as folder:
+            files = [Path(folder, f"values-{number}.yaml") for number in range(1, len(values) + 1)]
+            for file, content in zip(files, values, strict=True):
+                file.write_bytes(content.encode())
+            options = ["--namespace=kube-system", *self._options, *(f"--values={file}" for file in files)]
+            text = self._run("template", self._release, self.path, *options)
         try:
             return [each for each in yaml.load_all(text, _FAST_LOADER) if isinstance(each, dict)]
         except yaml.YAMLError as error:
