@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from filelock import FileLock
@@ -26,7 +27,7 @@ def kubernetes(version: str) -> dict[str, Path]:
     if match := re.fullmatch(r"v?(1\.(\d+)(\.\d+)?)", version):
         if int(match[2]) < OLDEST_MINOR:
             raise UsageError(f"--kubernetes {version}: the oldest version that works is 1.{OLDEST_MINOR}")
-        folder = _environment(f"kubernetes-{match[1]}", [f"kubernetes-server={match[1]}", "etcd"])
+        folder = _environment(f"kubernetes-{match[1]}", [f"kubernetes-server={match[1]}", "etcd"], KUBERNETES_PROGRAMS)
     elif Path(version).is_dir():
         folder = Path(version).resolve()
     else:
@@ -39,18 +40,23 @@ def kubernetes(version: str) -> dict[str, Path]:
 def tool(name: str) -> Path:
     """helm, kind, kubectl or crane: the one on PATH, or else conda-forge's."""
     found = shutil.which(name)
-    return Path(found).absolute() if found else _environment(name, [_PACKAGES[name]]) / name
+    return Path(found).absolute() if found else _environment(name, [_PACKAGES[name]], [name]) / name
 
 
-def _environment(name: str, specs: list[str]) -> Path:
+def _environment(name: str, specs: list[str], programs: Sequence[str]) -> Path:
     prefix = cache_dir() / name
     # Written last, so that whatever an interrupted download left is thrown away.
     complete = prefix / ".complete"
-    if not complete.exists():
+
+    def whole() -> bool:
+        return complete.exists() and all((prefix / "bin" / program).exists() for program in programs)
+
+    if not whole():
         try:
             prefix.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(prefix.parent / f"{name}.lock"):
-                if not complete.exists():
+                if not whole():
+                    complete.unlink(missing_ok=True)
                     shutil.rmtree(prefix, ignore_errors=True)
                     print(f"Fetching {' and '.join(specs)} from conda-forge into {prefix}", file=sys.stderr)
                     asyncio.run(_install(specs, prefix))
