@@ -1,0 +1,88 @@
+"""`conformance doctor` names what is wrong and how to mend it. test_plugged_in.py has it find nothing wrong."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from conformance.cluster.binaries import KUBERNETES_PROGRAMS
+from conformance.running import doctor
+
+BROKEN = """\
+schema_version: 1
+name: broken
+identity: {organization: Example, project: broken, version: 1}
+dialect: stock
+families: [vgpu]
+"""
+
+
+def script(path, body):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+
+
+def test_missing_tools_and_a_bad_target_are_both_found(conformance, tmp_path):
+    outcome = conformance("doctor", "--target=stok", env={**os.environ, "PATH": str(tmp_path)})
+
+    assert outcome.status == 2, outcome
+    assert re.search(r"problem +namespaces +.*not found on PATH; install the packages util-linux", outcome.stdout)
+    assert re.search(r"problem +target +.*the nearest is 'stock'", outcome.stdout)
+
+
+def test_forbidden_namespaces(conformance, tmp_path):
+    script(tmp_path / "bin" / "unshare", "echo 'unshare failed: Operation not permitted' >&2; exit 1")
+
+    outcome = conformance("doctor", env={**os.environ, "PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"})
+
+    assert outcome.status == 3, outcome
+    assert re.search(r"(?s)problem +namespaces +.*Operation not permitted.*sudo sysctl", outcome.stdout)
+
+
+@pytest.mark.cluster
+def test_a_program_that_does_not_run(conformance, tmp_path):
+    for name in KUBERNETES_PROGRAMS:
+        script(tmp_path / "programs" / name, "echo 'Illegal instruction' >&2; exit 132" * (name == "etcd"))
+
+    outcome = conformance("doctor", "--kubernetes=programs")
+
+    assert outcome.status == 3, outcome
+    assert re.search(r"problem +programs +etcd does not run: .*Illegal instruction\n +Replace ", outcome.stdout)
+
+
+@pytest.mark.parametrize(
+    ("enough", "too_little", "cure"),
+    [
+        (doctor.sockets(Path("/tmp")), doctor.sockets(Path("/tmp", "x" * 60)), "TMPDIR=/tmp"),
+        (doctor.inotify(128, jobs=8), doctor.inotify(128, jobs=9), "sysctl fs.inotify.max_user_instances=512"),
+        (doctor.memory(3.5, jobs=3), doctor.memory(3.5, jobs=4), "--jobs 3"),
+    ],
+)
+def test_the_machines_limits(enough, too_little, cure):
+    assert not enough.cure
+    assert cure in too_little.cure
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize(
+    ("more", "status", "said"),
+    [
+        pytest.param(
+            "components: [{name: main, command: [sh, -c, 'echo unknown flag; exit 2']}]",
+            3,
+            r"main exited with status 2.*unknown flag.*Check the component's `command`",
+            id="will-not-start",
+        ),
+        pytest.param("scheduler_name: nobody", 1, r"nobody said nothing.*Check `scheduler_name`", id="places-nothing"),
+    ],
+)
+def test_a_broken_target(conformance, tmp_path, more, status, said):
+    (tmp_path / "broken.yaml").write_text(BROKEN + more)
+
+    outcome = conformance("doctor", "--target=broken.yaml", "--timeout-scale=0.4", "--out=kept")
+
+    assert outcome.status == status, outcome
+    assert re.search(rf"(?s)problem +vgpu +.*{said}", outcome.stdout), outcome
+    assert list(tmp_path.glob("kept/trials/*/history.jsonl"))
