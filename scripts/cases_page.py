@@ -1,0 +1,45 @@
+"""Prints `docs/cases.md`. A test fails if the page differs from this."""
+
+from collections import defaultdict
+from itertools import groupby
+
+from conformance.lab.case import Case
+from conformance.model.features import FEATURES
+from conformance.running.catalogue import catalogue
+from conformance.targets.loading import choices, load_target
+
+_HEAD = """\
+# Cases
+
+<!-- Made by `python scripts/cases_page.py > docs/cases.md`. Edit the cases, not this page. -->
+
+There are {ids} cases in {variants} variants, which make {trials} trials over the three families. A variant with no
+feature is `core` and binds every target of its families. One with a feature is `extended` and binds the targets that
+claim it. Each ends with the refill probe and the audit ([how it works](how-it-works.md)). The last column names the
+mutant that shows the variant able to fail; `conformance list mutants` describes their bugs."""
+
+
+def page() -> str:
+    cases = catalogue()
+    provers = defaultdict(list)
+    for mutant in choices(load_target("reference", {}), "mutant"):
+        for proof in mutant["proofs"]:
+            provers[proof["case"]].append(f"`{mutant['name']}`")
+    trials = sum(len(case.families) for case in cases)
+    lines = [_HEAD.format(ids=len({case.id for case in cases}), variants=len(cases), trials=trials)]
+    for topic, group in groupby(cases, lambda case: case.topic):
+        lines += ["", f"## {topic.capitalize()}", "", "| case | requirement | families | feature | source | mutant |"]
+        lines += ["|---|---|---|---|---|---|", *(_row(case, provers[case.name]) for case in group)]
+    lines += ["", "## Features", "", "| feature | a target that claims it says |", "|---|---|"]
+    lines += [f"| `{name}` | {meaning} |" for name, meaning in FEATURES.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _row(case: Case, mutants: list[str]) -> str:
+    sources = [f"[{source.rpartition('/')[2]}]({link})" for source, link in zip(case.sources, case.links, strict=True)]
+    cells = [f"`{case.name}`", case.requirement, ", ".join(case.families), case.feature or ""]
+    return f"| {' | '.join([*cells, ', '.join(sources), ', '.join(mutants)])} |"
+
+
+if __name__ == "__main__":
+    print(page(), end="")

@@ -1,0 +1,75 @@
+"""The catalogue as a whole, with no cluster."""
+
+import json
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from conformance.model.features import FEATURES
+from conformance.model.verdict import Breach
+from conformance.running.catalogue import case_files, catalogue
+from conformance.targets.loading import choices, load_target, shipped_targets
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="module")
+def mutants():
+    return choices(load_target("reference", {}), "mutant")
+
+
+def test_the_page_of_cases_is_current():
+    page = runpy.run_path(ROOT / "scripts" / "cases_page.py")["page"]()
+    assert (ROOT / "docs" / "cases.md").read_text() == page, "run: python scripts/cases_page.py > docs/cases.md"
+
+
+def test_every_variant_has_a_mutant(mutants):
+    proved = {proof["case"] for mutant in mutants for proof in mutant["proofs"]}
+    assert proved == {case.name for case in catalogue()}
+
+
+def test_every_mutant_names_a_trial_that_exists_and_a_kind_of_violation(mutants):
+    trials = {(case.name, family) for case in catalogue() for family in case.families}
+    for mutant in mutants:
+        assert mutant["proofs"] and mutant["description"], mutant["name"]
+        for proof in mutant["proofs"]:
+            assert (proof["case"], proof["family"]) in trials
+            assert proof["kind"] in list(Breach)
+
+
+def test_every_feature_has_a_case_and_the_reference_claims_it():
+    reference = load_target("reference", {})
+    claimed = {c.feature for c in catalogue() for family in c.families if c.feature in reference.features(family)}
+    assert claimed == set(FEATURES)
+
+
+def test_no_case_knows_a_target_or_sleeps():
+    names = "|".join(shipped_targets().keys() - {"neuron"})
+    for file in case_files():
+        assert not re.findall(rf"[\"'](?:{names})[\"']|\bsleep\(|\._rig\b", file.read_text()), file
+
+
+@pytest.mark.parametrize(
+    ("what", "name"), [("cases", "node-reboot"), ("targets", "stock"), ("mutants", "starts-empty")]
+)
+def test_list_prints_objects_with_names(conformance, what, name):
+    assert name in [entry["name"] for entry in json.loads(conformance("list", what, "--json").stdout)]
+    assert name in conformance("list", what).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["run", "--case", "node-rebot"], "'node-reboot'"),
+        (["run", "--set", "mutant=starts-emty"], "'starts-empty'"),
+        (["run", "--case", "memory-limit", "--family", "mig"], "nothing to run"),
+        (["run", "--point", "refuse"], "--point refuse"),
+        (["run", "--target", "dra", "--kubernetes", "1.20"], "1.29"),
+        (["mutants", "--mutant", "starts-emty"], "'starts-empty'"),
+    ],
+)
+def test_a_mistake_exits_2_and_says_what_is_valid(conformance, arguments, said):
+    outcome = conformance(*arguments)
+    assert outcome.status == 2 and said in outcome.stderr, outcome
