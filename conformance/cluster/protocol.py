@@ -1,13 +1,17 @@
 """What the lab needs from a back end."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from trustme import CA
 
 from conformance.kube.api import Api
+from conformance.kube.mirror import Mirror
 from conformance.node.containers import ContainerListener
+
+HARNESS_LABEL = "conformance/harness"
+"""On a webhook that this process serves."""
 
 
 class Machine(Protocol):
@@ -19,7 +23,7 @@ class Machine(Protocol):
     driver_socket: Path
 
     def power_on(self) -> None:
-        """Starts the node. Where the back end can, the node stays NotReady until `open_for_pods`."""
+        """Starts the node. It is NotReady or tainted until `open_for_pods`."""
 
     def open_for_pods(self) -> None: ...
 
@@ -31,6 +35,23 @@ class Machine(Protocol):
 
     def remove(self) -> None:
         """Takes the node out of the cluster, with its Node object and all that its kubelet stored."""
+
+
+class Containers(Protocol):
+    """What a cluster with real containers offers to a target that runs as pods."""
+
+    pods: Mirror
+    kubeconfig: Path
+    """An administrator's."""
+    kube_scheduler_image: str
+    built_image: str
+    """The one that this run has built for the target, if its file asks for one."""
+
+    def load_image(self, image: str) -> str:
+        """Puts an image of the host's, or a saved one, on every node, and returns its name there."""
+
+    def signal(self, node: str, name: str, container_ids: Sequence[str]) -> None:
+        """Sends a signal, such as `SIGKILL`, to the first process of each container."""
 
 
 class Cluster(Protocol):
@@ -45,6 +66,10 @@ class Cluster(Protocol):
     programs: Mapping[str, Path]
     """Programs by name, such as `kube-scheduler`."""
     feature_gates: tuple[str, ...]
+
+    @property
+    def containers(self) -> Containers | None:
+        """None where the container runtime is emulated."""
 
     def machine(self, name: str, labels: Mapping[str, str], listener: ContainerListener, logs: Path) -> Machine:
         """A clean node that is switched off. Raises CannotStageError if there is none to be had."""

@@ -14,7 +14,9 @@ from conformance.cluster import binaries
 from conformance.cluster.protocol import Cluster
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process import containment
+from conformance.running.kind_backend import Kind
 from conformance.running.plan import Plan
+from conformance.targets.choice import check_fit
 from conformance.targets.target import Target
 
 
@@ -40,6 +42,7 @@ class Local:
     def prepare(self, options: Namespace, target: Target) -> dict[str, Path]:
         if options.keep or options.node_image or options.workload_image:
             raise UsageError("--keep, --node-image and --workload-image are for --cluster kind")
+        check_fit(target, "local")
         if obstacle := containment.obstacle():
             raise HarnessError(obstacle)
         programs = binaries.kubernetes(options.kubernetes)
@@ -74,4 +77,4 @@ class Local:
         return LocalCluster(home, plan.programs, plan.target.file.kubernetes.feature_gates, plan.deadlines.start)
 
 
-BACKENDS: dict[str, Backend] = {"local": Local()}
+BACKENDS: dict[str, Backend] = {"local": Local(), "kind": Kind()}

@@ -1,6 +1,5 @@
 """A target as host processes."""
 
-import base64
 import json
 import threading
 from functools import partial
@@ -154,8 +153,7 @@ class Processes:
     def _wire_webhook(self) -> None:
         if (webhook := self._target.file.webhook) is None:
             return
-        bundle = base64.b64encode(self._site.cluster.authority.cert_pem.bytes()).decode()
-        self._api.apply(wiring.webhook_configuration(webhook, self._leader.value, bundle))
+        self._api.apply(wiring.webhook_configuration(webhook, self._leader.value, self._site.cluster.authority))
         admitted = partial(wiring.dry_run, self._api, self._site.sample_pod)
 
         def in_force() -> bool:

@@ -38,7 +38,8 @@ class Identity(Document):
     organization: str
     project: str
     version: Text
-    """A release or a commit. It may be a placeholder such as `${settings.version}`."""
+    """A release or a commit. It may be a placeholder such as `${settings.version}`.
+    The word `kubernetes` stands for the cluster's version."""
     url: str = ""
 
 
@@ -155,6 +156,8 @@ class PodsSection(Document):
     """By the name of a container: the image that replaces its own, unless this is empty."""
     extender: ExtenderCalls | None = None
     """Its `url` is a Service's, such as `http://NAME.NAMESPACE.svc:PORT`. The target is ready once it answers."""
+    routes_pods: bool = False
+    """Whether a webhook among its objects gives pods their `scheduler_name`."""
 
     @field_validator("extender")
     @classmethod
@@ -214,6 +217,11 @@ class TargetFile(Document):
     listens_everywhere: bool = False
     """It binds a fixed port on every address, so its processes run only inside a local worker's namespaces."""
 
+    @property
+    def routes_pods(self) -> bool:
+        """Whether a webhook gives pods their `scheduler_name`."""
+        return self.webhook.routes_pods if self.webhook else bool(self.pods and self.pods.routes_pods)
+
     @field_validator("schema_version")
     @classmethod
     def _known_version(cls, version: int) -> int:
@@ -228,6 +236,8 @@ class TargetFile(Document):
             raise ValueError(f"components: two are named {twice[0]!r}")
         if self.kube_scheduler and self.scheduler_name in ("", "default-scheduler"):
             raise ValueError("scheduler_name: kube_scheduler needs a name other than the cluster's own scheduler's")
+        if self.pods and names and self.pods.routes_pods != bool(self.webhook and self.webhook.routes_pods):
+            raise ValueError("pods.routes_pods: it must agree with webhook.routes_pods")
         for field, name in placeholders.names_in(self.model_dump()):
             if not field.startswith("pods.") and name in placeholders.OF_PODS:
                 raise ValueError(f"{field}: ${{{name}}} means something only under `pods`")

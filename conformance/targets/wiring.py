@@ -1,9 +1,11 @@
 """The Kubernetes configuration that ties a target's processes into a cluster."""
 
+import base64
 from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
+from trustme import CA
 
 from conformance.files.documents import read_text
 from conformance.kube.api import Api, ApiError, Obj, condition
@@ -47,10 +49,14 @@ def _extender(extender: Extender, lookup: Lookup) -> Obj:
     }
 
 
-def webhook_configuration(webhook: Webhook, lookup: Lookup, ca_bundle: str) -> Obj:
+def ca_bundle(authority: CA) -> str:
+    return base64.b64encode(authority.cert_pem.bytes()).decode()
+
+
+def webhook_configuration(webhook: Webhook, lookup: Lookup, authority: CA) -> Obj:
     hook = {
         "name": "target.conformance.test",
-        "clientConfig": {"url": fill(webhook.url, lookup), "caBundle": ca_bundle},
+        "clientConfig": {"url": fill(webhook.url, lookup), "caBundle": ca_bundle(authority)},
         "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}],
         "namespaceSelector": {"matchExpressions": [{"key": "conformance/trial", "operator": "Exists"}]},
         "failurePolicy": fill(webhook.failure_policy, lookup),
@@ -82,9 +88,14 @@ def apply_prerequisites(api: Api, files: Sequence[Path], seconds: float) -> list
     """Returns the objects that an uninstall takes away. As with Helm, those are not the CRDs."""
     try:
         objects = [obj for file in files for obj in yaml.safe_load_all(read_text(file)) if obj]
-        definitions = [obj for obj in objects if obj["kind"] == "CustomResourceDefinition"]
+        return [api.apply(obj) for obj in apply_definitions(api, objects, seconds)]
     except (yaml.YAMLError, KeyError, TypeError) as error:
         raise HarnessError(f"a prerequisite is not a Kubernetes manifest: {error}") from error
+
+
+def apply_definitions(api: Api, objects: Sequence[Obj], seconds: float) -> list[Obj]:
+    """Makes the CRDs among the objects, and returns the others."""
+    definitions = [obj for obj in objects if obj["kind"] == "CustomResourceDefinition"]
     missing = [obj for obj in definitions if api.find(api.path_of(obj)) is None]
     for definition in missing:
         api.create(definition)
@@ -93,4 +104,4 @@ def apply_prerequisites(api: Api, files: Sequence[Path], seconds: float) -> list
         return all(condition(api.get(api.path_of(obj)), "Established").get("status") == "True" for obj in missing)
 
     poll(served, seconds=seconds, what="the target's CRDs")
-    return [api.apply(obj) for obj in objects if obj not in definitions]
+    return [obj for obj in objects if obj not in definitions]
