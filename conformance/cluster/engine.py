@@ -1,8 +1,10 @@
 """The host's Docker engine: its images, and the containers that kind makes in it."""
 
+import gzip
 import json
 import shutil
 import sys
+import tarfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +14,7 @@ from conformance.process.tools import ToolError, output_of
 
 _CLUSTER_LABEL = "io.x-k8s.kind.cluster"
 _TRANSFER_SECONDS = 1800
+_GZIP = b"\x1f\x8b"
 
 
 def docker(*arguments: str | Path, seconds: float = 120) -> str:
@@ -40,9 +43,14 @@ def obstacle() -> str | None:
     return None
 
 
+def is_saved(image: str) -> bool:
+    """Whether this is the path of an archive or of an OCI folder."""
+    return Path(image).is_file() or Path(image, "index.json").is_file()
+
+
 def ensure_image(image: str) -> None:
     """Pulls it, with the host's login, unless the engine has it or it is the path of a saved image."""
-    if Path(image).is_file():
+    if is_saved(image):
         return
     with suppress(HarnessError):
         docker("image", "inspect", "--format={{.Id}}", "--", image)
@@ -58,8 +66,17 @@ def ensure_image(image: str) -> None:
 
 
 def save_image(image: str, archive: Path) -> None:
-    ensure_image(image)
-    docker("save", "--output", archive, "--", image, seconds=_TRANSFER_SECONDS)
+    """As a plain tar file, which is all that containerd imports."""
+    if not is_saved(image):
+        ensure_image(image)
+        docker("save", "--output", archive, "--", image, seconds=_TRANSFER_SECONDS)
+    elif Path(image).is_dir():
+        with tarfile.open(archive, "w") as tar:
+            for entry in Path(image).iterdir():
+                tar.add(entry, entry.name)
+    else:
+        with Path(image).open("rb") as raw, archive.open("wb") as plain:
+            shutil.copyfileobj(gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP) else raw, plain)
 
 
 def build_image(tag: str, dockerfile: Path, context: Path, arguments: Mapping[str, str]) -> None:

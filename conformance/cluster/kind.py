@@ -1,10 +1,8 @@
 """A kind cluster: a control plane, which also runs a target's pods, and the workers that carry the devices."""
 
 import base64
-import gzip
 import hashlib
 import shlex
-import shutil
 import socket
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -31,7 +29,6 @@ from conformance.process.waiting import poll
 
 _WORKERS = ("worker", "worker2")
 _ARCHIVES = "/var/lib/conformance-images"
-_GZIP = b"\x1f\x8b"
 
 
 class KindCluster:
@@ -114,14 +111,10 @@ class KindCluster:
     def load_image(self, image: str) -> str:
         if image not in self._loaded:
             archive = self._home / "images" / "image.tar"
-            saved = Path(image).is_file()
-            if saved:
-                _copy_unpacked(Path(image), archive)
-            else:
-                engine.save_image(image, archive)
+            engine.save_image(image, archive)
             # An archive keeps a tag, but not a digest, and a user's own archive may have any name or none.
             alias = f"conformance.invalid/image:{hashlib.sha256(image.encode()).hexdigest()[:12]}"
-            naming = [f"--index-name={alias}"] if saved or "@" in image else []
+            naming = [f"--index-name={alias}"] if engine.is_saved(image) or "@" in image else []
             nodes = [self._control_plane, *(worker.node for worker in self._workers)]
             script = f'{CTR} images import --digests "$@" {_ARCHIVES}/{archive.name}'
             with ThreadPoolExecutor() as pool:
@@ -213,8 +206,3 @@ class KindCluster:
         poll(lambda: not unready(), seconds=2 * self._seconds, what=lambda: ", ".join(unready()), every=0.5)
         scheduler = self.api.get(f"/api/v1/namespaces/kube-system/pods/kube-scheduler-{self._control_plane.container}")
         return str(scheduler["spec"]["containers"][0]["image"])
-
-
-def _copy_unpacked(source: Path, copy: Path) -> None:
-    with source.open("rb") as raw, copy.open("wb") as unpacked:
-        shutil.copyfileobj(gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP) else raw, unpacked)

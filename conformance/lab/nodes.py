@@ -122,9 +122,12 @@ class Node:
 
     def attach(self) -> None:
         """Starts the node side, and waits until the node offers its devices."""
-        self._side = NodeSide(self._silicon, self.machine.kubelet_dir, self._rig.recorder.broke)
-        self._rig.dialect.attach(self._side)
-        self._side.start()
+        side = NodeSide(self._silicon, self.machine.kubelet_dir, self._rig.recorder.broke)
+        self._rig.dialect.attach(side)
+        if side.serves_claims and self._rig.bench.cluster.containers:
+            raise CannotStageError("a real container runtime cannot resolve our CDI devices; use --cluster local")
+        self._side = side
+        side.start()
         self._await_plugins()
         # A pod that came before the plugin would be rejected, through no fault of the target's.
         self.machine.open_for_pods()

@@ -51,8 +51,7 @@ class Rig:
         self.target = target
         context = Context(api=self._stand_in, settings=target.settings, pods_on=self._pods_on, guessed=self._guessed)
         self.dialect: Dialect = target.dialect(self.family)(context)
-        routed = target.file.webhook and target.file.webhook.routes_pods
-        named = "" if routed else fill(target.file.scheduler_name, target.value)
+        named = "" if target.file.routes_pods else fill(target.file.scheduler_name, target.value)
         self.manifests = Manifests(self.name, self.bench.cluster.workload_image, named or "default-scheduler")
 
     def check(self) -> None:

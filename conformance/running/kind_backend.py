@@ -70,8 +70,9 @@ class Kind:
                 signal.signal(signal.SIGTERM, on_terminate)
 
     def default_jobs(self) -> int:
+        # A trial waits about half of the time. Each node takes some of the host's inotify instances, which run out.
         gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**30
-        return max(1, min(len(os.sched_getaffinity(0)) // 2, gigabytes // 3, 4))
+        return max(1, min(len(os.sched_getaffinity(0)), gigabytes // 4, 2))
 
     def interpreter(self) -> str:
         return shlex.join([sys.executable])

@@ -21,7 +21,7 @@ from conformance.targets.target import Target
 
 NODE_LABEL = "conformance/accelerator"
 _UNREACHABLE = (0, 502, 503, 504)
-# Nothing says whether a pod is ever going to call the API, or to be deleted with its release.
+# Nothing says whether a pod is ever going to call the API, to lead, or to be deleted with its release.
 _BENEFIT_SECONDS = 5
 
 
@@ -172,11 +172,17 @@ class Pods:
             poll(lambda: not self._fleet.live(), seconds=_BENEFIT_SECONDS, what="the target's pods to be deleted")
 
     def _leader(self) -> Obj:
-        for pod in self._fleet.live():
-            deployed = any(obj["kind"] == "Deployment" and _selects(obj, pod) for obj in self._objects)
-            if deployed and self._fleet.leases_of(pod):
-                return pod
-        raise CannotStageError("a standby needs a Deployment whose pods elect a leader with a Lease")
+        deployments = [obj for obj in self._objects if obj["kind"] == "Deployment"]
+
+        def leaders() -> list[Obj]:
+            deployed = (pod for pod in self._fleet.live() if any(_selects(each, pod) for each in deployments))
+            return [pod for pod in deployed if self._fleet.leases_of(pod)]
+
+        with suppress(HarnessError):
+            poll(leaders, seconds=_BENEFIT_SECONDS, what="a leader", every=0.2)
+        if not (found := leaders()):
+            raise CannotStageError("a standby needs a Deployment whose pods elect a leader with a Lease")
+        return found[0]
 
     def _await_ready(self) -> None:
         def ready() -> bool:

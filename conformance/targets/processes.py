@@ -77,15 +77,16 @@ class Processes:
             raise CannotStageError("a standby needs the leader election of a kube_scheduler in the target file")
         self._standby = Replica(self._target, self._site, "-standby")
         self._kill(["kube-scheduler"])
-        lease = f"/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/{self._scheduler_name}"
-        self._api.delete(lease)
+        self._api.delete(self._lease)
         self._start(self._on_cluster(self._leader)[-1:])
-        poll(lambda: self._api.find(lease), seconds=self._site.deadlines.start, what="the first replica to lead")
+        poll(lambda: self._api.find(self._lease), seconds=self._site.deadlines.start, what="the first replica to lead")
         self._start(self._on_cluster(self._standby))
 
     def kill_leader(self) -> None:
         assert self._standby is not None
         self._kill([i.name for i in self._instances.values() if i.replica is self._leader and not i.machine])
+        # The wait for its expiry would be Kubernetes' own.
+        self._api.delete(self._lease)
         # A Service would now send the API server to the replica that is left.
         self._leader = self._standby
         self._wire_webhook()
@@ -116,6 +117,10 @@ class Processes:
     @property
     def _scheduler_name(self) -> str:
         return fill(self._target.file.scheduler_name, self._target.value)
+
+    @property
+    def _lease(self) -> str:
+        return f"/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/{self._scheduler_name}"
 
     def _on_node(self, machine: Machine) -> list[Instance]:
         return [Instance(c, self._leader, machine) for c in self._target.file.components if c.per == "node"]

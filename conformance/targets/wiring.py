@@ -18,7 +18,8 @@ WEBHOOK_PATH = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurati
 
 
 def scheduler_configuration(name: str, extender: Extender | None, lookup: Lookup, *, elect: bool) -> Obj:
-    election = {"resourceName": name, "leaseDuration": "6s", "renewDeadline": "5s", "retryPeriod": "500ms"}
+    # A leader that a busy machine keeps from renewing its lease exits.
+    election = {"resourceName": name, "leaseDuration": "60s", "renewDeadline": "50s", "retryPeriod": "500ms"}
     return {
         "apiVersion": "kubescheduler.config.k8s.io/v1",
         "kind": "KubeSchedulerConfiguration",
