@@ -1,0 +1,71 @@
+"""Whole runs on real Kubernetes, as a maintainer makes them."""
+
+import json
+import os
+import select
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+pytestmark = pytest.mark.cluster
+CHECKOUT = Path(__file__).parent.parent
+CASE = "completed-pod-release/succeeded"
+
+
+def test_a_known_bug_from_its_report_to_a_green_night(conformance, tmp_path):
+    url = "https://github.com/Project-HAMi/HAMi/issues/538"
+    mutant = ["--set", "mutant=ignores-split-count"]
+
+    first = conformance("run", *mutant, "--case", url, "--write-known-failures", "known.yaml")
+
+    assert first.status == 1, first
+    assert "split-count-exhaustion/new-node [vgpu]: the symptom appeared; the cause" in first.stdout
+    assert "inferred by this suite" in first.stdout
+    jsonschema.validate(first.report, json.loads((CHECKOUT / "docs/schemas/report.schema.json").read_text()))
+    written = "".join(path.read_text() for path in first.out.rglob("*") if path.is_file())
+    for local in (tmp_path, CHECKOUT, sys.prefix, f"{Path.home()}/", "PRIVATE KEY"):
+        assert str(local) not in written
+    allure = [json.loads(path.read_text()) for path in first.out.glob("allure-results/*-result.json")]
+    assert [result["status"] for result in allure] == ["failed", "failed"]
+    assert all("expect fourth to wait" in [step["name"] for step in result["steps"]] for result in allure)
+
+    # Plain pytest in a checkout takes the same options, and its own as well.
+    command = [sys.executable, "-m", "pytest", "cases/", "-k", "new-node", "--target", "reference", *mutant]
+    command += ["--failed", first.out, "--known-failures", tmp_path / "known.yaml", "--out", tmp_path / "night"]
+    second = subprocess.run([*command, "--repeat", "2"], cwd=CHECKOUT, capture_output=True, text=True, check=False)
+
+    assert second.returncode == 0, second.stdout + second.stderr
+    assert "fail 2/2 (known)" in second.stdout
+    night = json.loads((tmp_path / "night/report.json").read_text())
+    assert night["complete"]
+    assert [result["variant"] for result in night["results"]] == ["new-node"]
+
+
+def test_a_run_killed_half_way_beside_another(conformance, tmp_path):
+    command = [sys.executable, "-m", "conformance", "run", "--case", CASE, "--repeat", "20", "--jobs", "1"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as doomed:
+        try:
+            assert doomed.stdout.readline().startswith("Running 60 trials")
+            other = conformance("run", "--case", CASE, "--family", "vgpu")
+            assert " pass " in doomed.stdout.readline()
+            workers = Path(f"/proc/{doomed.pid}/task/{doomed.pid}/children").read_text().split()
+            ends = [os.pidfd_open(int(pid)) for pid in workers]
+        finally:
+            doomed.kill()
+
+    assert other.status == 0, other
+    assert json.loads((tmp_path / "reports/latest-2/report.json").read_text())["complete"]
+    assert ends
+    for end in ends:
+        assert select.select([end], [], [], 30)[0], "a worker outlived its run"
+        os.close(end)
+    left = other.report
+    assert not left["complete"]
+    assert {result["verdict"] for result in left["results"]} == {"pass"}
+    assert "the run was cut short" in (other.out / "junit.xml").read_text()
+    for page in ("summary.md", "report.html"):
+        assert "of 60 trials finished" in (other.out / page).read_text()
+    assert "it is incomplete" in conformance("verify", other.out).stdout
