@@ -40,7 +40,10 @@ _SHORTEST = 4
 """A shorter secret is masked where it is given. Hunted through all text, it would garble the evidence."""
 _SHELLS_OWN = {"PATH", "HOME", "PWD", "SHELL", "USER", "ENV", "IFS", "LANG", "TMPDIR", "KUBECONFIG"}
 _OURS = {"CACHE", "SUITE", "PYTHON", "TARGET_DIR", "OUT", "SECRET"}
-_VOCABULARY = {"format", "event", "trial", "folder", "case", "variant", "family", "level", "kind", "cluster", "phase"}
+_VOCABULARY = {
+    *("format", "folder", "case", "variant", "family", "level", "cause", "cluster", "claimed_by", "standing"),
+    *("components", "event", "trial", "kind", "phase", "role", "what", "fault"),
+}
 """Fields in our own words, which a secret such as `core` must not garble."""
 # Marks a variable inside a word, to tell it from a dollar sign that the user typed. No argument can hold a NUL.
 _MARK = "\0"
@@ -129,14 +132,17 @@ class Redactor:
     def _inside(self, value: Any, change: Callable[[str], str], *, portable: bool = False, key: str = "") -> Any:
         if portable and key == "command":
             return self.command(value)
-        if portable and key == "settings":
-            return self._inside(value, change) | {k: self._settings[k][0] for k in value if k in self._settings}
+        if key in ("settings", "artifacts"):
+            # Their keys are the target's words, whatever they mean in ours.
+            named = self._settings if key == "settings" else {}
+            return {k: named[k][0] if k in named else self._inside(inner, change) for k, inner in value.items()}
+        if key in _VOCABULARY:
+            return value
         if isinstance(value, Mapping):
-            inside = portable and key != "artifacts"
-            return {k: self._inside(inner, change, portable=inside, key=k) for k, inner in value.items()}
+            return {k: self._inside(inner, change, portable=portable, key=k) for k, inner in value.items()}
         if isinstance(value, list | tuple):
             return [self._inside(inner, change, portable=portable) for inner in value]
-        return change(value) if type(value) is str and key not in _VOCABULARY else value
+        return change(value) if type(value) is str else value
 
     def _masked_values(self, path: Path) -> str:
         try:

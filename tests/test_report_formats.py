@@ -1,0 +1,177 @@
+"""What is derived from a report: the schema, the pages, compare and bundle."""
+
+import json
+import zipfile
+from functools import partial
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import jsonschema
+import pytest
+from markdown_it import MarkdownIt
+from written_runs import CASE, HOSTILE, ONE, Suite, edit, overcommits, passes, report_in, starves
+
+from conformance.model import history as h
+from conformance.report import timings
+from conformance.report.schemas import schemas
+from conformance.report.timeline import timeline
+
+PUBLISHED = Path(__file__).parent.parent / "docs" / "schemas"
+
+
+@pytest.fixture
+def suite(tmp_path, monkeypatch, capsys):
+    return Suite(tmp_path, monkeypatch, capsys)
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.links += [value for name, value in attrs if name in ("href", "src")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def rendered(markdown):
+    return MarkdownIt("commonmark").enable("table").render(markdown)
+
+
+def test_the_published_schemas_are_current():
+    for name, text in schemas().items():
+        published = json.loads((PUBLISHED / name).read_text())
+        assert published == json.loads(text), "run: python -m conformance.report.schemas docs/schemas"
+
+
+def test_the_schema_takes_a_report_and_no_other(suite):
+    suite.run("out", "--case", "founding", "--shard", "1/2", stories={CASE: starves})
+    schema, report = json.loads((PUBLISHED / "report.schema.json").read_text()), report_in("out")
+    jsonschema.validate(report, schema)
+    report["results"][0]["verdict"] = "fine"
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(report, schema)
+
+
+def test_hostile_text_stays_text_everywhere(suite):
+    said = suite.run("out", *ONE, stories={CASE: partial(starves, words=HOSTILE)})
+    Path("out/trials/completed-pod-release.succeeded.vgpu/extender.log").write_text(HOSTILE)
+
+    def spoil(report):
+        report["target"].update(version=HOSTILE, warnings=[HOSTILE], settings={"flags": HOSTILE})
+        report["results"][0]["symptoms"][0]["report"] = "javascript:alert(1)"
+
+    edit("out", spoil)
+    terminals = [said, suite("merge", "out", "--out", "out"), suite("verify", "out"), suite("compare", "out")]
+    suite("bundle", "out")
+    pages = [
+        Path("out/report.html").read_text(),
+        rendered(Path("out/summary.md").read_text()),
+        rendered(zipfile.ZipFile("bundle.zip").read("issue.md").decode()),
+        suite("compare", "out", "--format", "html").stdout,
+        rendered(suite("compare", "out", "--format", "markdown").stdout),
+    ]
+
+    for page in map(Page, pages):
+        assert not page.tags & {"script", "img"}
+        assert not [link for link in page.links if "x.invalid" in link or link.startswith("javascript")]
+    junit = ElementTree.parse("out/junit.xml").find(".//failure").text
+    for text in [*(Page(page).text for page in pages), *(each.stdout for each in terminals), junit]:
+        assert r"<script>alert(1)</script> red \x00 ]]> ``` | [x](http://x.invalid)" in text
+        assert not {"\x1b", "\x00"} & set(text)
+
+
+def test_long_logs_do_not_swell_the_page(suite):
+    suite.run("out", "--case", "founding", stories=dict.fromkeys([CASE, "node-reboot/target-up"], starves))
+    for log in Path("out").glob("trials/*/*.log"):
+        log.write_text("x" * 200_000 + "the last line")
+    suite("merge", "out", "--out", "out")
+    page = Path("out/report.html").read_text()
+    assert page.count("the last line") == 6
+    assert len(page) < 250_000
+
+
+def test_a_timeline_stacks_what_overlaps_and_ends_it_at_a_power_cut():
+    story = overcommits("vgpu")
+    story.add(h.FaultBegan(h.Fault.POWER_CUT, "a"))
+    cut = story.now
+    story.add(h.FaultEnded(h.Fault.POWER_CUT, "a"))
+
+    device, waiting, faults = timeline(story.events, story.judged().violations).lanes
+
+    assert [(bar.label[:6], bar.row, bar.ended, bar.blamed) for bar in device.bars] == [
+        ("holder", 0, cut, True),
+        ("waiter", 1, cut, True),
+    ]
+    assert [bar.ended for bar in waiting.bars] == [device.bars[1].began]
+    assert [(bar.began, bar.ended) for bar in faults.bars] == [(cut, cut + 1)]
+
+
+def test_timings_leave_out_a_wait_for_room_and_a_fault():
+    # A story's events are a second apart: created, seen, bound, promised, started; and ended, bound, promised, started.
+    events = passes("vgpu").events
+    assert (list(timings.starts(events)), list(timings.reuses(events))) == ([4], [3])
+    disturbed = [h.FaultBegan(h.Fault.TARGET_DOWN, "killed"), *events]
+    assert (list(timings.starts(disturbed)), list(timings.reuses(disturbed))) == ([], [])
+
+
+def test_compare_makes_the_page_of_a_tree_of_reports_across_catalogues(suite):
+    suite.run("reports/ref/2.10", "--set=release=2.10", "--case", "completed-pod-release", "--family=vgpu")
+    suite.run("reports/ref/2.9", "--set=release=2.9", *ONE, stories={CASE: starves})
+    suite.run("reports/latest", "--set=release=99", *ONE)
+    edit("reports/ref/2.9", lambda report: report.update(catalogue_version="older"))
+
+    said = suite("compare", "reports", "--format", "markdown")
+
+    lines = said.stdout.splitlines()
+    assert said.status == 0
+    assert "| Case | Binds | reference 2.9 | reference 2.10 |" in lines
+    assert rf"| {CASE} \* | core | **fail: starved** | pass |" in lines
+    assert "| completed-pod-release/failed | core | - | pass |" in lines
+    assert "| [reference 2.10](ref/2.10/report.html) | vgpu | incomplete | 2 pass | 4.00 s | 3.00 s |" in lines
+    assert "different catalogues" in said.stdout
+    assert "reference 99" not in said.stdout
+
+
+def test_compare_tells_nights_of_one_version_apart(suite):
+    suite.run("monday", *ONE)
+    suite.run("tuesday", "--case", "completed-pod-release", stories={CASE: None})
+    said = suite("compare", "monday", "tuesday")
+    assert "reference 1 (monday)" in said.stdout
+    assert "reference 1 (tuesday): incomplete: " in said.stdout
+    assert "reference 1 (run 2)" in suite("compare", "monday", "monday").stdout
+    Path("empty").mkdir()
+    assert suite("compare", "empty").status == 2
+
+
+def test_a_bundle_has_the_failures_and_nothing_else(suite):
+    suite.run("out", "--case", "founding", "--family", "vgpu", stories={CASE: starves})
+    trial = Path("out/trials/completed-pod-release.succeeded.vgpu")
+    (trial / "kubeconfig").write_text("hush")
+    (trial / "link.log").symlink_to("kubeconfig")
+    (trial / "extender.log").write_text("Authorization: Bearer hush0123456789abcdef")
+
+    assert suite("bundle", "out").status == 0
+
+    with zipfile.ZipFile("bundle.zip") as archive:
+        files = {name: archive.read(name).decode() for name in archive.namelist()}
+    evidence = {f"trials/{trial.name}/{name}" for name in ("history.jsonl", "extender.log")}
+    assert files.keys() == {"issue.md", "report.json", "report.html", *evidence}
+    assert not any("hush" in text for text in files.values())
+    for words in ("v1.34.3", "let pod holder finish", "has waited", f"conformance run --case {CASE} --family vgpu"):
+        assert words in files["issue.md"]
+
+
+def test_bundle_refuses(suite):
+    suite.run("out", *ONE)
+    Path("mine.zip").write_text("mine")
+    assert "nothing to bundle" in suite("bundle", "out").stderr
+    assert "the nearest is" in suite("bundle", "out", "--case", "completed").stderr
+    assert "is not a bundle" in suite("bundle", "out", "--case", CASE, "--out", "mine.zip").stderr
+    assert Path("mine.zip").read_text() == "mine"
+    assert [suite("bundle", "out", "--case", CASE).status for _ in range(2)] == [0, 0]

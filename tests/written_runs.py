@@ -1,0 +1,117 @@
+"""The command line with written-out histories in place of a cluster. All else is real: plan, audit and reports."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from stories import Story
+
+from conformance.audit.fit import placements
+from conformance.audit.judge import judge
+from conformance.cli import main
+from conformance.files.histories import dump_history
+from conformance.files.output import Output
+from conformance.model import history as h
+from conformance.model.share import Mig, NeuronDevices, Vgpu
+from conformance.model.verdict import Judgement, Verdict
+from conformance.running import backends, catalogue, session
+from conformance.running.redaction import Redactor
+from conformance.running.results import result_of
+
+CASE = "completed-pod-release/succeeded"
+ONE = ("--case", CASE, "--family", "vgpu")
+HOSTILE = "<script>alert(1)</script> \x1b[31mred\x1b[0m \x00 ]]> ``` | [x](http://x.invalid) <img src=x> </pre>"
+_WHOLE = {"neuron": ("inf2.8xlarge", NeuronDevices(1)), "vgpu": ("t4", Vgpu()), "mig": ("a30", Mig("4g.24gb"))}
+
+
+def _queued(family):
+    hardware, share = _WHOLE[family]
+    story = Story(hardware)
+    grant = next(placements(share, story.hardware, [], must=True))
+    story.add(h.Step("fill the node"))
+    story.run("holder", share, *grant)
+    story.queue("waiter", share)
+    return story, grant
+
+
+def passes(family):
+    story, grant = _queued(family)
+    story.finish("holder")
+    story.place("waiter", *grant)
+    return story
+
+
+def starves(family, words="no free device"):
+    story, _ = _queued(family)
+    story.add(h.Step("let pod holder finish"))
+    story.finish("holder")
+    story.see("waiter", words=words)
+    story.expect(h.Expect.RUNS, "waiter", met=False)
+    return story
+
+
+def overcommits(family):
+    story, grant = _queued(family)
+    story.place("waiter", *grant)
+    return story
+
+
+def breaks(family):
+    story, _ = _queued(family)
+    story.add(h.Trouble("etcd died"))
+    return story
+
+
+@dataclass
+class Said:
+    status: int
+    stdout: str
+    stderr: str
+
+
+class Suite:
+    def __init__(self, folder, monkeypatch, capsys):
+        self._capsys, self._stories = capsys, {}
+        monkeypatch.chdir(folder)
+        monkeypatch.setattr(backends.Local, "prepare", lambda *_: {})
+        monkeypatch.setattr(session, "execute", self._execute)
+
+    def __call__(self, *arguments):
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as refusal:
+            status = refusal.code
+        return Said(status, *self._capsys.readouterr())
+
+    def run(self, out, *arguments, stories=None):
+        """`stories` maps a case's name to what makes its story, or to one for each attempt. None is never run."""
+        self._stories = stories or {}
+        return self("run", "--out", out, *arguments)
+
+    def _execute(self, reporter):
+        plan, output, redactor = reporter.plan, Output(reporter.plan.out), Redactor(reporter.plan)
+        cases = {case.name: case for case in catalogue.catalogue(plan.case_files)}
+        reporter.kubernetes = f"v{plan.kubernetes}.3"
+        for trial in plan.trials:
+            case, tell = cases[trial.case], self._stories.get(trial.case, passes)
+            tell = tell[trial.attempt - 1] if isinstance(tell, list) else tell
+            if case.feature and case.feature not in plan.target.features(trial.family):
+                unclaimed = Judgement(Verdict.UNSUPPORTED, "not claimed", reason="not-claimed")
+                reporter.results[trial] = result_of(plan, trial, case, unclaimed)
+            elif tell:
+                story = tell(trial.family)
+                history = [*story.events, h.Finished(at=story.now + 1)]
+                lines = redactor.json_lines(dump_history(history, trial=str(trial)))
+                output.write(f"trials/{trial}/history.jsonl", lines)
+                output.write(f"trials/{trial}/extender.log", f"the log of {trial}\n")
+                reporter.results[trial] = result_of(plan, trial, case, judge(history), history, story.now)
+
+
+def report_in(folder):
+    return json.loads(Path(folder, "report.json").read_text())
+
+
+def edit(folder, change):
+    report = report_in(folder)
+    change(report)
+    Path(folder, "report.json").write_text(json.dumps(report))
