@@ -26,7 +26,14 @@ def test_a_known_bug_from_its_report_to_a_green_night(conformance, tmp_path):
     assert "inferred by this suite" in first.stdout
     jsonschema.validate(first.report, json.loads((CHECKOUT / "docs/schemas/report.schema.json").read_text()))
     written = "".join(path.read_text() for path in first.out.rglob("*") if path.is_file())
-    for local in (tmp_path, CHECKOUT, sys.prefix, f"{Path.home()}/", "PRIVATE KEY"):
+    for local in (
+        tmp_path,
+        CHECKOUT,
+        ".".join(CHECKOUT.parts[1:]) + ".cases",
+        sys.prefix,
+        f"{Path.home()}/",
+        "PRIVATE KEY",
+    ):
         assert str(local) not in written
     allure = [json.loads(path.read_text()) for path in first.out.glob("allure-results/*-result.json")]
     assert [result["status"] for result in allure] == ["failed", "failed"]

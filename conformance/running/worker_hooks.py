@@ -1,17 +1,18 @@
 """The pytest hooks of a worker process."""
 
 import time
+import traceback
 from collections.abc import Generator
 
-import allure
 import pytest
 
-from conformance.lab.case import Case
 from conformance.model.errors import HarnessError
-from conformance.model.verdict import Verdict
+from conformance.model.verdict import Judgement, Verdict
 from conformance.report.terminal import explanation
+from conformance.running import allure_results
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
+from conformance.running.results import result_of
 from conformance.running.worker import Worker
 
 
@@ -38,8 +39,13 @@ class WorkerHooks:
         if self._plan.stop_at and time.time() > self._plan.stop_at:
             pytest.skip("the time budget is spent")
         case = next(m.args[0] for m in pyfuncitem.iter_markers("conformance_case") if m.args[0].name == trial.case)
-        _describe(case, trial)
-        result = self._worker.run(trial, case, pyfuncitem.obj)
+        allure_results.describe(case, trial)
+        try:
+            result = self._worker.run(trial, case, pyfuncitem.obj)
+        except Exception:
+            # pytest's own traceback has relative paths, which no redaction would know.
+            bug = Judgement(Verdict.ERROR, f"a bug in the harness:\n{traceback.format_exc()}")
+            result = result_of(self._plan, trial, case, bug)
         pyfuncitem.user_properties += [("result", result.model_dump_json()), ("kubernetes", self._worker.kubernetes)]
         said = explanation(self._redactor.record(result)).plain
         if result.verdict is Verdict.UNSUPPORTED:
@@ -51,13 +57,16 @@ class WorkerHooks:
         return True
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self) -> Generator[None, object, object]:
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         outcome = yield
         for file in self.allure_results.iterdir():
-            # The attachments were redacted when they were saved.
-            text = self._redactor.json_lines(file.read_text()) if file.suffix == ".json" else file.read_text()
-            self._worker.output.write(f"allure-results/{file.name}", text)
+            # An attachment was redacted when it was saved.
+            text = file.read_text(encoding="utf-8")
             file.unlink()
+            if file.name.endswith("-result.json") and (trial := _trial(item)):
+                text = self._redactor.json_lines(allure_results.renamed(text, trial))
+            if not file.name.endswith("-container.json"):
+                self._worker.output.write(f"allure-results/{file.name}", text)
         return outcome
 
     @pytest.hookimpl(tryfirst=True)
@@ -68,15 +77,3 @@ class WorkerHooks:
 def _trial(item: pytest.Item) -> Trial | None:
     trial = item.callspec.params.get("lab") if hasattr(item, "callspec") else None
     return trial if isinstance(trial, Trial) else None
-
-
-def _describe(case: Case, trial: Trial) -> None:
-    dynamic = allure.dynamic
-    dynamic.title(f"{case.name} [{trial.family}]")
-    dynamic.description(case.requirement)
-    dynamic.parent_suite(trial.family)
-    dynamic.suite(case.topic)
-    dynamic.tag(case.level)
-    dynamic.parameter("lab", case.families[trial.family])
-    for link, source in zip(case.links, case.sources, strict=True):
-        dynamic.link(link, name=source)
