@@ -50,3 +50,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         sys.stderr.close()
         return 3
+    except OSError as error:
+        print(f"conformance: {error}", file=sys.stderr)
+        return 3

@@ -64,7 +64,8 @@ class Redactor:
         self._settings = later | self._settings
         folders = {Path.cwd(): "PWD", plan.target.path.parent: "TARGET_DIR", Path.home(): "HOME", cache_dir(): "CACHE"}
         folders |= {Path(os.environ.get("TMPDIR", "/")): "TMPDIR", bundled.CASES.parent: "SUITE"}
-        folders |= {Path(sys.base_prefix): "PYTHON", Path(sys.prefix): "PYTHON"} if sys.prefix != "/usr" else {}
+        folders |= {Path(sys.base_prefix): "PYTHON", Path(sys.prefix): "PYTHON"}
+        # The system's Python lies among everything else, which is nobody's secret.
         folders.pop(Path("/usr"), None)
         folders |= {path: name for name, path in plan.local_paths.items()} | {plan.out: "OUT"}
         self._stand_ins = {

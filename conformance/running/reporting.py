@@ -30,6 +30,7 @@ class Reporter:
         self.results: dict[Trial, Result] = {}
         self._redactor, self._output = Redactor(plan), Output(plan.out)
         self._began, self._clock = datetime.now(UTC).replace(microsecond=0), time.monotonic()
+        self._redacted: dict[Trial, Result] = {}
         self._page_due = 0.0
         self._suite_version, self._catalogue_version = version("accelerator-conformance"), catalogue.version()
 
@@ -47,7 +48,11 @@ class Reporter:
 
     def write(self, *, page: bool = True) -> None:
         """After each trial, so that a run that is killed leaves what it had."""
-        report = self._redactor.record(self.report())
+        for trial in self.results.keys() - self._redacted.keys():
+            self._redacted[trial] = self._redactor.record(self.results[trial])
+        results = combined([self._redacted[trial] for trial in self.planned if trial in self._redacted])
+        head = self._redactor.record(self.report().model_copy(update={"results": []}))
+        report = head.model_copy(update={"results": results})
         publishing.write_report(self._output, report)
         if page:
             began = time.monotonic()
