@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 
 import pytest
 
@@ -52,10 +51,19 @@ def test_a_program_that_does_not_run(conformance, tmp_path):
     assert re.search(r"problem +programs +etcd does not run: .*Illegal instruction\n +Replace ", outcome.stdout)
 
 
+def test_kind_with_a_long_tmpdir_and_no_engine(conformance, tmp_path):
+    (long := tmp_path / ("x" * 60)).mkdir()
+
+    outcome = conformance("doctor", "--cluster=kind", env={**os.environ, "TMPDIR": str(long), "PATH": str(long)})
+
+    assert outcome.status == 3, outcome
+    assert re.search(r"problem +sockets +.* of 107 bytes.*\n.*export TMPDIR=/tmp", outcome.stdout)
+    assert re.search(r"(?i)problem +kind +.*docker", outcome.stdout), outcome
+
+
 @pytest.mark.parametrize(
     ("enough", "too_little", "cure"),
     [
-        (doctor.sockets(Path("/tmp")), doctor.sockets(Path("/tmp", "x" * 60)), "TMPDIR=/tmp"),
         (doctor.inotify(128, jobs=8), doctor.inotify(128, jobs=9), "sysctl fs.inotify.max_user_instances=512"),
         (doctor.memory(3.5, jobs=3), doctor.memory(3.5, jobs=4), "--jobs 3"),
     ],

@@ -4,7 +4,6 @@ Nothing inside can be reached from the host or collide with another worker, and 
 ends, the kernel takes its processes and its files with it.
 """
 
-import fcntl
 import os
 import shutil
 import socket
@@ -45,6 +44,9 @@ def obstacle() -> str | None:
 
 def settle_in() -> Path:
     """Called once inside the wrapper: raises the loopback interface and returns a private folder in memory."""
+    # Imported here: on Windows, `obstacle` must still be able to speak.
+    import fcntl
+
     if os.getpid() != 1:
         raise HarnessError("this worker is not in namespaces of its own, so it starts no kubelet")
     with socket.socket() as handle:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tempfile
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -28,7 +29,10 @@ from conformance.targets.target import Target
 _TARGET, _USAGE, _MACHINE = 1, 2, 3
 _CASE = Path(__file__).with_name("doctor_case.py")
 _SOCKET_BYTES = 107
-_BELOW_SCRATCH = len("/c10/garbled/lib/kubelet/device-plugins/12345678.sock")
+_LONGEST_SOCKET = {
+    "local": "c10/garbled/lib/kubelet/device-plugins/12345678.sock",
+    "kind": "conformance-123456/1234567/c10/worker2/device-plugins/12345678.sock",
+}
 _INOTIFY = Path("/proc/sys/fs/inotify/max_user_instances")
 _INOTIFY_A_JOB = 16
 _MEMINFO = Path("/proc/meminfo")
@@ -69,7 +73,8 @@ def examine(options: Namespace, command: Sequence[str]) -> Iterator[Finding]:
         yield _finding("target", error)
         return
     yield Finding("target", f"{target.file.name} {target.version}, for {', '.join(target.families)}")
-    yield from (Finding("target", warning, "A run goes on, and its report says so.") for warning in target.warnings)
+    if target.warnings:
+        yield Finding("target", "\n".join(target.warnings), "A run goes on, and its report lists these.")
     if sound:
         try:
             yield from _trials(options, target, command)
@@ -83,12 +88,12 @@ def _finding(subject: str, error: Exception) -> Finding:
 
 def _machine(options: Namespace) -> Iterator[Finding]:
     local = options.cluster == "local"
-    if local:
+    if local or sys.platform != "linux":
         if obstacle := containment.obstacle():
             yield Finding("namespaces", obstacle, status=_MACHINE)
             return
         yield Finding("namespaces", "a worker can have its own users, network, mounts and processes")
-    yield sockets(containment.SCRATCH if local else Path(tempfile.gettempdir(), "conformance-123456-12345678"))
+    yield sockets(containment.SCRATCH if local else Path(tempfile.gettempdir()), options.cluster)
     backend = BACKENDS[options.cluster]
     jobs = options.jobs or backend.default_jobs()
     if _INOTIFY.exists():
@@ -99,13 +104,13 @@ def _machine(options: Namespace) -> Iterator[Finding]:
         # The control asks nothing of a cluster, so what goes wrong here is the machine's.
         programs = backend.prepare(options, load_target("stock", {}))
     except (UsageError, HarnessError) as error:
-        yield _finding("programs", error)
+        yield _finding("programs" if local else "kind", error)
     else:
         yield from _programs(programs)
 
 
-def sockets(scratch: Path) -> Finding:
-    longest = len(bytes(scratch)) + _BELOW_SCRATCH
+def sockets(scratch: Path, cluster: str) -> Finding:
+    longest = len(bytes(scratch / _LONGEST_SOCKET[cluster]))
     text = f"the longest path takes {longest} of {_SOCKET_BYTES} bytes, below {scratch}"
     if longest <= _SOCKET_BYTES:
         return Finding("sockets", text)
