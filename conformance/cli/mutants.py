@@ -16,17 +16,17 @@ from conformance.targets.loading import choices
 
 
 def declare(parser: ArgumentParser) -> None:
+    run_options.declare_target(parser.add_argument)
     run_options.declare_setup(parser.add_argument)
     run_options.declare_cases(parser.add_argument)
     parser.add_argument("--mutant", action="append", default=[], metavar="NAME", help="only this mutant")
     parser.add_argument("--cross", action="store_true", help="run every chosen case on every chosen mutant")
-    targets = ArgumentParser()
-    run_options.declare_target(targets.add_argument)
-    parser.set_defaults(**vars(targets.parse_args([])))
 
 
 def run(options: Namespace, command: list[str]) -> int:
     target = planning.target_of(options)
+    if "mutant" not in target.file.settings:
+        raise UsageError(f"--target {options.target}: it has no setting `mutant`; only the reference has mutants")
     mutants = {mutant["name"]: mutant for mutant in choices(target, "mutant")}
     for name in set(options.mutant) - mutants.keys():
         raise UsageError(f"--mutant {name}: there is no such mutant; {suggestion(name, mutants)}")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from trustme import CA
 
-from conformance.cluster.local_machine import LocalMachine
+from conformance.cluster.local_machine import GO_SETTINGS, LocalMachine
 from conformance.kube.api import Access, Api, ApiError
 from conformance.node.containers import ContainerListener
 from conformance.process.child import Child
@@ -93,7 +93,7 @@ class LocalCluster:
 
     def _start(self, name: str, *flags: str) -> None:
         home = self._home / name
-        self._children.append(Child(name, [self.programs[name], *flags], home=home, log=home / "log"))
+        self._children.append(Child(name, [self.programs[name], *flags], home=home, log=home / "log", env=GO_SETTINGS))
 
     def _start_etcd(self) -> str:
         url = f"http://127.0.0.1:{free_port()}"

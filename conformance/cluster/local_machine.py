@@ -12,6 +12,8 @@ from conformance.node.containers import ContainerListener
 from conformance.node.runtime import Runtime
 from conformance.process.child import Child
 
+GO_SETTINGS = {"GOGC": "200", "GOMAXPROCS": "1"}
+"""Dozens of these programs share a few cores and mostly wait, so idle threads and frequent collections are waste."""
 # The kubelet writes each of these that differs, and root mapped to root may be allowed to.
 _SYSCTLS = {
     "vm/overcommit_memory": 1,
@@ -86,7 +88,9 @@ class LocalMachine:
         steps += [["mount", "-n", "-t", "tmpfs", "run", "/run"], ["exec", str(program), *self._flags]]
         command = ["unshare", "--mount", "sh", "-ec", "\n".join(map(shlex.join, steps))]
         # Its working directory is empty and its own, as it has been known to delete the files there.
-        self._kubelet = Child(f"the kubelet of {self.name}", command, home=self._home / "cwd", log=self._log)
+        self._kubelet = Child(
+            f"the kubelet of {self.name}", command, home=self._home / "cwd", log=self._log, env=GO_SETTINGS
+        )
 
     def exit_container(self, container_id: str, code: int) -> None:
         self._runtime.exit(container_id, code)

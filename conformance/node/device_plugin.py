@@ -76,7 +76,7 @@ class DevicePluginServer:
                 sent = devices
                 yield {"devices": [{"id": i, "health": "Healthy" if ok else "Unhealthy"} for i, ok in devices.items()]}
             # Volcano's memory resource has an id for each MiB, too many to list as often as the rest.
-            time.sleep(0.05 if len(devices) < 1000 else 0.5)
+            time.sleep(0.1 if len(devices) < 1000 else 0.5)
 
     def _prefer(self, request: Any) -> Reply:
         prefer = self.plugin.prefer or (lambda _: ())
