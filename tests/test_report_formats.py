@@ -130,7 +130,7 @@ def test_compare_makes_the_page_of_a_tree_of_reports_across_catalogues(suite):
 
     lines = said.stdout.splitlines()
     assert said.status == 0
-    assert "| Case | Binds | reference 2.9 | reference 2.10 |" in lines
+    assert "| Case | Core or feature | reference 2.9 | reference 2.10 |" in lines
     assert rf"| {CASE} \* | core | **fail: starved** | pass |" in lines
     assert "| completed-pod-release/failed | core | - | pass |" in lines
     assert "| [reference 2.10](ref/2.10/report.html) | vgpu | incomplete | 2 pass | 4.00 s | 3.00 s |" in lines

@@ -113,7 +113,7 @@ def _matrix(family: Family, reports: dict[str, Report]) -> Table:
         found = [results.get(name) for results in columns.values()]
         differs = len({result.verdict for result in found if result}) > 1
         rows.append([Cell(name + " *" * differs), Cell(case.feature or "core"), *map(_verdict, found)])
-    return Table(f"Cases on {family}", ["Case", "Binds", *columns], rows)
+    return Table(f"Cases on {family}", ["Case", "Core or feature", *columns], rows)
 
 
 def _verdict(result: Result | None) -> Cell:
@@ -129,12 +129,13 @@ def _setups(reports: dict[str, Report]) -> Table:
             f"{report.began:%Y-%m-%d}",
             f"{report.kubernetes}, {report.cluster}",
             f"{report.suite_version}, {report.catalogue_version}",
+            "; ".join(dict.fromkeys(f"{host.jobs} jobs on {host.cpus} CPUs" for host in report.hosts)),
             report.target.claimed_by,
             "; ".join(dict.fromkeys(_stand_ins(report))),
         ]
         for label, report in reports.items()
     ]
-    header = ["Run", "Date", "Kubernetes", "Suite, catalogue", "Features claimed by", "Not real"]
+    header = ["Run", "Date", "Kubernetes", "Suite, catalogue", "Load", "Features claimed by", "Not real"]
     return Table("What was tested", header, [list(map(Cell, row)) for row in rows])
 
 
