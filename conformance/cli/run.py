@@ -13,9 +13,8 @@ def declare(parser: ArgumentParser) -> None:
 def run(options: Namespace, command: list[str]) -> int:
     with session.reporting(planning.plan_run(options, command)) as reporter:
         plan = reporter.plan
-        print(
-            f"Running {len(plan.trials)} trials against {plan.target.file.name} on a {plan.cluster} cluster", flush=True
-        )
+        trials = f"{len(plan.trials)} trial{'s' * (len(plan.trials) > 1)}"
+        print(f"Running {trials} against {plan.target.file.name} on a {plan.cluster} cluster", flush=True)
         try:
             session.execute(reporter)
         finally:

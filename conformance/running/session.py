@@ -45,7 +45,7 @@ def reporting(plan: Plan) -> Iterator[Reporter]:
 
 def execute(reporter: Reporter) -> None:
     """Runs the trials of the reporter's plan. Raises KeyboardInterrupt once the workers are gone."""
-    plugins = ("xdist.plugin", "allure_pytest.plugin", "conformance.plugin", "no:cacheprovider")
+    plugins = ("xdist.plugin", "allure_pytest.plugin", "conformance.plugin", "no:cacheprovider", "no:tmpdir")
     arguments = [
         *(f"-p{name}" for name in plugins),
         f"--config-file={Path(__file__).with_name('pytest.ini')}",

@@ -36,10 +36,10 @@ class WorkerHooks:
         """The probe and the audit run here and not in a fixture, whose failure would be a second outcome."""
         trial = _trial(pyfuncitem)
         assert trial is not None
-        if self._plan.stop_at and time.time() > self._plan.stop_at:
-            pytest.skip("the time budget is spent")
         case = next(m.args[0] for m in pyfuncitem.iter_markers("conformance_case") if m.args[0].name == trial.case)
         allure_results.describe(case, trial)
+        if self._plan.stop_at and time.time() > self._plan.stop_at:
+            pytest.skip("the time budget is spent")
         try:
             result = self._worker.run(trial, case, pyfuncitem.obj)
         except Exception:
