@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
-from conformance import Container, Lab, NeuronCores, Share, Vgpu, case
+from conformance import Container, Lab, Mig, NeuronCores, NeuronDevices, Share, Vgpu, case
 
 PLAIN = Container()
+HALF: dict[str, Share] = {"neuron": NeuronCores(1), "vgpu": Vgpu(6000), "mig": Mig("2g.12gb")}
+MOST: dict[str, Share] = {"neuron": NeuronDevices(1), "vgpu": Vgpu(10000)}
 
 
 def expect_charged(lab: Lab, *parts: Share | Container) -> None:
@@ -19,7 +21,7 @@ def expect_charged(lab: Lab, *parts: Share | Container) -> None:
 
 def half(lab: Lab) -> Share:
     """A share of which two fit the default hardware, and three do not."""
-    return lab.first_of(NeuronCores(1))
+    return HALF[lab.hardware.family]
 
 
 @case("plain-containers", variant="before", source="aws-neuron/aws-neuron-sdk#675", cause="confirmed")
@@ -72,7 +74,7 @@ def test_plain_sidecar(lab: Lab) -> None:
 @case("device-init-container", on=["inf2.8xlarge", "t4"], feature="init-containers")
 def test_device_init(lab: Lab) -> None:
     """An init container's share is free again for the containers after it."""
-    most = lab.first_of(Vgpu(10000))
+    most = MOST[lab.hardware.family]
     expect_charged(lab, Container(most, role="init"), most)
 
 
@@ -92,7 +94,7 @@ def test_sidecar_is_charged(lab: Lab) -> None:
 )
 def test_sidecar_adds_up(lab: Lab) -> None:
     """A pod whose sidecar and main container do not fit together does not run."""
-    most = lab.first_of(Vgpu(10000))
+    most = MOST[lab.hardware.family]
     pod = lab.submit(Container(most, role="sidecar"), most, name="too-large")
 
     lab.expect_refused(pod)
