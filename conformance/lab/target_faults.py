@@ -123,15 +123,23 @@ class TargetFaults:
         fault = WriteFault(self._bind_of(pod), Mishap.LOSE_REPLY)
         return self._armed(f"lose the reply to the bind of {pod}", fault)
 
-    def refusing_release(self, pod: Pod) -> AbstractContextManager[ArmedFault]:
-        """Refuses, once, the write that records that the pod's slice is gone."""
-        if type(self._rig.dialect).records_release is Dialect.records_release:
+    @contextmanager
+    def refusing_release(self, pod: Pod) -> Iterator[ArmedFault]:
+        """Refuses, once, the write that records that the pod's slice is gone. Returns after the second try."""
+        rig = self._rig
+        if type(rig.dialect).records_release is Dialect.records_release:
             raise CannotExpressError("in this protocol no write of the target's records a release")
 
         def releases(write: Write) -> bool:
-            return self._rig.dialect.records_release(write, pod.manifest)
+            return rig.dialect.records_release(write, pod.manifest)
 
-        return self._armed(f"refuse the record of the release of {pod.name} once", WriteFault(releases, Mishap.REFUSE))
+        text, second_try = f"refuse the record of the release of {pod.name} once", WriteFault(releases, Mishap.HOLD)
+        second_try.let_go.set()
+        with self._armed(text, WriteFault(releases, Mishap.REFUSE)) as armed:
+            rig.traffic.faults.append(second_try)
+            yield armed
+        # A pod that took the freed place at once would hide what the second try does.
+        rig.waiter.until(second_try.fired.is_set, rig.deadlines.decide)
 
     def _bind_of(self, pod: str) -> Callable[[Write], bool]:
         if not self._rig.target.file.scheduler_name:
