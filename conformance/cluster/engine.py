@@ -1,6 +1,7 @@
 """The host's Docker engine: its images, and the containers that kind makes in it."""
 
 import gzip
+import hashlib
 import json
 import shutil
 import sys
@@ -63,6 +64,14 @@ def ensure_image(image: str) -> None:
             f"the image {image} is not in the engine, and cannot be pulled: {error}\n"
             "Check its name, and run `docker login` if its registry is private."
         ) from error
+
+
+def digest(image: str) -> str:
+    """What identifies the content of an image that is at hand, whatever its tag points to later."""
+    if not is_saved(image):
+        return docker("image", "inspect", "--format={{.Id}}", "--", image).strip()
+    with (Path(image, "index.json") if Path(image).is_dir() else Path(image)).open("rb") as content:
+        return f"sha256:{hashlib.file_digest(content, 'sha256').hexdigest()}"
 
 
 def save_image(image: str, archive: Path) -> None:

@@ -22,7 +22,10 @@ from conformance.targets.target import Target
 
 class Backend(Protocol):
     def prepare(self, options: Namespace, target: Target) -> dict[str, Path]:
-        """In the first process: checks the machine, and fetches the programs that the workers will need."""
+        """In the first process: checks the machine, and fetches the programs that the workers will need.
+
+        It adds the digests of the images that it fetches to the target's `artifacts`.
+        """
 
     def supervise(self, plan: Plan) -> AbstractContextManager[None]:
         """In the first process, around the workers: clears up after those that were killed."""

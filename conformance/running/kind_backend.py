@@ -38,14 +38,14 @@ class Kind:
         minimum = target.file.kubernetes.minimum
         if version and int(version[2]) < int(minimum.removeprefix("1.")):
             raise UsageError(f"the node image {node_image}: {target.file.name} needs Kubernetes {minimum} or later")
-        images = [options.workload_image or _WORKLOAD_IMAGE]
-        for each in filter(None, (target, target.upgrade)) if target.file.pods else ():
-            images += _images_of(Package(each), version[1] if version else "")
+        own, later = (_images_of(each, version[1] if version else "") for each in (target, target.upgrade))
         if obstacle := engine.obstacle():
             raise HarnessError(obstacle)
         # The node image is by far the largest, so a mistake in another's name shows before it is fetched.
-        for image in dict.fromkeys([*images, node_image]):
+        for image in dict.fromkeys([*own, *later, options.workload_image or _WORKLOAD_IMAGE, node_image]):
             engine.ensure_image(image)
+        settings = {value: name for name, value in target.settings.items() if isinstance(value, str)}
+        target.artifacts.update({settings.get(image, image): engine.digest(image) for image in own})
         programs = {name: binaries.tool(name) for name in ("kind", "kubectl")}
         if target.file.kube_scheduler and not target.file.pods:
             programs |= binaries.kubernetes(options.kubernetes)
@@ -107,15 +107,18 @@ def _node_image(given: str, kubernetes: str) -> str:
     return given or f"kindest/node:v{version}" + (f".{_PATCHES[version]}" if version in _PATCHES else "")
 
 
-def _images_of(package: Package, kubernetes: str) -> list[str]:
+def _images_of(target: Target | None, kubernetes: str) -> list[str]:
     """Those that come from the host. Reading the manifests or the chart here shows their mistakes early."""
+    if target is None or target.file.pods is None:
+        return []
+    package = Package(target)
     if build := package.section.build:
         package.path(build.dockerfile, "build.dockerfile")
         package.path(build.context, "build.context")
     if package.section.helm is None:
         objects = package.manifests()
     else:
-        with open_chart(package.chart(), release=package.target.file.name, kubernetes=kubernetes) as chart:
+        with open_chart(package.chart(), release=target.file.name, kubernetes=kubernetes) as chart:
             objects = chart.render(package.values())
     return [image for image in package.images(objects) if not image.startswith("${pods.")]
 

@@ -35,6 +35,10 @@ def runs(pods: Iterable[Obj]) -> list[Run]:
     ]
 
 
+def ended(pod: Obj) -> bool:
+    return pod["status"]["phase"] in ("Succeeded", "Failed")
+
+
 def gated(pod: Obj) -> bool:
     return GATE in pod["spec"].get("schedulingGates", ())
 
@@ -59,7 +63,7 @@ class Fleet:
         return [
             pod
             for pod in self.pods(fresh=fresh)
-            if pod["status"]["phase"] not in ("Succeeded", "Failed") and "deletionTimestamp" not in pod["metadata"]
+            if not ended(pod) and "deletionTimestamp" not in pod["metadata"]
             if pod["spec"].get("nodeName") not in self.off and not gated(pod)
         ]
 
@@ -80,8 +84,8 @@ class Fleet:
         lasting = [pod for pod in self.live() if pod["spec"]["restartPolicy"] == "Always"]
         self._watched |= {run.id for run in runs(lasting)}
 
-    def excuse(self, ended: Iterable[Run]) -> None:
-        self._ended |= {run.id for run in ended}
+    def excuse(self, doomed: Iterable[Run]) -> None:
+        self._ended |= {run.id for run in doomed}
 
     def crashed(self) -> h.Crashed | None:
         for pod in self.live():

@@ -11,7 +11,7 @@ from conformance.model.errors import CannotStageError, HarnessError
 from conformance.process.waiting import poll
 from conformance.targets import wiring
 from conformance.targets.admission import GATE, Admission, Fitting, owner_kind
-from conformance.targets.fleet import Fleet, gated, runs
+from conformance.targets.fleet import Fleet, ended, gated, runs
 from conformance.targets.installation import Site
 from conformance.targets.loading import prerequisite_files
 from conformance.targets.packaging import Package
@@ -80,7 +80,7 @@ class Pods:
         self._fleet.excuse(run for run in runs(self._fleet.pods()) if run.node == machine.name)
 
     def kill(self) -> None:
-        pods = self._fleet.live(fresh=True)
+        pods = [pod for pod in self._fleet.pods(fresh=True) if not ended(pod)]
         if bare := [pod["metadata"]["name"] for pod in pods if not owner_kind(pod)]:
             raise CannotStageError(f"pod {bare[0]} has no controller, so nothing would start it again")
         self._up = False
