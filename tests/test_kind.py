@@ -90,7 +90,7 @@ def test_reference_through_reinstall_and_reboot(conformance, tmp_path):
 
 
 def test_mutant_fails_and_its_cluster_is_kept(conformance):
-    mutant = ["--set=mutant=teardown-not-idempotent", "--case=slice-deletion-race/forced"]
+    mutant = ["--set=mutant=ignores-split-count", "--case=split-count-exhaustion/new-node"]
 
     outcome = conformance(*REFERENCE, *mutant, "--keep", "--jobs=1")
 
@@ -102,7 +102,7 @@ def test_mutant_fails_and_its_cluster_is_kept(conformance):
     finally:
         subprocess.run(remove, shell=True, env=env, check=True)
     assert outcome.status == 1, outcome
-    assert "slice-lost" in [violation["kind"] for violation in outcome.report["results"][0]["violations"]]
+    assert "rejected" in [violation["kind"] for violation in outcome.report["results"][0]["violations"]]
 
 
 def start(tmp_path, *arguments):
