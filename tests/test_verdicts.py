@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from datetime import date
 from xml.etree import ElementTree
 
@@ -108,26 +109,10 @@ def test_the_printed_steps_of_a_failed_churn_are_a_case_that_fails_too(conforman
     assert replayed["violations"][0]["kind"] == result["violations"][0]["kind"] == "overcommit"
 
 
-ONE_RELEASE = '''
-from conformance import case
-
-@case("one-release", on="a30")
-def test_one_release(lab):
-    """A slice goes."""
-    leaver = lab.submit()
-    lab.expect_running(leaver, lab.submit())
-    leaver.finish()
-    lab.expect_true_slice_count()
-'''
-
-
-def test_explore_finds_the_teardown_race_and_its_command_repeats_it(conformance, tmp_path):
-    (tmp_path / "test_one.py").write_text(ONE_RELEASE)
-    scenario = ["--set", "mutant=teardown-not-idempotent", "--cases", "test_one.py", "--case", "one-release"]
-
-    outcome = conformance("explore", *scenario, "--budget", "60")
+def test_explore_finds_the_teardown_race_and_its_command_repeats_it(conformance):
+    outcome = conformance("explore", "--set", "mutant=teardown-not-idempotent", "--family", "mig", "--budget", "100")
 
     assert outcome.status == 1, outcome
     found = next(result for result in outcome.report["results"] if result["verdict"] == "fail")
-    assert found["point"].startswith("refuse:agent-node-a:PATCH:nodes:") and found["point"] in found["command"]
-    assert conformance("run", *scenario, "--point", found["point"]).status == 1
+    assert found["point"].startswith("refuse:agent-node-a:PATCH:nodes:")
+    assert conformance(*shlex.split(found["command"])[1:]).status == 1

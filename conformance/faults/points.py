@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count, dropwhile, takewhile
+from itertools import count, dropwhile
 from typing import Self
 
 from conformance.faults.proxy import STAND_IN
@@ -45,11 +45,11 @@ class Point:
 
 
 def points_in(history: h.History) -> list[Point]:
-    """Each mishap at each write that the target made during the body of a case, the cheapest mishap first."""
+    """Each mishap at each write of the running target. The probe counts too, as the body's last writes fall in it."""
     body = dropwhile(lambda event: not isinstance(event, h.CaseBegan), history)
     numbers: Counter[tuple[str, str, str]] = Counter()
     writes = []
-    for event in takewhile(lambda event: not isinstance(event, h.ProbeBegan), body):
+    for event in body:
         if isinstance(event, h.Written) and event.component != STAND_IN:
             sort = (event.component, event.method, event.resource)
             numbers[sort] += 1

@@ -3,18 +3,21 @@
 from collections.abc import Collection, Sequence
 
 from conformance.model.hardware import Hardware, Profile
-from conformance.reference.agent import Agent, Place
+from conformance.reference.agent import Agent, Place, place_of
 from conformance.reference.allocator import Allocator
 from conformance.reference.mutants.registry import mutant
+from conformance.reference.records import decode
 
 
 @mutant("teardown-not-idempotent", "slice-deletion-race/forced mig slice-lost")
 class TeardownNotIdempotent(Agent):
     """Each pass of a teardown removes one slice of the profile, so a retry takes a neighbour's."""
 
-    def tear_down(self, place: Place) -> None:
-        alike = [other for other in self.slices() if other[1] == place[1]]
-        super().tear_down(place if place in alike or not alike else alike[-1])
+    def release(self, key: str, receipt: str, wanted: Collection[Place]) -> None:
+        for place in [place_of(use) for uses in decode(receipt) for use in uses]:
+            alike = [other for other in self.slices() if other[1] == place[1]]
+            self.tear_down(place if place in alike or not alike else alike[-1])
+        self.api.annotate(self.path, {key: None})
 
 
 @mutant("destroys-newest-slice", "slice-deletion-race/queued mig slice-lost")
