@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest_kind
 import yaml
+from filelock import FileLock
 from trustme import CA
 
 from conformance.cluster import engine
@@ -43,6 +44,7 @@ class KindCluster:
         built_image: str,
         feature_gates: Sequence[str],
         keep: bool,
+        creation_lock: Path,
         seconds: float,
     ) -> None:
         self.programs, self.feature_gates = programs, tuple(feature_gates)
@@ -55,7 +57,9 @@ class KindCluster:
         self._loaded: dict[str, str] = {}
         (home / "images").mkdir(parents=True)
         try:
-            self._create(node_image)
+            # kind gives a node 30 s to boot, which it can miss if another cluster's nodes boot beside it.
+            with FileLock(creation_lock):
+                self._create(node_image)
             self.api = Api(self._access())
             self.authority = self._authority()
             self.host = self._gateway()
@@ -152,8 +156,9 @@ class KindCluster:
             cluster.create(config)
         except (subprocess.CalledProcessError, OSError) as error:
             said = log.read_text(errors="replace") if log.exists() else str(error)
-            cause = [line for line in said.splitlines() if line.startswith("ERROR:")]
-            raise HarnessError("\n".join(["kind could not create a cluster:", *cause, log_tail(said)])) from error
+            cause, _, detail = said.split("ERROR: ", 1)[-1].partition("\n")
+            ending = f"\n{log_tail(detail)}" if detail.strip() else ""
+            raise HarnessError(f"kind could not create a cluster: {cause}{ending}") from error
 
     def _access(self) -> Access:
         config = yaml.safe_load(self.kubeconfig.read_text())

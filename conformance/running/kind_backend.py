@@ -95,6 +95,7 @@ class Kind:
             built_image=_built_image(plan),
             feature_gates=plan.target.file.kubernetes.feature_gates,
             keep=plan.keep,
+            creation_lock=_scratch(plan) / "locks" / "creation",
             seconds=plan.deadlines.start,
         )
 
