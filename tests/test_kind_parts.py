@@ -9,7 +9,9 @@ import pytest
 import yaml
 
 from conformance import cli
+from conformance.cluster.kind import KindCluster
 from conformance.cluster.kind_runtime import RuntimeEvents
+from conformance.model.errors import HarnessError
 from conformance.node.containers import BEHAVIOUR, Delivery
 from conformance.targets.admission import GATE, TARGET_LABEL, Fitting
 from conformance.targets.loading import load_target
@@ -165,3 +167,23 @@ def test_runtime_events_tell_of_workloads_alone():
 
     delivery = Delivery({BEHAVIOUR: "serve", "CORES": "a=b"}, ("/dev/neuron0",))
     assert heard == [("work", "uid", "main", delivery), ("work", 0)]
+
+
+def test_a_failed_creation_is_told_in_kinds_own_words(tmp_path):
+    kind = tmp_path / "kind"
+    kind.write_text(
+        '#!/bin/sh\n[ "$1" = get ] && exit\nprintf "chatter\\nERROR: no room\\nthe detail\\n" >&2; exit 1\n'
+    )
+    kind.chmod(0o700)
+
+    with pytest.raises(HarnessError, match=r"^kind could not create a cluster: no room\n  the detail$"):
+        KindCluster(
+            "name",
+            tmp_path / "home",
+            programs={"kind": kind, "kubectl": kind},
+            creation_lock=tmp_path / "locks" / "creation",
+            **dict.fromkeys(["node_image", "workload_image", "built_image"], "image"),
+            feature_gates=(),
+            keep=True,
+            seconds=1,
+        )
