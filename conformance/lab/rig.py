@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from conformance.dialects.base import Context, Dialect
 from conformance.faults.proxy import STAND_IN, Traffic
 from conformance.kube.api import Api, Obj
+from conformance.lab import nudges
 from conformance.lab.bench import Bench
 from conformance.lab.manifests import Manifests
 from conformance.lab.observer import Observer
@@ -22,8 +23,6 @@ from conformance.targets.target import Target
 
 if TYPE_CHECKING:
     from conformance.lab.nodes import Node
-
-_PASSING_NODE = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "passing"}, "spec": {"unschedulable": True}}
 
 
 class Rig:
@@ -41,7 +40,7 @@ class Rig:
         self.disturbed_at = 0.0
         """When the target last started, or last had cause to doubt what it knew."""
         self.traffic = bench.proxy.traffic = Traffic(recorder.record)
-        self.waiter = Waiter(recorder, self.api, self.check, deadlines.kubernetes)
+        self.waiter = Waiter(recorder, self._nudge, self.check, deadlines.kubernetes)
         self.observer = Observer(recorder, self.name, lambda: self.dialect, deadlines.kubernetes)
         self._stand_in = Api(bench.proxy.access_for(STAND_IN))
         self.adopt(target)
@@ -69,8 +68,16 @@ class Rig:
         """A target that reads its nodes on a tick usually does so on a node's arrival too, which saves the wait."""
         if self.target.file.period:
             self.recorder.record(h.Nudged())
-            self.api.delete(self.api.path_of(self.api.apply(_PASSING_NODE)))
+            nudges.pass_a_node(self.api)
         self.disturbed_at = self.recorder.now()
+
+    def _nudge(self) -> None:
+        self.recorder.record(h.Nudged())
+        nudges.pass_a_storage_class(self.api)
+        with self.recorder.changed:
+            waiting = [self.observer.last_sight[pod.uid] for pod in self.state.pods.values() if pod.waiting]
+        for pod in waiting:
+            nudges.wake_if_parked_by_a_node(self.api, pod, stamp=str(self.recorder.now()))
 
     def _pods_on(self, node: str) -> list[Obj]:
         with self.recorder.changed:

@@ -6,18 +6,9 @@ from collections.abc import Callable
 from tenacity import RetryCallState, Retrying, retry_if_not_result, wait_fixed
 
 from conformance.audit.judge import judge
-from conformance.kube.api import Api
 from conformance.lab.recorder import Recorder
-from conformance.model import history as h
 from conformance.model.errors import HarnessError
 
-_NUDGE = {
-    "apiVersion": "storage.k8s.io/v1",
-    "kind": "StorageClass",
-    "metadata": {"name": "conformance-nudge"},
-    "provisioner": "conformance.test/none",
-    "volumeBindingMode": "WaitForFirstConsumer",
-}
 _NUDGE_SECONDS = 1.0
 _TICK_SECONDS = 0.2
 _AUDIT_SECONDS = 4.0
@@ -28,8 +19,10 @@ class SettledError(AssertionError):
 
 
 class Waiter:
-    def __init__(self, recorder: Recorder, api: Api, check: Callable[[], None], kubernetes_seconds: float) -> None:
-        self._recorder, self._api, self._check, self._kubernetes_seconds = recorder, api, check, kubernetes_seconds
+    def __init__(
+        self, recorder: Recorder, nudge: Callable[[], None], check: Callable[[], None], kubernetes_seconds: float
+    ) -> None:
+        self._recorder, self._nudge, self._check, self._kubernetes_seconds = recorder, nudge, check, kubernetes_seconds
 
     def until(self, reached: Callable[[], object], seconds: float, *, nudge: bool = False) -> bool:
         """Whether `reached` came true in time. It is called with the state locked, so it must not call the API."""
@@ -82,8 +75,3 @@ class Waiter:
         violations = judge(self._recorder.so_far()).violations
         if violations and violations[0].at < self._recorder.now() - _AUDIT_SECONDS:
             raise SettledError(violations[0].message)
-
-    def _nudge(self) -> None:
-        """kube-scheduler tries a refused pod again only on a cluster event. This one touches no pod and no node."""
-        self._recorder.record(h.Nudged())
-        self._api.delete(self._api.path_of(self._api.apply(_NUDGE)))

@@ -1,0 +1,32 @@
+"""Neutral events that end the waiting which is Kubernetes' own, so that it is not charged to a target."""
+
+from conformance.kube.api import Api, Obj, annotate, condition
+
+_STORAGE_CLASS = {
+    "apiVersion": "storage.k8s.io/v1",
+    "kind": "StorageClass",
+    "metadata": {"name": "conformance-nudge"},
+    "provisioner": "conformance.test/none",
+    "volumeBindingMode": "WaitForFirstConsumer",
+}
+_NODE = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "passing"}, "spec": {"unschedulable": True}}
+_NODE_STATES = ("untolerated taint {node.kubernetes.io/", "node(s) were unschedulable")
+
+
+def pass_a_storage_class(api: Api) -> None:
+    """kube-scheduler tries a refused pod again only on a cluster event. This one touches no pod and no node."""
+    api.delete(api.path_of(api.apply(_STORAGE_CLASS)))
+
+
+def pass_a_node(api: Api) -> None:
+    api.delete(api.path_of(api.apply(_NODE)))
+
+
+def wake_if_parked_by_a_node(api: Api, pod: Obj, *, stamp: str) -> None:
+    """For a pod that kube-scheduler itself kept from a node that was down or cordoned, and the target never saw there.
+
+    On 1.29 and 1.31 the node's return does not wake a pod whose resources the node does not advertise, and no other
+    event does. Only a change of the pod ends those five minutes.
+    """
+    if any(words in condition(pod, "PodScheduled").get("message", "") for words in _NODE_STATES):
+        annotate(api, pod, {"conformance/nudged": stamp})
