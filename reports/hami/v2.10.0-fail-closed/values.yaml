@@ -1,0 +1,3 @@
+scheduler:
+  admissionWebhook:
+    failurePolicy: Fail
