@@ -78,7 +78,9 @@ class Kind:
         return shlex.join([sys.executable])
 
     def settle_in(self, plan: Plan) -> Path:
-        folder = _scratch(plan) / str(os.getpid())
+        # Noted now, as the worker goes on to make its own folder the temporary one.
+        self._shared = _scratch(plan)
+        folder = self._shared / str(os.getpid())
         folder.mkdir()
         return folder
 
@@ -95,7 +97,7 @@ class Kind:
             built_image=_built_image(plan),
             feature_gates=plan.target.file.kubernetes.feature_gates,
             keep=plan.keep,
-            creation_lock=_scratch(plan) / "locks" / "creation",
+            creation_lock=self._shared / "locks" / "creation",
             seconds=plan.deadlines.start,
         )
 
