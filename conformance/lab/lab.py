@@ -101,7 +101,7 @@ class Lab(Expectations):
 
             rig.waiter.for_kubernetes(untainted, "the garbled node to be Ready")
             rig.api.patch("/api/v1/nodes/garbled", {"metadata": {"annotations": garbled}})
-            rig.waiter.let_pass(rig.deadlines.notice)
+            self.await_notice()
 
     def garbled_annotations(self) -> dict[str, str]:
         """For a pod: nonsense in each annotation that the target reads."""
@@ -190,13 +190,13 @@ class Lab(Expectations):
         quota = {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": spec}
         with rig.recorder.step(f"set a quota of {memory} MiB"):
             rig.api.create(quota)
-            rig.waiter.let_pass(rig.deadlines.notice)
+            self.await_notice()
             rig.recorder.record(h.QuotaSet(memory))
         yield
         with rig.recorder.step("lift the quota"):
             rig.recorder.record(h.QuotaSet(None))
             rig.api.delete(rig.api.path_of(quota))
-            rig.waiter.let_pass(rig.deadlines.notice)
+            self.await_notice()
 
     def note(self, text: str) -> None:
         """Adds a line to the trial's report."""

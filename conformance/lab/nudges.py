@@ -10,6 +10,7 @@ _STORAGE_CLASS = {
     "volumeBindingMode": "WaitForFirstConsumer",
 }
 _NODE = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "passing"}, "spec": {"unschedulable": True}}
+_STAMP = "conformance/nudged"
 _NODE_STATES = ("untolerated taint {node.kubernetes.io/", "node(s) were unschedulable")
 
 
@@ -22,6 +23,12 @@ def pass_a_node(api: Api) -> None:
     api.delete(api.path_of(api.apply(_NODE)))
 
 
+def wake_replica_sets(api: Api, namespace: str, selector: str, *, stamp: str) -> None:
+    sets = f"/apis/apps/v1/namespaces/{namespace}/replicasets"
+    for each in api.items(sets, labelSelector=selector):
+        api.patch(f"{sets}/{each['metadata']['name']}", {"metadata": {"annotations": {_STAMP: stamp}}})
+
+
 def wake_if_parked_by_a_node(api: Api, pod: Obj, *, stamp: str) -> None:
     """For a pod that kube-scheduler itself kept from a node that was down or cordoned, and the target never saw there.
 
@@ -29,4 +36,4 @@ def wake_if_parked_by_a_node(api: Api, pod: Obj, *, stamp: str) -> None:
     event does. Only a change of the pod ends those five minutes.
     """
     if any(words in condition(pod, "PodScheduled").get("message", "") for words in _NODE_STATES):
-        annotate(api, pod, {"conformance/nudged": stamp})
+        annotate(api, pod, {_STAMP: stamp})

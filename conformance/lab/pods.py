@@ -2,6 +2,7 @@
 
 from conformance.audit.state import PodState
 from conformance.kube.api import Obj, condition, pod_path
+from conformance.lab import nudges
 from conformance.lab.manifests import WORKLOAD_LABEL
 from conformance.lab.rig import Rig
 from conformance.model import history as h
@@ -139,10 +140,8 @@ class Deployment:
     def nudge(self) -> None:
         """Makes its ReplicaSet try again now."""
         self._rig.recorder.record(h.Nudged())
-        sets = f"/apis/apps/v1/namespaces/{self._rig.name}/replicasets"
-        change = {"metadata": {"annotations": {"conformance/nudged": str(self._rig.recorder.now())}}}
-        for each in self._rig.api.items(sets, labelSelector=f"{WORKLOAD_LABEL}={self.name}"):
-            self._rig.api.patch(f"{sets}/{each['metadata']['name']}", change)
+        selector = f"{WORKLOAD_LABEL}={self.name}"
+        nudges.wake_replica_sets(self._rig.api, self._rig.name, selector, stamp=str(self._rig.recorder.now()))
 
     def obstacle(self) -> str:
         """Why Kubernetes cannot make its pod."""
