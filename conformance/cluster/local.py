@@ -37,7 +37,7 @@ class LocalCluster:
         self.api = Api(self._start_api_server(self._start_etcd()))
         self._kubeconfig = self.api.access.write_kubeconfig(home / "kubeconfig")
         try:
-            poll(lambda: self._answers("/readyz"), seconds=seconds, what="the API server")
+            poll(lambda: self._answers("/readyz"), seconds=seconds, what="the API server", every=0.2)
             self._start_controllers()
             # The controller manager gives up if busy kubelets slow the API server down while it starts.
             account = "/api/v1/namespaces/default/serviceaccounts/default"
@@ -104,8 +104,7 @@ class LocalCluster:
             f"--advertise-client-urls={url}",
             f"--listen-peer-urls=http://127.0.0.1:{free_port()}",
             "--unsafe-no-fsync",
-            "--heartbeat-interval=20",
-            "--election-timeout=100",
+            "--election-timeout=500",
         )
         return url
 

@@ -128,6 +128,8 @@ def _configuration(runtime: Path, feature_gates: Sequence[str], tainted: bool) -
         "registerWithTaints": [{"key": "conformance/spare", "effect": "NoSchedule"}] if tainted else [],
         # It is also the timeout of a heartbeat, which a busy machine would miss if it were shorter.
         "nodeStatusUpdateFrequency": "500ms",
+        # Unless told, it would report as often as it looks, and every watcher would hear of an unchanged node.
+        "nodeStatusReportFrequency": "5m",
         "nodeLeaseDurationSeconds": 4,
         "cgroupsPerQOS": False,
         "enforceNodeAllocatable": [],
