@@ -84,6 +84,12 @@ class Api:
     def items(self, path: str, **query: str) -> list[Obj]:
         return list(self.get(path, **query)["items"])
 
+    def names(self, path: str) -> set[str]:
+        """Those of a collection, without the cost of its objects."""
+        accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+        listing = json.loads(self._read("GET", path, None, {"Accept": accept}, {}))
+        return {item["metadata"]["name"] for item in listing["items"] or ()}
+
     def create(self, obj: Obj, **query: str) -> Obj:
         return self.request("POST", self.collection_of(obj), obj, **query)
 
@@ -125,25 +131,28 @@ class Api:
     def text(
         self, method: str, path: str, body: Obj | None = None, *, content_type: str = "application/json", **query: str
     ) -> str:
-        try:
-            return str(self._open(method, path, body, content_type, query, 60).data.decode(errors="replace"))
-        except (HTTPError, ApiException) as error:
-            raise ApiError(f"{method} {path}", 0, str(error)) from error
+        return self._read(method, path, body, {"Content-Type": content_type}, query)
 
     def watch(self, path: str, revision: str) -> Iterator[Obj]:
         query = {"watch": "true", "resourceVersion": revision, "allowWatchBookmarks": "true"}
         try:
             rest = b""
-            for chunk in self._open("GET", path, None, "application/json", query, None).stream(None):
+            for chunk in self._open("GET", path, None, {}, query, None).stream(None):
                 *lines, rest = (rest + chunk).split(b"\n")
                 yield from map(json.loads, lines)
         except (HTTPError, ApiException) as error:
             raise ApiError(f"watch {path}", 0, str(error)) from error
 
+    def _read(self, method: str, path: str, body: Obj | None, headers: Obj, query: dict[str, str]) -> str:
+        try:
+            return str(self._open(method, path, body, headers, query, 60).data.decode(errors="replace"))
+        except (HTTPError, ApiException) as error:
+            raise ApiError(f"{method} {path}", 0, str(error)) from error
+
     def _open(
-        self, method: str, path: str, body: Obj | None, content_type: str, query: dict[str, str], seconds: int | None
+        self, method: str, path: str, body: Obj | None, headers: Obj, query: dict[str, str], seconds: int | None
     ) -> Any:
-        headers = {"Content-Type": content_type, "Accept": "application/json, */*"}
+        headers = {"Content-Type": "application/json", "Accept": "application/json, */*", **headers}
         if self.access.token:
             headers["Authorization"] = f"Bearer {self.access.token}"
         url = self.access.server + path + (f"?{urlencode(query)}" if query else "")

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -85,10 +86,17 @@ def dry_run(api: Api, pod: Obj) -> Obj | str:
     return {**labelled, **admitted["spec"], "volumes": None}
 
 
+@cache
+def _objects_in(file: Path) -> list[Obj]:
+    """CRDs can run to megabytes, which take seconds to parse, and every trial needs them."""
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return [obj for obj in yaml.load_all(read_text(file), loader) if obj]
+
+
 def apply_prerequisites(api: Api, files: Sequence[Path], seconds: float) -> list[Obj]:
     """Returns the objects that an uninstall takes away. As with Helm, those are not the CRDs."""
     try:
-        objects = [obj for file in files for obj in yaml.safe_load_all(read_text(file)) if obj]
+        objects = [obj for file in files for obj in _objects_in(file)]
         return [api.apply(obj) for obj in apply_definitions(api, objects, seconds)]
     except (yaml.YAMLError, KeyError, TypeError) as error:
         raise HarnessError(f"a prerequisite is not a Kubernetes manifest: {error}") from error
@@ -97,7 +105,8 @@ def apply_prerequisites(api: Api, files: Sequence[Path], seconds: float) -> list
 def apply_definitions(api: Api, objects: Sequence[Obj], seconds: float) -> list[Obj]:
     """Makes the CRDs among the objects, and returns the others."""
     definitions = [obj for obj in objects if obj["kind"] == "CustomResourceDefinition"]
-    missing = [obj for obj in definitions if api.find(api.path_of(obj)) is None]
+    there = api.names(api.collection_of(definitions[0])) if definitions else set()
+    missing = [obj for obj in definitions if obj["metadata"]["name"] not in there]
     for definition in missing:
         api.create(definition)
 
