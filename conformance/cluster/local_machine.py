@@ -128,7 +128,7 @@ def _configuration(runtime: Path, feature_gates: Sequence[str], tainted: bool) -
         "registerWithTaints": [{"key": "conformance/spare", "effect": "NoSchedule"}] if tainted else [],
         # It is also the timeout of a heartbeat, which a busy machine would miss if it were shorter.
         "nodeStatusUpdateFrequency": "500ms",
-        # Unless told, it would report as often as it looks, and every watcher would hear of an unchanged node.
+        # A real cluster's. Reports twice a second would hide a scheduler that knows a node only once it changes.
         "nodeStatusReportFrequency": "5m",
         "nodeLeaseDurationSeconds": 4,
         "cgroupsPerQOS": False,

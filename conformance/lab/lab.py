@@ -224,6 +224,7 @@ class Lab(Expectations):
         self.add_node()
         with rig.recorder.step(f"install {rig.target.file.name}"):
             rig.installation.install()
+        rig.settle_in()
         rig.stir()
         rig.recorder.record(h.CaseBegan())
 

@@ -23,6 +23,11 @@ def pass_a_node(api: Api) -> None:
     api.delete(api.path_of(api.apply(_NODE)))
 
 
+def touch_node(api: Api, name: str, *, stamp: str) -> None:
+    """Stands for the kubelet's five-minute report, by which a scheduler that has been up a while has met each node."""
+    api.patch(f"/api/v1/nodes/{name}", {"metadata": {"annotations": {_STAMP: stamp}}})
+
+
 def wake_replica_sets(api: Api, namespace: str, selector: str, *, stamp: str) -> None:
     sets = f"/apis/apps/v1/namespaces/{namespace}/replicasets"
     for each in api.items(sets, labelSelector=selector):

@@ -49,6 +49,18 @@ class RebuildSkipsTerminating(StartsEmpty):
         return "deletionTimestamp" in pod["metadata"]
 
 
+@mutant("meets-node-on-change", "restart-when-full vgpu starved")
+class MeetsNodeOnChange(Ledger):
+    """It skips the nodes that it lists at its start, and knows each only once its Node object has changed."""
+
+    def __init__(self, api: Api, reader: Reader, release: str) -> None:
+        super().__init__(api, reader, release)
+        self.listed = list(super().nodes().values())
+
+    def nodes(self) -> dict[str, Obj]:
+        return {name: node for name, node in super().nodes().items() if node not in self.listed}
+
+
 @mutant("standby-does-not-follow", "leader-failover vgpu overcommit")
 class StandbyDoesNotFollow(Forgetful):
     """It knows the pods of its start and those that it placed itself, and not those that another replica placed."""
