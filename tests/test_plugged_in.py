@@ -1,5 +1,6 @@
 """Targets from outside the package: plugged in by files alone, and judged however they behave."""
 
+import json
 import os
 import re
 import shlex
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from conformance.cluster import binaries
 from conformance.dialects import api
 
 PAGE = (Path(__file__).parent.parent / "docs" / "dialects.md").read_text()
@@ -39,6 +41,7 @@ components:
   - name: agent
     per: node
     command: ["${python}", agent.py, "${node.driver}"]
+    ready_log: got the lock
     files:
       agent.py: |
         import json, socket, sys, time
@@ -49,6 +52,29 @@ components:
             sys.exit("no licence key")
         print("waiting for a lock", flush=True)
         time.sleep(600)
+"""
+OWN_SCHEDULER = """\
+schema_version: 1
+name: own
+identity: {organization: Example, project: own, version: 1}
+dialect: stock
+families: [vgpu]
+features: [failover]
+settings:
+  binary: {type: program}
+scheduler_name: own
+components:
+  - name: scheduler
+    command: ["${settings.binary}", --config=config.yaml, --secure-port=0, -v=2]
+    ready_log: Caches populated
+    files:
+      config.yaml: |
+        apiVersion: kubescheduler.config.k8s.io/v1
+        kind: KubeSchedulerConfiguration
+        clientConnection: {kubeconfig: ${kubeconfig}}
+        leaderElection: {leaderElect: ${elect}, resourceName: own-leader}
+        profiles: [{schedulerName: own}]
+leases: [kube-system/own-leader]
 """
 
 
@@ -110,10 +136,26 @@ def test_a_target_that_will_not_start_is_an_error_with_its_log(conformance, tmp_
     )
 
     assert outcome.status == 3, outcome
+    awaited = "call the API and log 'got the lock'"
     assert {r["family"]: (r["verdict"], r["message"]) for r in outcome.report["results"]} == {
         "mig": ("error", "agent-node-a exited with status 1; its log ends:\n  no licence key"),
-        "vgpu": ("error", "waited 24 s for agent-node-a to call the API; its log ends:\n  waiting for a lock"),
+        "vgpu": ("error", f"waited 24 s for agent-node-a to {awaited}; its log ends:\n  waiting for a lock"),
     }
+
+
+@pytest.mark.cluster
+def test_a_scheduler_binary_of_its_own_fails_over_by_its_lease(conformance, tmp_path):
+    (tmp_path / "own.yaml").write_text(OWN_SCHEDULER)
+    binary = binaries.kubernetes("1.34")["kube-scheduler"]
+
+    outcome = conformance("run", "--target=own.yaml", f"--set=binary={binary}", "--case=leader-failover")
+
+    assert outcome.status == 0, outcome
+    (trial,) = outcome.out.glob("trials/*")
+    assert "acquired lease kube-system/own-leader" in (trial / "scheduler-standby.log").read_text()
+    events = map(json.loads, (trial / "history.jsonl").read_text().splitlines())
+    binders = {event["name"]: event["component"] for event in events if event.get("resource") == "pods/binding"}
+    assert (binders["holder-0"], binders["waiter"]) == ("scheduler", "scheduler-standby")
 
 
 def test_the_page_covers_the_whole_public_api():

@@ -74,6 +74,7 @@ MISTAKES = {
     "family_dialects: {mig: stock}": "family_dialects: mig is not among the families",
     "family_dialects: {vgpu: neuron}": "families: the dialect neuron has no vgpu",
     "family_dialects: {vgpu: hamy}": "family_dialects.vgpu: there is no dialect 'hamy'; the nearest is 'hami'",
+    "leases: [volcano]": r"leases\[0\]: 'volcano' is not of the form NAMESPACE/NAME",
     "period: soon": "period: should be a valid number",
     "period: 61": "period: should be less than or equal to 60",
     "name: again": "line 9: not valid YAML: 'name' is given twice",

@@ -28,6 +28,7 @@ class Child:
         log.parent.mkdir(parents=True, exist_ok=True)
         inherited = {key: os.environ[key] for key in _INHERITED if key in os.environ}
         with log.open("ab") as output:
+            self._log_start = output.tell()
             try:
                 self._process = _STARTER.submit(
                     subprocess.Popen[bytes],
@@ -66,6 +67,10 @@ class Child:
         self._stopped = True
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, number)
+
+    def output(self) -> str:
+        """Its own part of the log, which earlier processes may share."""
+        return self.log.read_bytes()[self._log_start :].decode(errors="replace")
 
     def tail(self) -> str:
         return log_tail(self.log.read_text(errors="replace"))

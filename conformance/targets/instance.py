@@ -24,6 +24,8 @@ class Replica:
 
     def __init__(self, target: Target, site: Site, suffix: str) -> None:
         self.target, self.site, self.suffix = target, site, suffix
+        self.elects = False
+        """Only beside a standby: a lone replica would have to sit its own lease out after each restart."""
         host = site.cluster.host
         self.ports: dict[str, int] = defaultdict(partial(free_port, host))
         serving = site.cluster.authority.issue_cert(host, "localhost")
@@ -37,6 +39,8 @@ class Replica:
     def value(self, placeholder: str) -> str | list[str]:
         if placeholder.startswith("port."):
             return str(self.ports[placeholder])
+        if placeholder == "elect":
+            return str(self.elects).lower()
         return self._values.get(placeholder) or self.target.value(placeholder)
 
 
@@ -60,6 +64,11 @@ class Instance:
             placeholder += f"@{self.machine.name}"
         return self._values.get(placeholder) or self.replica.value(placeholder)
 
+    @property
+    def _words(self) -> str:
+        """What it must log to be ready. A standby does no work, and so may never."""
+        return "" if self.replica.suffix else fill(self._component.ready_log, self.value)
+
     def write(self, name: str, content: str) -> None:
         (self._home / name).parent.mkdir(parents=True, exist_ok=True)
         (self._home / name).write_text(content)
@@ -75,6 +84,8 @@ class Instance:
 
     def ready(self) -> bool:
         self.child.check()
+        if self._words and self._words not in self.child.output():
+            return False
         sign = fill(self._component.ready, self.value)
         if not sign:
             return self.name in self._site.proxy.traffic.callers
@@ -87,7 +98,10 @@ class Instance:
 
     def awaited(self) -> str:
         sign = fill(self._component.ready, self.value)
-        return f"{self.name} to {f'answer at {sign}' if sign else 'call the API'}; its log ends:\n{self.child.tail()}"
+        signs = f"answer at {sign}" if sign else "call the API"
+        if self._words:
+            signs += f" and log {self._words!r}"
+        return f"{self.name} to {signs}; its log ends:\n{self.child.tail()}"
 
 
 def post(url: str, body: Obj) -> None:

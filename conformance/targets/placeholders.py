@@ -13,6 +13,7 @@ FIXED = (
     "host",
     "dir",
     "kubeconfig",
+    "elect",
     "tls.cert",
     "tls.key",
     "tls.ca",

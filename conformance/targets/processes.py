@@ -73,20 +73,23 @@ class Processes:
                 self._start([instance])
 
     def start_standby(self) -> None:
-        if self._target.file.kube_scheduler is None:
-            raise CannotStageError("a standby needs the leader election of a kube_scheduler in the target file")
+        if not self._leases:
+            raise CannotStageError("a standby needs `leases` or a kube_scheduler in the target file")
         self._standby = Replica(self._target, self._site, "-standby")
-        self._kill(["kube-scheduler"])
-        self._api.delete(self._lease)
-        self._start(self._on_cluster(self._leader)[-1:])
-        poll(lambda: self._api.find(self._lease), seconds=self._site.deadlines.start, what="the first replica to lead")
+        self._leader.elects = self._standby.elects = True
+        first = self._on_cluster(self._leader)
+        electing = first if self._target.file.leases else first[-1:]
+        self._kill([instance.name for instance in electing])
+        self._delete_leases()
+        self._start(electing)
+        for lease in self._leases:
+            poll(partial(self._api.find, lease), seconds=self._site.deadlines.start, what=f"a holder of {lease}")
         self._start(self._on_cluster(self._standby))
 
     def kill_leader(self) -> None:
         assert self._standby is not None
         self._kill([i.name for i in self._instances.values() if i.replica is self._leader and not i.machine])
-        # The wait for its expiry would be Kubernetes' own.
-        self._api.delete(self._lease)
+        self._delete_leases()
         # A Service would now send the API server to the replica that is left.
         self._leader = self._standby
         self._wire_webhook()
@@ -119,8 +122,15 @@ class Processes:
         return fill(self._target.file.scheduler_name, self._target.value)
 
     @property
-    def _lease(self) -> str:
-        return f"/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/{self._scheduler_name}"
+    def _leases(self) -> list[str]:
+        file = self._target.file
+        names = [*file.leases, *[f"kube-system/{self._scheduler_name}"] * bool(file.kube_scheduler)]
+        return [f"/apis/coordination.k8s.io/v1/namespaces/{name.replace('/', '/leases/')}" for name in names]
+
+    def _delete_leases(self) -> None:
+        """The wait for their expiry would be Kubernetes' own."""
+        for lease in self._leases:
+            self._api.delete(lease)
 
     def _on_node(self, machine: Machine) -> list[Instance]:
         return [Instance(c, self._leader, machine) for c in self._target.file.components if c.per == "node"]
@@ -133,7 +143,7 @@ class Processes:
             command = [str(cluster.programs["kube-scheduler"]), "--config=config.json", "--secure-port=0", *gates]
             instance = Instance(Component(name="kube-scheduler", command=command), replica, None)
             configuration = wiring.scheduler_configuration(
-                self._scheduler_name, scheduler.extender, instance.value, elect=self._standby is not None
+                self._scheduler_name, scheduler.extender, instance.value, elect=replica.elects
             )
             instance.write("config.json", json.dumps(configuration))
             instances.append(instance)

@@ -24,6 +24,12 @@ def _feature(name: str) -> str:
     return name
 
 
+def _lease(name: str) -> str:
+    if not re.fullmatch(r"[-a-z0-9]+/[-.a-z0-9]+", name):
+        raise ValueError(f"{name!r} is not of the form NAMESPACE/NAME")
+    return name
+
+
 def _as_typed(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
 
@@ -31,6 +37,7 @@ def _as_typed(value: object) -> object:
 Feature = Annotated[str, AfterValidator(_feature), Field(json_schema_extra={"enum": list(FEATURES)})]
 Text = Annotated[str, BeforeValidator(_as_typed, json_schema_input_type=str | float | bool)]
 Name = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=40)]
+Lease = Annotated[str, AfterValidator(_lease)]
 Period = Annotated[float, Field(ge=0, le=MAX_PERIOD)]
 
 
@@ -79,6 +86,8 @@ class Component(Document):
     """Written below its working directory before it starts: relative path to content."""
     ready: Text = ""
     """`HOST:PORT` that must accept, or a URL that must answer 2xx. By default, its first request to the API."""
+    ready_log: Text = ""
+    """Words that it must also have logged since it started."""
 
     @field_validator("files")
     @classmethod
@@ -211,6 +220,8 @@ class TargetFile(Document):
     scheduler_name: str = ""
     """Pods name it themselves, unless a webhook `routes_pods`."""
     components: list[Component] = []
+    leases: list[Lease] = []
+    """Each `NAMESPACE/NAME` by which its components elect a leader, when `${elect}` is true. For `failover`."""
     kube_scheduler: KubeScheduler | None = None
     webhook: Webhook | None = None
     pods: PodsSection | None = None
