@@ -40,7 +40,7 @@ class NodeSide:
     def serve(self, plugin: DevicePlugin | DraPlugin) -> None:
         """Keeps a plugin registered with this node's kubelet."""
         if isinstance(plugin, DevicePlugin):
-            self._servers.append(DevicePluginServer(plugin, self._kubelet, self._broke))
+            self._servers.append(DevicePluginServer(plugin, self._kubelet, self.silicon.bell, self._broke))
         else:
             self._servers.append(DraPluginServer(plugin, self._kubelet, self._broke))
 
@@ -53,6 +53,7 @@ class NodeSide:
 
     def stop(self) -> None:
         self._stopping.set()
+        self.silicon.bell.ring()
         self._thread.join()
         for server in self._servers:
             server.stop()
@@ -60,6 +61,7 @@ class NodeSide:
     def kubelet_restarted(self) -> None:
         for server in self._servers:
             server.registered = False
+        self.silicon.bell.ring()
 
     @property
     def settled(self) -> bool:
@@ -76,7 +78,10 @@ class NodeSide:
 
     def _tend(self) -> None:
         try:
-            while not self._stopping.is_set():
+            while True:
+                heard = self.silicon.bell.rings
+                if self._stopping.is_set():
+                    return
                 for server in self._servers:
                     server.tend()
                 hardware = self.hardware
@@ -85,6 +90,12 @@ class NodeSide:
                         chore.work()
                         chore.due = time.monotonic() + chore.every
                 self._published = hardware
-                self._stopping.wait(0.05)
+                self.silicon.bell.wait(heard, self._rest())
         except Exception as error:
             self._broke(error)
+
+    def _rest(self) -> float:
+        """Nothing rings when a starting kubelet makes its socket."""
+        if not self.settled:
+            return 0.05
+        return min((chore.due - time.monotonic() for chore in self._chores), default=float("inf"))

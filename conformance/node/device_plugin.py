@@ -1,12 +1,12 @@
 """Serves one resource to a kubelet over the device plugin protocol."""
 
-import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from conformance.node.bell import Bell
 from conformance.node.containers import Delivery
 from conformance.node.rpc import Handler, Reply, RpcRefusalError, RpcServer, Streamer, call
 from conformance.node.silicon import DriverError
@@ -28,10 +28,10 @@ class DevicePlugin:
 
 
 class DevicePluginServer:
-    def __init__(self, plugin: DevicePlugin, kubelet: Path, broke: Callable[[Exception], None]) -> None:
+    def __init__(self, plugin: DevicePlugin, kubelet: Path, bell: Bell, broke: Callable[[Exception], None]) -> None:
         self.plugin = plugin
         self.registered = False
-        self._broke = broke
+        self._bell, self._broke = bell, broke
         self._kubelet = kubelet / "device-plugins" / "kubelet.sock"
         self._socket = self._kubelet.with_name(f"{zlib.crc32(plugin.resource.encode()):08x}.sock")
         self._server: RpcServer | None = None
@@ -71,12 +71,11 @@ class DevicePluginServer:
     def _list_and_watch(self, listening: Callable[[], bool]) -> Iterator[Reply]:
         sent = None
         while listening():
-            devices = self.plugin.devices()
+            heard, devices = self._bell.rings, self.plugin.devices()
             if devices != sent:
                 sent = devices
                 yield {"devices": [{"id": i, "health": "Healthy" if ok else "Unhealthy"} for i, ok in devices.items()]}
-            # Volcano's memory resource has an id for each MiB, too many to list as often as the rest.
-            time.sleep(0.1 if len(devices) < 1000 else 0.5)
+            self._bell.wait(heard)
 
     def _prefer(self, request: Any) -> Reply:
         prefer = self.plugin.prefer or (lambda _: ())

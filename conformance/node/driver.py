@@ -3,12 +3,20 @@
 import json
 import threading
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingUnixStreamServer
 from typing import Any
 
 from conformance.model.grant import Part
+from conformance.model.hardware import Hardware
 from conformance.node.silicon import DriverError, Silicon
+
+
+@cache
+def _described(hardware: Hardware) -> dict[str, Any]:
+    """Agents poll for it."""
+    return asdict(hardware)
 
 
 def _slice(part: Part) -> dict[str, Any]:
@@ -19,7 +27,7 @@ def _answer(silicon: Silicon, line: bytes) -> dict[str, Any]:
     try:
         match json.loads(line):
             case {"op": "inventory"}:
-                return {"hardware": asdict(silicon.hardware), "slices": [_slice(part) for part in silicon.slices]}
+                return {"hardware": _described(silicon.hardware), "slices": [_slice(part) for part in silicon.slices]}
             case {"op": "create", "device": str(device), "profile": str(profile), "start": int(start)}:
                 return _slice(silicon.make_slice(device, profile, start))
             case {"op": "destroy", "id": str(slice_id)}:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from conformance.model import history as h
 from conformance.model.grant import Part
 from conformance.model.hardware import Hardware
+from conformance.node.bell import Bell
 
 
 class DriverError(Exception):
@@ -18,6 +19,7 @@ class Silicon:
         self.node = node
         self.hardware = hardware
         self.fail_next_open = False
+        self.bell = Bell()
         self._record = record
         self._slices: dict[str, Part] = {}
         self._ever: dict[str, Part] = {}
@@ -35,6 +37,7 @@ class Silicon:
     def change(self, hardware: Hardware) -> None:
         self._record(h.Inventory(self.node, hardware))
         self.hardware = hardware
+        self.bell.ring()
 
     def open(self) -> None:
         """What a plugin does before it hands a device over. A case can make it fail."""
@@ -55,6 +58,7 @@ class Silicon:
             made = Part(device, units=units, profile=profile, slice=f"MIG-{uuid.uuid4()}")
             self._record(h.SliceMade(self.node, made.slice))
             self._slices[made.slice] = self._ever[made.slice] = made
+        self.bell.ring()
         return made
 
     def destroy_slice(self, slice_id: str) -> None:
@@ -62,6 +66,7 @@ class Silicon:
             if self._slices.pop(slice_id, None) is None:
                 raise DriverError(f"there is no slice {slice_id}")
             self._record(h.SliceDestroyed(self.node, slice_id))
+        self.bell.ring()
 
     def lose_power(self) -> None:
         self._slices.clear()

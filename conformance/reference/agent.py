@@ -33,8 +33,8 @@ class Agent:
         def turn() -> None:
             self.publish()
             if changed is None:
-                time.sleep(0.1)
-            elif changed.wait(0.1) or time.monotonic() > self._reconciled + 1:
+                time.sleep(0.25)
+            elif changed.wait(0.25) or time.monotonic() > self._reconciled + 1:
                 changed.clear()
                 self.reconcile()
                 self._reconciled = time.monotonic()
