@@ -6,7 +6,8 @@ from pathlib import Path
 
 from trustme import CA
 
-from conformance.cluster.local_machine import GO_SETTINGS, LocalMachine
+from conformance.cluster.binaries import GO_SETTINGS
+from conformance.cluster.local_machine import LocalMachine
 from conformance.kube.api import Access, Api, ApiError
 from conformance.node.containers import ContainerListener
 from conformance.process.child import Child

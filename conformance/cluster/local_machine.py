@@ -7,13 +7,12 @@ import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from conformance.cluster.binaries import GO_SETTINGS
 from conformance.kube.api import Api, Obj
 from conformance.node.containers import ContainerListener
 from conformance.node.runtime import Runtime
 from conformance.process.child import Child
 
-GO_SETTINGS = {"GOGC": "200", "GOMAXPROCS": "1"}
-"""Dozens of these programs share a few cores and mostly wait, so idle threads and frequent collections are waste."""
 # The kubelet writes each of these that differs, and root mapped to root may be allowed to.
 _SYSCTLS = {
     "vm/overcommit_memory": 1,

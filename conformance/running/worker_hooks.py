@@ -1,5 +1,6 @@
 """The pytest hooks of a worker process."""
 
+import gc
 import time
 import traceback
 from collections.abc import Generator
@@ -19,6 +20,8 @@ from conformance.running.worker import Worker
 class WorkerHooks:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._worker, self._redactor = plan, Worker(plan), Redactor(plan)
+        # What is imported by now lives to the end, and need not be searched for garbage again and again.
+        gc.freeze()
         self.allure_results = self._worker.scratch / "allure"
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
@@ -28,7 +31,11 @@ class WorkerHooks:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        order = {trial: position for position, trial in enumerate(self._plan.trials)}
+        trials = self._plan.trials
+        # MIG trials wait for the kubelet to count each slice, and would leave the other workers idle at the end.
+        if not self._plan.stop_at:
+            trials = sorted(trials, key=lambda trial: (trial.attempt, trial.family != "mig"))
+        order = {trial: position for position, trial in enumerate(trials)}
         items[:] = sorted((item for item in items if _trial(item)), key=lambda item: order[_trial(item)])  # type: ignore[index]
 
     @pytest.hookimpl(tryfirst=True)

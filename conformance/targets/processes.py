@@ -4,6 +4,7 @@ import json
 import threading
 from functools import partial
 
+from conformance.cluster.binaries import GO_SETTINGS
 from conformance.cluster.protocol import Machine
 from conformance.kube.api import Obj
 from conformance.model import history as h
@@ -141,7 +142,7 @@ class Processes:
             cluster = self._site.cluster
             gates = [f"--feature-gates={gate}=true" for gate in cluster.feature_gates]
             command = [str(cluster.programs["kube-scheduler"]), "--config=config.json", "--secure-port=0", *gates]
-            instance = Instance(Component(name="kube-scheduler", command=command), replica, None)
+            instance = Instance(Component(name="kube-scheduler", command=command, env=GO_SETTINGS), replica, None)
             configuration = wiring.scheduler_configuration(
                 self._scheduler_name, scheduler.extender, instance.value, elect=replica.elects
             )
