@@ -15,38 +15,29 @@ from conformance.process import containment
 
 _ONE_CASE = ("--case", "completed-pod-release/succeeded", "--family", "neuron")
 _KIND_NODES = "{kind: Cluster, apiVersion: kind.x-k8s.io/v1alpha4, nodes: [{role: control-plane}, {role: worker}]}"
-_BARE_LOCAL = """
-import pathlib, sys, time
-from conformance.cluster.binaries import kubernetes
-from conformance.cluster.local import LocalCluster
-from conformance.kube.api import condition
-from conformance.lab.recorder import Recorder
-from conformance.process.containment import settle_in
-
-home = settle_in()
-cluster = LocalCluster(home / "cluster", kubernetes("1.34"), (), 60)
-cluster.keep_a_node_up(Recorder(), home)
-while not any(condition(node, "Ready").get("status") == "True" for node in cluster.api.items("/api/v1/nodes")):
-    time.sleep(0.05)
-cluster.close()
-"""
+_HERE = Path(__file__).parent
 
 
-def timed(command: Sequence[str | Path], stdin: str = "") -> float:
-    began = time.monotonic()
+def output(command: Sequence[str | Path], stdin: str = "") -> str:
     done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(f"{' '.join(map(str, command))[:200]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-    return time.monotonic() - began
+    return done.stdout.strip()
 
 
-def bare_kind(home: Path, node_image: str) -> float:
+def timed(command: Sequence[str | Path], stdin: str = "") -> str:
+    began = time.monotonic()
+    output(command, stdin)
+    return f"{time.monotonic() - began:.1f} s"
+
+
+def bare_kind(home: Path, node_image: str) -> str:
     kind, cluster = binaries.tool("kind"), ["cluster", f"--name=benchmark-{os.getpid()}", f"--kubeconfig={home}/config"]
     try:
         image = [f"--image={node_image}"] if node_image else []
         return timed([kind, "create", *cluster, "--config=-", "--wait=5m", *image], _KIND_NODES)
     finally:
-        timed([kind, "delete", *cluster])
+        output([kind, "delete", *cluster])
 
 
 def main() -> None:
@@ -59,15 +50,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         home = Path(name)
 
-        def run(*arguments: str) -> float:
+        def run(*arguments: str) -> str:
             return timed([sys.executable, "-m", "conformance", "run", f"--out={home}/out", *arguments])
 
         def scale(variant: str) -> str:
-            run(f"--cases={Path(__file__).with_name('scale_cases.py')}", f"--case=scale/{variant}")
+            run(f"--cases={_HERE / 'scale_cases.py'}", f"--case=scale/{variant}")
             return str(json.loads((home / "out" / "report.json").read_text())["results"][0]["notes"][0])
 
-        measures: list[tuple[str, str, Callable[[], float | str]]] = [
-            ("local", "bare start", lambda: timed([*containment.WRAPPER, sys.executable, "-c", _BARE_LOCAL])),
+        measures: list[tuple[str, str, Callable[[], str]]] = [
+            ("local", "bare start", lambda: output([*containment.WRAPPER, sys.executable, _HERE / "bare_cluster.py"])),
             ("local", "first verdict", lambda: run(*_ONE_CASE)),
             ("local", "founding cases", lambda: run("--case=founding")),
             ("catalogue", "on the local cluster", run),
@@ -80,8 +71,7 @@ def main() -> None:
         print(f"{len(os.sched_getaffinity(0))} cores, load average {os.getloadavg()[0]:.1f}")
         for group, label, measure in measures:
             if group in (options.only or [group]):
-                figure = measure()
-                print(f"{group:<10}{label:<22}{f'{figure:.1f} s' if isinstance(figure, float) else figure}", flush=True)
+                print(f"{group:<10}{label:<22}{measure()}", flush=True)
 
 
 if __name__ == "__main__":
