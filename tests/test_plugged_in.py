@@ -67,11 +67,11 @@ components:
   - name: scheduler
     command: ["${settings.binary}", --config=config.yaml, --secure-port=0, -v=2]
     ready_log: Caches populated
+    in_cluster: true
     files:
       config.yaml: |
         apiVersion: kubescheduler.config.k8s.io/v1
         kind: KubeSchedulerConfiguration
-        clientConnection: {kubeconfig: ${kubeconfig}}
         leaderElection: {leaderElect: ${elect}, resourceName: own-leader}
         profiles: [{schedulerName: own}]
 leases: [kube-system/own-leader]
@@ -144,7 +144,7 @@ def test_a_target_that_will_not_start_is_an_error_with_its_log(conformance, tmp_
 
 
 @pytest.mark.cluster
-def test_a_scheduler_binary_of_its_own_fails_over_by_its_lease(conformance, tmp_path):
+def test_a_scheduler_that_reads_no_kubeconfig_fails_over_by_its_own_lease(conformance, tmp_path):
     (tmp_path / "own.yaml").write_text(OWN_SCHEDULER)
     binary = binaries.kubernetes("1.34")["kube-scheduler"]
 
@@ -155,6 +155,7 @@ def test_a_scheduler_binary_of_its_own_fails_over_by_its_lease(conformance, tmp_
     assert "acquired lease kube-system/own-leader" in (trial / "scheduler-standby.log").read_text()
     events = map(json.loads, (trial / "history.jsonl").read_text().splitlines())
     binders = {event["name"]: event["component"] for event in events if event.get("resource") == "pods/binding"}
+    assert not Path("/var/run/secrets/kubernetes.io/serviceaccount").is_symlink()
     assert (binders["holder-0"], binders["waiter"]) == ("scheduler", "scheduler-standby")
 
 

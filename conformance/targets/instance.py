@@ -13,6 +13,7 @@ from conformance.kube.api import Obj
 from conformance.model.errors import HarnessError
 from conformance.process.child import Child
 from conformance.process.ports import free_port, listening
+from conformance.targets import in_cluster
 from conformance.targets.installation import Site
 from conformance.targets.placeholders import fill, fill_all
 from conformance.targets.schema import Component
@@ -52,7 +53,8 @@ class Instance:
         self.name = f"{component.name}-{machine.name}" if machine else component.name + replica.suffix
         self._component, self._site = component, replica.site
         self._home = self._site.home / self.name
-        kubeconfig = self._site.proxy.access_for(self.name).write_kubeconfig(self._home / "kubeconfig")
+        self._access = self._site.proxy.access_for(self.name)
+        kubeconfig = self._access.write_kubeconfig(self._home / "kubeconfig")
         self._values = {"dir": str(self._home), "kubeconfig": str(kubeconfig)}
         if machine:
             sockets = {"node.driver": str(machine.driver_socket), "node.kubelet": str(machine.kubelet_dir)}
@@ -80,6 +82,9 @@ class Instance:
         env = {"KUBECONFIG": self._values["kubeconfig"], **{k: fill(v, self.value) for k, v in component.env.items()}}
         self._site.proxy.traffic.callers.discard(self.name)
         command = fill_all(component.command, self.value)
+        if component.in_cluster:
+            command = in_cluster.wrapped(command, self._access, self._home / "serviceaccount")
+            env = in_cluster.variables(self._access) | env
         self.child = Child(self.name, command, home=self._home, log=self._site.logs / f"{self.name}.log", env=env)
 
     def ready(self) -> bool:

@@ -82,6 +82,8 @@ class Component(Document):
     per: Literal["cluster", "node"] = "cluster"
     env: dict[str, Text] = {}
     """Beside KUBECONFIG, which is always set."""
+    in_cluster: bool = False
+    """Also gives it a pod's way to the API: the two variables, and a service account's files in its own /var/run."""
     files: dict[str, Text] = {}
     """Written below its working directory before it starts: relative path to content."""
     ready: Text = ""
