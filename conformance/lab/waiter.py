@@ -8,10 +8,13 @@ from tenacity import RetryCallState, Retrying, retry_if_not_result, wait_fixed
 from conformance.audit.judge import judge
 from conformance.lab.recorder import Recorder
 from conformance.model.errors import HarnessError
+from conformance.process import run_queue
 
 _NUDGE_SECONDS = 1.0
 _TICK_SECONDS = 0.2
 _AUDIT_SECONDS = 4.0
+_PROMPT_SECONDS = 2.5
+"""Most waits are over by then, and need not pay for a look at every thread."""
 
 
 class SettledError(AssertionError):
@@ -25,7 +28,19 @@ class Waiter:
         self._recorder, self._nudge, self._check, self._kubernetes_seconds = recorder, nudge, check, kubernetes_seconds
 
     def until(self, reached: Callable[[], object], seconds: float, *, nudge: bool = False) -> bool:
-        """Whether `reached` came true in time. It is called with the state locked, so it must not call the API."""
+        """Whether `reached` came true in time. It is called with the state locked, so it must not call the API.
+
+        Time that the cluster or the target spent queueing for a CPU is given back, once.
+        """
+        prompt = min(seconds, _PROMPT_SECONDS)
+        if (met := self._wait(reached, prompt, nudge=nudge)) or seconds == prompt:
+            return met
+        before = run_queue.queued_seconds()
+        return self._wait(reached, seconds - prompt, nudge=nudge) or self._wait(
+            reached, min(seconds, run_queue.longest_since(before)), nudge=nudge
+        )
+
+    def _wait(self, reached: Callable[[], object], seconds: float, *, nudge: bool) -> bool:
         spent = nudged = audited = 0.0
         last = time.monotonic()
 
@@ -68,7 +83,7 @@ class Waiter:
             raise HarnessError(f"waited {self._kubernetes_seconds:.0f} s for {what}")
 
     def let_pass(self, seconds: float) -> None:
-        self.until(lambda: False, seconds)
+        self._wait(lambda: False, seconds, nudge=False)
 
     def _stop_if_failed(self) -> None:
         """A long wait after a violation adds nothing. A fresh one may only be one watch ahead of another."""

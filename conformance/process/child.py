@@ -38,7 +38,8 @@ class Child:
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
-                    start_new_session=True,
+                    # Not a session: Linux shares the CPU by session, which would starve the worker that serves it.
+                    process_group=0,
                 ).result()
             except OSError as error:
                 raise HarnessError(f"cannot start {name}: {error}") from error

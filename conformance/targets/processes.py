@@ -19,6 +19,7 @@ from conformance.targets.schema import Component
 from conformance.targets.target import Target
 
 _GRACE_SECONDS = 5
+_SCHEDULER_FLAGS = ("--config=config.json", "--secure-port=0", "--vmodule=server=3")
 
 
 class Processes:
@@ -141,8 +142,10 @@ class Processes:
         if scheduler := self._target.file.kube_scheduler:
             cluster = self._site.cluster
             gates = [f"--feature-gates={gate}=true" for gate in cluster.feature_gates]
-            command = [str(cluster.programs["kube-scheduler"]), "--config=config.json", "--secure-port=0", *gates]
-            instance = Instance(Component(name="kube-scheduler", command=command, env=GO_SETTINGS), replica, None)
+            command = [str(cluster.programs["kube-scheduler"]), *_SCHEDULER_FLAGS, *gates]
+            # Filling its caches is part of the start, and no part of the first pod's deadline.
+            component = Component(name="kube-scheduler", command=command, env=GO_SETTINGS, ready_log="Handlers synced")
+            instance = Instance(component, replica, None)
             configuration = wiring.scheduler_configuration(
                 self._scheduler_name, scheduler.extender, instance.value, elect=replica.elects
             )

@@ -1,0 +1,47 @@
+"""A deadline counts the target's time, and not the time that a busy machine kept it from a CPU."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from conformance.lab import waiter as module
+from conformance.lab.recorder import Recorder
+from conformance.process import run_queue
+
+
+@pytest.fixture
+def looks_in_a_wait(monkeypatch):
+    """How often a wait of ten seconds looks, on a clock on which each look takes a quarter of one."""
+
+    def count(queued):
+        looks = []
+        monkeypatch.setattr(module, "time", type("Clock", (), {"monotonic": staticmethod(lambda: len(looks) / 4)}))
+        monkeypatch.setattr(run_queue, "longest_since", lambda _: queued)
+        recorder = Recorder()
+        monkeypatch.setattr(recorder.changed, "wait", lambda _: None)
+        assert not module.Waiter(recorder, lambda: None, lambda: looks.append(1), 40).until(lambda: False, 10)
+        return len(looks)
+
+    return count
+
+
+def test_queueing_is_given_back_once_and_at_most_doubles_a_deadline(looks_in_a_wait):
+    assert [looks_in_a_wait(queued) for queued in (0.25, 5, 1000)] == [41, 60, 80]
+
+
+def test_two_processes_on_one_cpu_are_seen_to_queue():
+    cpu = min(os.sched_getaffinity(0))
+    spin = f"import os, time\nos.sched_setaffinity(0, [{cpu}])\nwhile time.process_time() < 0.3: pass\nprint()\ninput()"
+    spinners = [
+        subprocess.Popen([sys.executable, "-uc", spin], stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(2)
+    ]
+    for spinner in spinners:
+        spinner.stdout.readline()
+
+    queued = run_queue.queued_seconds()
+
+    for spinner in spinners:
+        spinner.communicate(b"\n")
+    assert all(queued[str(spinner.pid)] > 0 for spinner in spinners)
