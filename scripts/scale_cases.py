@@ -12,7 +12,9 @@ def fill_nodes(lab: Lab, nodes: int) -> None:
         lab.add_node()
     pods = lab.fill(Vgpu(lab.hardware.memory // 4))
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    lab.note(f"{nodes} nodes, {len(pods)} pods: {time.process_time() - before:.2f} s of CPU, {megabytes} MB")
+    spent = time.process_time()
+    cpu = f"{spent:.2f} s of CPU ({spent - before:.2f} s after the first node)"
+    lab.note(f"{nodes} nodes, {len(pods)} pods: {cpu}, {megabytes} MB")
 
 
 @case("scale", variant="usual", on="t4")

@@ -115,8 +115,10 @@ class Extender:
     def publish_usage(self) -> None:
         """The maps are for people to read. They outlive an uninstall, so they are never read back."""
         with suppress(NoRoomError, TryAgainError):
-            for name, node in self.ledger.nodes().items():
-                if hardware := neuron.hardware_of(node):
-                    maps = neuron.usage_maps(hardware, self.ledger.loads(self.ledger.on(name, self.ledger.holders())))
-                    if not maps.items() <= annotations(node).items():
-                        self.api.annotate(f"/api/v1/nodes/{name}/status", maps)
+            nodes = self.ledger.nodes()
+            mapped = {name: hardware for name, node in nodes.items() if (hardware := neuron.hardware_of(node))}
+            holders = self.ledger.holders() if mapped else []
+            for name, hardware in mapped.items():
+                maps = neuron.usage_maps(hardware, self.ledger.loads(self.ledger.on(name, holders)))
+                if not maps.items() <= annotations(nodes[name]).items():
+                    self.api.annotate(f"/api/v1/nodes/{name}/status", maps)
