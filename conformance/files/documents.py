@@ -14,6 +14,8 @@ from pydantic_core import ErrorDetails
 from conformance.model.errors import UsageError, suggestion
 
 M = TypeVar("M", bound=BaseModel)
+FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+"""For manifests, which can be large."""
 _PYDANTICS = re.compile(r"\[key\]|(function-\w+|list|dict)\[")
 
 

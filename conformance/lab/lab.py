@@ -224,7 +224,7 @@ class Lab(Expectations):
         self.add_node()
         with rig.recorder.step(f"install {rig.target.file.name}"):
             rig.installation.install()
-        rig.settle_in()
+        rig.report_nodes()
         rig.stir()
         rig.recorder.record(h.CaseBegan())
 

@@ -71,7 +71,7 @@ class Rig:
             nudges.pass_a_node(self.api)
         self.disturbed_at = self.recorder.now()
 
-    def settle_in(self) -> None:
+    def report_nodes(self) -> None:
         """After a start that is set-up, and not a fault. A target that needs this fails the restart cases alone."""
         for name in self.nodes:
             nudges.touch_node(self.api, name, stamp=str(self.recorder.now()))

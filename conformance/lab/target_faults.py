@@ -79,7 +79,7 @@ class TargetFaults:
     def start_standby(self) -> None:
         with self._rig.recorder.step("start a standby replica"):
             self._rig.installation.start_standby()
-            self._rig.settle_in()
+            self._rig.report_nodes()
 
     def kill_leader(self) -> None:
         with self._rig.recorder.step("kill the leader"), self._disturbing(h.Fault.TARGET_DOWN, "leader killed"):

@@ -13,13 +13,12 @@ from typing import Any
 import yaml
 
 from conformance.cluster import binaries
-from conformance.files.documents import read_text, read_yaml
+from conformance.files.documents import FAST_LOADER, read_text, read_yaml
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError
 from conformance.process.tools import ToolError, output_of
 
 Keys = tuple[Any, ...]
-_FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _ABSENT = object()
 
 
@@ -45,7 +44,7 @@ class Chart:
         """A line for each of the user's values without which `use` would make the same of the chart."""
         files = {path: _read_values(path) for path in values}
         merged: Obj = reduce(_merged, files.values(), {})
-        defaults = yaml.load(self._run("show", "values", self.path), _FAST_LOADER)
+        defaults = yaml.load(self._run("show", "values", self.path), FAST_LOADER)
         # Users often edit a copy of the chart's whole file, and what they left alone is not their choice.
         chosen = [keys for keys in _leaves(merged) if _at(merged, keys) != _at(defaults, keys)]
         if not chosen:
@@ -94,7 +93,7 @@ class Chart:
             options = ["--namespace=kube-system", *self._options, *(f"--values={file}" for file in files)]
             text = self._run("template", self._release, self.path, *options)
         try:
-            return [each for each in yaml.load_all(text, _FAST_LOADER) if isinstance(each, dict)]
+            return [each for each in yaml.load_all(text, FAST_LOADER) if isinstance(each, dict)]
         except yaml.YAMLError as error:
             raise UsageError(f"--chart {self._reference}: it renders YAML that is not valid: {error}") from error
 

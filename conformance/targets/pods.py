@@ -120,11 +120,9 @@ class Pods:
     def call_extender(self, verb: str, arguments: Obj) -> None:
         if (extender := self._section.extender) is None:
             raise CannotStageError("the target file names no extender to call")
-        if path := {"filter": extender.filter_verb, "bind": extender.bind_verb}[verb]:
-            unwanted = "Nodes" if extender.node_cache_capable else "NodeNames"
-            body = {key: value for key, value in arguments.items() if key != unwanted}
-            if trouble := self._ask_extender("POST", path, body):
-                raise HarnessError(f"cannot call {extender.url}: {trouble}")
+        path, body = wiring.extender_call(extender, verb, arguments)
+        if path and (trouble := self._ask_extender("POST", path, body)):
+            raise HarnessError(f"cannot call {extender.url}: {trouble}")
 
     def crashed(self) -> h.Crashed | None:
         with self._lock:

@@ -20,6 +20,7 @@ from conformance.targets.target import Target
 
 _GRACE_SECONDS = 5
 _SCHEDULER_FLAGS = ("--config=config.json", "--secure-port=0", "--vmodule=server=3")
+"""It says that its caches are full only at that verbosity."""
 
 
 class Processes:
@@ -100,9 +101,8 @@ class Processes:
         scheduler = self._target.file.kube_scheduler
         if scheduler is None or (extender := scheduler.extender) is None:
             raise CannotStageError("the target file names no extender to call")
-        if path := {"filter": extender.filter_verb, "bind": extender.bind_verb}[verb]:
-            unwanted = "Nodes" if extender.node_cache_capable else "NodeNames"
-            body = {key: value for key, value in arguments.items() if key != unwanted}
+        path, body = wiring.extender_call(extender, verb, arguments)
+        if path:
             post(f"{fill(extender.url, self._leader.value).rstrip('/')}/{path}", body)
 
     def crashed(self) -> h.Crashed | None:

@@ -8,12 +8,12 @@ from pathlib import Path
 import yaml
 from trustme import CA
 
-from conformance.files.documents import read_text
+from conformance.files.documents import FAST_LOADER, read_text
 from conformance.kube.api import Api, ApiError, Obj, condition
 from conformance.model.errors import HarnessError
 from conformance.process.waiting import poll
 from conformance.targets.placeholders import Lookup, fill, fill_all
-from conformance.targets.schema import Extender, Webhook
+from conformance.targets.schema import Extender, ExtenderCalls, Webhook
 
 WEBHOOK_PATH = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/conformance-target"
 
@@ -49,6 +49,13 @@ def _extender(extender: Extender, lookup: Lookup) -> Obj:
             {"name": name, "ignoredByScheduler": ignored} for name in fill_all(extender.managed_resources, lookup)
         ],
     }
+
+
+def extender_call(extender: ExtenderCalls, verb: str, arguments: Obj) -> tuple[str, Obj]:
+    """The path and the body that kube-scheduler would send. The path is empty if the extender takes no such call."""
+    path = {"filter": extender.filter_verb, "bind": extender.bind_verb}[verb]
+    unwanted = "Nodes" if extender.node_cache_capable else "NodeNames"
+    return path, {key: value for key, value in arguments.items() if key != unwanted}
 
 
 def ca_bundle(authority: CA) -> str:
@@ -89,8 +96,7 @@ def dry_run(api: Api, pod: Obj) -> Obj | str:
 @cache
 def _objects_in(file: Path) -> list[Obj]:
     """CRDs can run to megabytes, which take seconds to parse, and every trial needs them."""
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return [obj for obj in yaml.load_all(read_text(file), loader) if obj]
+    return [obj for obj in yaml.load_all(read_text(file), FAST_LOADER) if obj]
 
 
 def apply_prerequisites(api: Api, files: Sequence[Path], seconds: float) -> list[Obj]:
