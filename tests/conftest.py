@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from written_runs import Suite
 
 
 @dataclass
@@ -39,3 +40,9 @@ def conformance(tmp_path):
         return Outcome(done.returncode, done.stdout, done.stderr, tmp_path / "reports" / "latest")
 
     return run
+
+
+@pytest.fixture
+def suite(tmp_path, monkeypatch, capsys):
+    """The command line in this process, with written-out histories in the place of a cluster."""
+    return Suite(tmp_path, monkeypatch, capsys)

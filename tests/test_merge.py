@@ -4,14 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from written_runs import CASE, ONE, Suite, edit, report_in, starves
+from written_runs import CASE, ONE, edit, report_in, starves
 
 CHOICE = ("--case", "completed-pod-release", "--repeat", 2)
-
-
-@pytest.fixture
-def suite(tmp_path, monkeypatch, capsys):
-    return Suite(tmp_path, monkeypatch, capsys)
 
 
 def shard(suite, index, *arguments, count=3, stories=None):

@@ -5,18 +5,13 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from written_runs import CASE, ONE, Suite, breaks, overcommits, passes, report_in, starves
+from written_runs import CASE, ONE, breaks, overcommits, passes, report_in, starves
 
 from conformance.model.verdict import Breach
 from conformance.report.symptoms import on_file
 
 ENTRY = {"case": "completed-pod-release", "variant": "succeeded", "family": "vgpu", "kind": "starved"}
 URL = "https://github.com/aws-neuron/aws-neuron-sdk/issues/1300"
-
-
-@pytest.fixture
-def suite(tmp_path, monkeypatch, capsys):
-    return Suite(tmp_path, monkeypatch, capsys)
 
 
 def known(*entries, version=1):

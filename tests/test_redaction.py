@@ -12,18 +12,13 @@ from pathlib import Path
 
 import pytest
 import yaml
-from written_runs import CASE, ONE, Suite, report_in, starves
+from written_runs import CASE, ONE, report_in, starves
 
 from conformance.files import bundled
 from conformance.running import options, planning
 from conformance.running.redaction import Redactor
 
 KEY = "-----BEGIN EC PRIVATE KEY-----\nhushAAAA+/\nhush==\n-----END EC PRIVATE KEY-----"
-
-
-@pytest.fixture
-def suite(tmp_path, monkeypatch, capsys):
-    return Suite(tmp_path, monkeypatch, capsys)
 
 
 @pytest.fixture

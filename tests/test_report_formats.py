@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 from markdown_it import MarkdownIt
-from written_runs import CASE, HOSTILE, ONE, Suite, edit, overcommits, passes, report_in, starves
+from written_runs import CASE, HOSTILE, ONE, edit, overcommits, passes, report_in, starves
 
 from conformance.model import history as h
 from conformance.report import timings
@@ -18,11 +18,6 @@ from conformance.report.schemas import schemas
 from conformance.report.timeline import timeline
 
 PUBLISHED = Path(__file__).parent.parent / "docs" / "schemas"
-
-
-@pytest.fixture
-def suite(tmp_path, monkeypatch, capsys):
-    return Suite(tmp_path, monkeypatch, capsys)
 
 
 class Page(HTMLParser):

@@ -5,14 +5,9 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from written_runs import CASE, HOSTILE, Suite, overcommits, starves
+from written_runs import CASE, HOSTILE, overcommits, starves
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture
-def suite(tmp_path, monkeypatch, capsys):
-    return Suite(tmp_path, monkeypatch, capsys)
 
 
 @pytest.fixture

@@ -4,17 +4,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from written_runs import CASE, Suite, breaks, edit, starves
+from written_runs import CASE, breaks, edit, starves
 
 from conformance.model import history as h
 
 MIG = ("--family", "mig")
 TRIAL = Path("out/trials/completed-pod-release.succeeded.mig")
-
-
-@pytest.fixture
-def suite(tmp_path, monkeypatch, capsys):
-    return Suite(tmp_path, monkeypatch, capsys)
 
 
 def refusal(suite):
