@@ -1,10 +1,12 @@
 """The command line. Each command has a module, with `declare(parser)` and `run(options, command)`."""
 
+import gc
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from types import ModuleType
 
 from conformance.model.errors import HarnessError, UsageError
 
@@ -22,6 +24,16 @@ _COMMANDS = {
 INTERRUPTED = 130
 
 
+def _load(name: str) -> ModuleType:
+    """What is imported lives to the end, and searching it for garbage would take half a second of each run."""
+    gc.disable()
+    try:
+        return import_module(f"{__name__}.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     parser = ArgumentParser(
@@ -34,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
             # Only the command that is asked for is imported.
             if arguments[:1] == [name]:
-                module = import_module(f"{__name__}.{module_name}")
+                module = _load(module_name)
                 module.declare(command)
                 command.set_defaults(handle=module.run)
         options = parser.parse_args(arguments)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count, dropwhile
 from typing import Self
 
-from conformance.faults.proxy import STAND_IN
+from conformance.faults.traffic import STAND_IN
 from conformance.faults.writes import Mishap, Write, WriteFault
 from conformance.model import history as h
 from conformance.model.errors import UsageError

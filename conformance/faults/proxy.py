@@ -6,43 +6,24 @@ import logging
 import secrets
 import ssl
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from aiohttp import ClientError, ClientResponse, ClientSession, ClientTimeout, TCPConnector, web
 from trustme import CA
 from yarl import URL
 
-from conformance.faults.writes import Mishap, Write, WriteFault
+from conformance.faults.traffic import STAND_IN, Traffic
+from conformance.faults.writes import Mishap, Write
 from conformance.kube.api import Access
 from conformance.model import history as h
 from conformance.process.ports import free_port
 
 T = TypeVar("T")
-STAND_IN = "node-side"
-"""The identity of our stand-in for a target's device plugin. No fault touches it."""
 _HOP_BY_HOP = {"host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"}
 # A real conflict or overload takes a while, in which the sender's caches catch up with its earlier writes.
 _REFUSAL_SECONDS = 0.4
-
-
-@dataclass
-class Traffic:
-    """What the proxy does and has seen during one trial."""
-
-    record: Callable[[h.Event], None] = lambda event: None
-    faults: list[WriteFault] = field(default_factory=list)
-    cut_off: bool = False
-    callers: set[str] = field(default_factory=set)
-    """The components that have made a request."""
-    created: set[str] = field(default_factory=set)
-    """The collections to which a component has added an object."""
-    tokens: dict[str, str] = field(default_factory=dict)
-    accounts: dict[str, str] = field(default_factory=dict)
-    """By token: the user whose rights it has. Any other token has every right."""
-    stale_watches: set[tuple[str, str]] = field(default_factory=set)
 
 
 class Proxy:

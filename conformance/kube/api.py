@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from kubernetes.client import ApiClient, ApiException, Configuration
-from kubernetes.utils.quantity import parse_quantity
 from urllib3.exceptions import HTTPError
 
 from conformance.model.errors import HarnessError
@@ -56,7 +54,11 @@ class Api:
     """Paths are the server's own, such as `/api/v1/nodes/node-a`."""
 
     def __init__(self, access: Access) -> None:
+        # Imported here, as it is slow: the first process needs no client, and a worker's API server boots meanwhile.
+        from kubernetes.client import ApiClient, ApiException, Configuration
+
         self.access = access
+        self._unreachable = (HTTPError, ApiException)
         settings = Configuration(
             host=access.server,
             ssl_ca_cert=str(access.ca),
@@ -140,13 +142,13 @@ class Api:
             for chunk in self._open("GET", path, None, {}, query, None).stream(None):
                 *lines, rest = (rest + chunk).split(b"\n")
                 yield from map(json.loads, lines)
-        except (HTTPError, ApiException) as error:
+        except self._unreachable as error:
             raise ApiError(f"watch {path}", 0, str(error)) from error
 
     def _read(self, method: str, path: str, body: Obj | None, headers: Obj, query: dict[str, str]) -> str:
         try:
             return str(self._open(method, path, body, headers, query, 60).data.decode(errors="replace"))
-        except (HTTPError, ApiException) as error:
+        except self._unreachable as error:
             raise ApiError(f"{method} {path}", 0, str(error)) from error
 
     def _open(
@@ -187,4 +189,6 @@ def condition(obj: Obj, kind: str) -> Obj:
 
 def quantity(text: str) -> int:
     """A count as the API server prints it, where 2000 is `2k`."""
+    from kubernetes.utils.quantity import parse_quantity
+
     return int(parse_quantity(text))

@@ -2,17 +2,20 @@
 
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conformance.cluster.protocol import Cluster
-from conformance.faults.proxy import Proxy
 from conformance.kube.mirror import Mirror
+
+if TYPE_CHECKING:
+    from conformance.faults.proxy import Proxy
 
 
 class Bench:
-    def __init__(self, cluster: Cluster, home: Path) -> None:
+    def __init__(self, cluster: Cluster, proxy: "Proxy", home: Path) -> None:
         self.cluster = cluster
         self.home = home
-        self.proxy = Proxy(cluster.api.access, cluster.authority, cluster.host)
+        self.proxy = proxy
         self.pods = Mirror(cluster.api, "/api/v1/pods")
         self.nodes = Mirror(cluster.api, "/api/v1/nodes")
         self.version: str = cluster.api.get("/version")["gitVersion"]

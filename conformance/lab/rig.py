@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from conformance.dialects.base import Context, Dialect
-from conformance.faults.proxy import STAND_IN, Traffic
+from conformance.faults.traffic import STAND_IN, Traffic
 from conformance.kube.api import Api, Obj
 from conformance.lab import nudges
 from conformance.lab.bench import Bench

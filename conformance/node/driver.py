@@ -1,6 +1,7 @@
 """The socket through which a target's own node agent sees the silicon. `docs/targets.md` has the protocol."""
 
 import json
+import socket
 import threading
 from dataclasses import asdict
 from functools import cache
@@ -55,9 +56,11 @@ class DriverSocket:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
         self._server = Server(str(path), Handler)
-        threading.Thread(target=self._server.serve_forever, args=(0.2,), daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
     def close(self) -> None:
+        # This wakes the server, which would otherwise notice only at its next poll.
+        self._server.socket.shutdown(socket.SHUT_RDWR)
         self._server.shutdown()
         self._server.server_close()
         self._path.unlink(missing_ok=True)

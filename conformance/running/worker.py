@@ -13,6 +13,7 @@ import allure
 
 from conformance.audit.judge import judge
 from conformance.faults.points import Point
+from conformance.faults.proxy import Proxy
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
 from conformance.lab.bench import Bench
@@ -68,7 +69,8 @@ class Worker:
     def _sound_bench(self) -> Bench:
         if self._bench is None:
             home = self.scratch / f"c{next(self._cluster_numbers)}"
-            self._bench = Bench(BACKENDS[self.plan.cluster].start(self.plan, home), home)
+            cluster = BACKENDS[self.plan.cluster].start(self.plan, home)
+            self._bench = Bench(cluster, Proxy(cluster.api.access, cluster.authority, cluster.host), home)
             self.kubernetes = self._bench.version
         return self._bench
 

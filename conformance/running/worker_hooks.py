@@ -79,6 +79,8 @@ class WorkerHooks:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
         self._worker.close()
+        # The process ends next, and the first one waits for that.
+        gc.freeze()
 
 
 def _trial(item: pytest.Item) -> Trial | None:

@@ -9,12 +9,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
+from typing import TYPE_CHECKING
 
 from conformance.cluster.protocol import HARNESS_LABEL, Cluster
-from conformance.faults.proxy import Proxy
 from conformance.kube.api import Obj
 from conformance.process.waiting import poll
 from conformance.targets import wiring
+
+if TYPE_CHECKING:
+    from conformance.faults.proxy import Proxy
 
 TARGET_LABEL = "conformance/target"
 GATE = {"name": "conformance.test/down"}
@@ -40,7 +43,7 @@ def component(pod: Obj, container: str) -> str:
 class Fitting:
     """What is changed in each pod of the target."""
 
-    proxy: Proxy
+    proxy: "Proxy"
     replacements: Mapping[str, str]
     """Images, by the name of a container."""
     loaded: Mapping[str, str]

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from conformance.cluster.protocol import Cluster, Machine
-from conformance.faults.proxy import Proxy
 from conformance.kube.api import Obj
 from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
+
+if TYPE_CHECKING:
+    from conformance.faults.proxy import Proxy
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Site:
     """Where a target is installed for one trial."""
 
     cluster: Cluster
-    proxy: Proxy
+    proxy: "Proxy"
     deadlines: Deadlines
     home: Path
     logs: Path

@@ -1,0 +1,27 @@
+"""What a trial and the proxy share. Only a worker imports the proxy itself, whose HTTP library is slow to load."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from conformance.faults.writes import WriteFault
+from conformance.model import history as h
+
+STAND_IN = "node-side"
+"""The identity of our stand-in for a target's device plugin. No fault touches it."""
+
+
+@dataclass
+class Traffic:
+    """What the proxy does and has seen during one trial."""
+
+    record: Callable[[h.Event], None] = lambda event: None
+    faults: list[WriteFault] = field(default_factory=list)
+    cut_off: bool = False
+    callers: set[str] = field(default_factory=set)
+    """The components that have made a request."""
+    created: set[str] = field(default_factory=set)
+    """The collections to which a component has added an object."""
+    tokens: dict[str, str] = field(default_factory=dict)
+    accounts: dict[str, str] = field(default_factory=dict)
+    """By token: the user whose rights it has. Any other token has every right."""
+    stale_watches: set[tuple[str, str]] = field(default_factory=set)
