@@ -8,9 +8,9 @@ import pytest
 
 from conformance.files import bundled
 from conformance.model.errors import HarnessError, UsageError
-from conformance.report import terminal
+from conformance.report.render import terminal
 from conformance.running import options, planning, session
-from conformance.running.controller_hooks import ControllerHooks
+from conformance.running.hooks.controller import ControllerHooks
 from conformance.running.plan import Plan
 
 
@@ -51,7 +51,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "conformance_case(case): one variant of a conformance case")
     if plan := getattr(config, "workerinput", {}).get("plan"):
         # Imported here: only a worker needs the lab.
-        from conformance.running.worker_hooks import WorkerHooks
+        from conformance.running.hooks.worker import WorkerHooks
 
         hooks = WorkerHooks(Plan.model_validate_json(plan))
         config.option.allure_report_dir = str(hooks.allure_results)

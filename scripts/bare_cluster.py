@@ -5,8 +5,8 @@ It must run under `containment.WRAPPER`.
 
 import time
 
-from conformance.cluster.binaries import kubernetes
-from conformance.cluster.local import LocalCluster
+from conformance.backends.binaries import kubernetes
+from conformance.backends.local.cluster import LocalCluster
 from conformance.kube.api import condition
 from conformance.node.containers import Delivery
 from conformance.process.containment import settle_in

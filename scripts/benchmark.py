@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from conformance.cluster import binaries
+from conformance.backends import binaries
 from conformance.process import containment
 
 _ONE_CASE = ("--case", "completed-pod-release/succeeded", "--family", "neuron")

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from itertools import groupby
 
-from conformance.lab.case import Case
+from conformance.catalogue.finding import catalogue
+from conformance.model.case import Case
 from conformance.model.features import FEATURES
-from conformance.running.catalogue import catalogue
-from conformance.targets.loading import choices, load_target
+from conformance.targets.spec.loading import choices, load_target
 
 _HEAD = """\
 # Cases

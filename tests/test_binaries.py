@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cluster import binaries
+from conformance.backends import binaries
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process.waiting import poll
 
-FETCH = [sys.executable, "-c", "from conformance.cluster.binaries import tool; print(tool('crane'))"]
+FETCH = [sys.executable, "-c", "from conformance.backends.binaries import tool; print(tool('crane'))"]
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from conformance.catalogue.finding import case_files, catalogue
 from conformance.model.features import FEATURES
 from conformance.model.verdict import Breach
-from conformance.running.catalogue import case_files, catalogue
-from conformance.targets.loading import choices, load_target, shipped_targets
+from conformance.targets.spec.loading import choices, load_target, shipped_targets
 
 ROOT = Path(__file__).parent.parent
 

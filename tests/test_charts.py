@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from conformance.cluster import binaries
-from conformance.dialects.hami_chart import settings_from_chart
+from conformance.backends import binaries
+from conformance.dialects.hami.chart import settings_from_chart
 from conformance.model.errors import UsageError
-from conformance.targets.loading import load_target
+from conformance.targets.spec.loading import load_target
 
 CHART = {
     "Chart.yaml": "apiVersion: v2\nname: small\nversion: 1.0.0\n",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cluster.binaries import cache_dir
+from conformance.backends.binaries import cache_dir
 from conformance.process.waiting import poll
 
 pytestmark = pytest.mark.cluster

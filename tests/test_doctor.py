@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from conformance.cluster.binaries import KUBERNETES_PROGRAMS
-from conformance.running import doctor
+from conformance.backends.binaries import KUBERNETES_PROGRAMS
+from conformance.cli.doctor import checks
 
 BROKEN = """\
 schema_version: 1
@@ -64,8 +64,8 @@ def test_kind_with_a_long_tmpdir_and_no_engine(conformance, tmp_path):
 @pytest.mark.parametrize(
     ("enough", "too_little", "cure"),
     [
-        (doctor.inotify(128, jobs=8), doctor.inotify(128, jobs=9), "sysctl fs.inotify.max_user_instances=512"),
-        (doctor.memory(3.5, jobs=3), doctor.memory(3.5, jobs=4), "--jobs 3"),
+        (checks.inotify(128, jobs=8), checks.inotify(128, jobs=9), "sysctl fs.inotify.max_user_instances=512"),
+        (checks.memory(3.5, jobs=3), checks.memory(3.5, jobs=4), "--jobs 3"),
     ],
 )
 def test_the_machines_limits(enough, too_little, cure):

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cluster import binaries
+from conformance.backends import binaries
 from conformance.model.errors import UsageError
 from conformance.process.ports import free_port, listening
 from conformance.process.waiting import poll
-from conformance.targets import images
-from conformance.targets.loading import load_target
+from conformance.targets.artifacts import images
+from conformance.targets.spec.loading import load_target
 
 TARGET = """\
 schema_version: 1

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cluster import binaries, engine
+from conformance.backends import binaries
+from conformance.backends.kind import engine
 from conformance.process.waiting import poll
 
 pytestmark = [pytest.mark.cluster, pytest.mark.kind]

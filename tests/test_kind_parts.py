@@ -9,13 +9,13 @@ import pytest
 import yaml
 
 from conformance import cli
-from conformance.cluster.kind import KindCluster
-from conformance.cluster.kind_runtime import RuntimeEvents
+from conformance.backends.kind.cluster import KindCluster
+from conformance.backends.kind.runtime import RuntimeEvents
 from conformance.model.errors import HarnessError
 from conformance.node.containers import BEHAVIOUR, Delivery
-from conformance.targets.admission import GATE, TARGET_LABEL, Fitting
-from conformance.targets.loading import load_target
-from conformance.targets.packaging import Package
+from conformance.targets.pods.admission import GATE, TARGET_LABEL, Fitting
+from conformance.targets.pods.packaging import Package
+from conformance.targets.spec.loading import load_target
 
 HEAD = """
 schema_version: 1
@@ -59,7 +59,7 @@ def test_off_linux_it_names_the_container(cluster, monkeypatch, capsys):
 
 
 def test_only_a_kind_cluster_loads_pytest_kind():
-    script = "import sys, conformance.cli.run, conformance.running.worker, conformance.cluster.local\n"
+    script = "import sys, conformance.cli.run, conformance.running.worker, conformance.backends.local.cluster\n"
     script += "sys.exit('pytest_kind' in sys.modules)"
 
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

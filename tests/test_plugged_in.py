@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cluster import binaries
+from conformance.backends import binaries
 from conformance.dialects import api
 
 PAGE = (Path(__file__).parent.parent / "docs" / "dialects.md").read_text()

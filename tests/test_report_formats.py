@@ -14,8 +14,8 @@ from written_runs import CASE, HOSTILE, ONE, edit, overcommits, passes, report_i
 
 from conformance.model import history as h
 from conformance.report import timings
+from conformance.report.render.timeline import timeline
 from conformance.report.schemas import schemas
-from conformance.report.timeline import timeline
 
 PUBLISHED = Path(__file__).parent.parent / "docs" / "schemas"
 

@@ -10,8 +10,8 @@ import pytest
 import yaml
 
 from conformance.model.errors import UsageError
-from conformance.targets import json_schema, placeholders
-from conformance.targets.loading import load_target, read_target_file, shipped_targets
+from conformance.targets.spec import json_schema, placeholders
+from conformance.targets.spec.loading import load_target, read_target_file, shipped_targets
 
 DOCS = Path(__file__).parent.parent / "docs"
 BASE = """\

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from conformance.lab import waiter as module
-from conformance.lab.recorder import Recorder
+from conformance.harness import waiter as module
+from conformance.harness.recorder import Recorder
 from conformance.process import run_queue
 
 

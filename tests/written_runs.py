@@ -8,13 +8,14 @@ from stories import Story
 
 from conformance.audit.fit import placements
 from conformance.audit.judge import judge
+from conformance.catalogue import finding
 from conformance.cli import main
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
 from conformance.model import history as h
 from conformance.model.share import Mig, NeuronDevices, Vgpu
 from conformance.model.verdict import Judgement, Verdict
-from conformance.running import backends, catalogue, session
+from conformance.running import backends, session
 from conformance.running.redaction import Redactor
 from conformance.running.results import result_of
 
@@ -90,7 +91,7 @@ class Suite:
 
     def _execute(self, reporter):
         plan, output, redactor = reporter.plan, Output(reporter.plan.out), Redactor(reporter.plan)
-        cases = {case.name: case for case in catalogue.catalogue(plan.case_files)}
+        cases = {case.name: case for case in finding.catalogue(plan.case_files)}
         reporter.kubernetes = f"v{plan.kubernetes}.3"
         for trial in plan.trials:
             case, tell = cases[trial.case], self._stories.get(trial.case, passes)

@@ -52,7 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = parser.parse_args(arguments)
         return int(options.handle(options, ["conformance", *arguments]))
     except (UsageError, HarnessError) as error:
-        from conformance.report.terminal import complain
+        from conformance.report.render.terminal import complain
 
         complain(error)
         return 2 if isinstance(error, UsageError) else 3

@@ -4,13 +4,13 @@ import zipfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from conformance.catalogue.finding import same_report
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.hardware import FAMILIES
 from conformance.model.verdict import Verdict
-from conformance.report.bundle import MARK, bundle
 from conformance.report.folder import read_run
 from conformance.report.model import Report, Result
-from conformance.running.catalogue import same_report
+from conformance.report.render.bundle import MARK, bundle
 from conformance.running.options import DEFAULT_OUT
 
 

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from conformance.model.errors import UsageError
-from conformance.report import terminal
-from conformance.report.comparison import Entrant, as_html, as_markdown, compare
 from conformance.report.folder import read_run
+from conformance.report.render import terminal
+from conformance.report.render.comparison import Entrant, as_html, as_markdown, compare
 
 
 def declare(parser: ArgumentParser) -> None:

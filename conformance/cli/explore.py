@@ -8,8 +8,8 @@ from conformance.faults.points import points_in
 from conformance.files.histories import load_history
 from conformance.model import history as h
 from conformance.model.verdict import Verdict
-from conformance.report import terminal
 from conformance.report.model import Result
+from conformance.report.render import terminal
 from conformance.running import options as run_options
 from conformance.running import planning, session
 from conformance.running.plan import Trial

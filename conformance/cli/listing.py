@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from itertools import groupby
 from typing import Any
 
-from conformance.report import terminal
-from conformance.running.catalogue import catalogue
-from conformance.targets.loading import choices, load_target, read_target_file, shipped_targets
+from conformance.catalogue.finding import catalogue
+from conformance.report.render import terminal
+from conformance.targets.spec.loading import choices, load_target, read_target_file, shipped_targets
 
 Entry = dict[str, Any]
 

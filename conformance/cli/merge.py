@@ -3,13 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from conformance.catalogue import finding
 from conformance.files.output import Output
 from conformance.model.errors import UsageError
-from conformance.report import folder, known_failures, publishing, terminal
+from conformance.report import folder
+from conformance.report.certify import known_failures
+from conformance.report.certify.merging import merge
+from conformance.report.certify.status import exit_status
 from conformance.report.folder import Run
-from conformance.report.merging import merge
-from conformance.report.standing import exit_status
-from conformance.running import catalogue
+from conformance.report.render import publishing, terminal
 from conformance.running.options import DEFAULT_OUT, declare_known_failures_out
 
 
@@ -21,7 +23,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(options: Namespace, command: list[str]) -> int:
     runs = [folder.read_run(path) for path in options.runs]
-    report, output = merge(runs, catalogue.catalogue(), catalogue.version()), Output(options.out)
+    report, output = merge(runs, finding.catalogue(), finding.version()), Output(options.out)
     in_place = any(each.path.resolve() == output.path.resolve() for each in runs)
     if in_place and len(runs) > 1:
         raise UsageError(f"--out {output.path}: this is one of the shards; choose another folder")

@@ -7,12 +7,12 @@ from rich.table import Table
 
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.verdict import Verdict
-from conformance.report import terminal
 from conformance.report.model import Result
+from conformance.report.render import terminal
 from conformance.running import options as run_options
 from conformance.running import planning, session
 from conformance.running.plan import Trial
-from conformance.targets.loading import choices
+from conformance.targets.spec.loading import choices
 
 
 def declare(parser: ArgumentParser) -> None:

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from conformance.catalogue import finding
+from conformance.report.certify.verification import objections
 from conformance.report.folder import read_run
 from conformance.report.text import printable
-from conformance.report.verification import objections
-from conformance.running import catalogue
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(options: Namespace, command: list[str]) -> int:
     filed = read_run(options.folder)
-    report, found = filed.report, objections(filed, catalogue.catalogue(), catalogue.version())
+    report, found = filed.report, objections(filed, finding.catalogue(), finding.version())
     subject = f"the run of {report.target.label} on Kubernetes {report.kubernetes}"
     if found:
         print(printable("\n  ".join([f"Refused: {subject}", *found])))

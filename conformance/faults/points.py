@@ -1,4 +1,4 @@
-"""A point: one mishap at one of the target's writes. `conformance explore` tries each in turn."""
+"""A point: one fault at one of the target's writes. `conformance explore` tries each in turn."""
 
 import re
 from collections import Counter
@@ -8,17 +8,17 @@ from itertools import count, dropwhile
 from typing import Self
 
 from conformance.faults.traffic import STAND_IN
-from conformance.faults.writes import Mishap, Write, WriteFault
+from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.model import history as h
 from conformance.model.errors import UsageError
 
-_MISHAPS = (Mishap.REFUSE, Mishap.LOSE_REPLY, Mishap.KILL)
-_SPELLING = re.compile(rf"({'|'.join(_MISHAPS)}):([^:]+):([A-Z]+):([^:]+):([1-9]\d*)")
+_KINDS = (WriteFaultKind.REFUSE, WriteFaultKind.LOSE_REPLY, WriteFaultKind.KILL)
+_SPELLING = re.compile(rf"({'|'.join(_KINDS)}):([^:]+):([A-Z]+):([^:]+):([1-9]\d*)")
 
 
 @dataclass(frozen=True)
 class Point:
-    mishap: Mishap
+    kind: WriteFaultKind
     component: str
     method: str
     resource: str
@@ -26,13 +26,13 @@ class Point:
     """Which of that component's writes of this sort, from 1. Names are left out, as some are random."""
 
     def __str__(self) -> str:
-        return f"{self.mishap}:{self.component}:{self.method}:{self.resource}:{self.number}"
+        return f"{self.kind}:{self.component}:{self.method}:{self.resource}:{self.number}"
 
     @classmethod
     def parse(cls, text: str) -> Self:
         if not (match := _SPELLING.fullmatch(text)):
             raise UsageError(f"--point {text}: expected such as refuse:extender:POST:pods/binding:1")
-        return cls(Mishap(match[1]), match[2], match[3], match[4], int(match[5]))
+        return cls(WriteFaultKind(match[1]), match[2], match[3], match[4], int(match[5]))
 
     def fault(self, kill: Callable[[str], None]) -> WriteFault:
         seen = count(1)
@@ -41,11 +41,11 @@ class Point:
             alike = (write.component, write.method, write.resource) == (self.component, self.method, self.resource)
             return alike and next(seen) == self.number
 
-        return WriteFault(matches, self.mishap, kill=kill)
+        return WriteFault(matches, self.kind, kill=kill)
 
 
 def points_in(history: h.History) -> list[Point]:
-    """Each mishap at each write of the running target. The probe counts too, as the body's last writes fall in it."""
+    """Each kind of fault at each write of the running target. The body's last writes fall in the probe."""
     body = dropwhile(lambda event: not isinstance(event, h.CaseBegan), history)
     numbers: Counter[tuple[str, str, str]] = Counter()
     writes = []
@@ -54,4 +54,4 @@ def points_in(history: h.History) -> list[Point]:
             sort = (event.component, event.method, event.resource)
             numbers[sort] += 1
             writes.append((*sort, numbers[sort]))
-    return [Point(mishap, *write) for mishap in _MISHAPS for write in writes]
+    return [Point(kind, *write) for kind in _KINDS for write in writes]

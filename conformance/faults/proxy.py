@@ -15,7 +15,7 @@ from trustme import CA
 from yarl import URL
 
 from conformance.faults.traffic import STAND_IN, Traffic
-from conformance.faults.writes import Mishap, Write
+from conformance.faults.writes import Write, WriteFaultKind
 from conformance.kube.api import Access
 from conformance.model import history as h
 from conformance.process.ports import free_port
@@ -129,12 +129,12 @@ class Proxy:
     async def _write(self, request: web.Request, write: Write, traffic: Traffic) -> web.Response:
         exposed = write.component != STAND_IN and not write.routine
         fault = next((fault for fault in list(traffic.faults) if exposed and fault.claims(write)), None)
-        mishap = fault.mishap if fault else None
-        if fault and mishap is Mishap.HOLD:
+        kind = fault.kind if fault else None
+        if fault and kind is WriteFaultKind.HOLD:
             fault.fired.set()
             while not fault.let_go.is_set():
                 await asyncio.sleep(0.02)
-        if mishap is Mishap.REFUSE:
+        if kind is WriteFaultKind.REFUSE:
             await asyncio.sleep(_REFUSAL_SECONDS)
             reply = _status(503, "ServiceUnavailable", "the server is currently unable to handle the request")
         else:
@@ -144,13 +144,13 @@ class Proxy:
             traffic.created.add(request.path)
         if not write.routine:
             names = (write.component, write.method, write.resource, write.name)
-            traffic.record(h.Written(*names, reply.status, mishap.value if mishap else ""))
-        if fault and mishap is Mishap.KILL:
+            traffic.record(h.Written(*names, reply.status, kind.value if kind else ""))
+        if fault and kind is WriteFaultKind.KILL:
             fault.fired.set()
             await asyncio.to_thread(fault.kill, write.component)
         if fault:
             fault.fired.set()
-        return _status(504, "Timeout", "the request timed out") if mishap is Mishap.LOSE_REPLY else reply
+        return _status(504, "Timeout", "the request timed out") if kind is WriteFaultKind.LOSE_REPLY else reply
 
 
 def _token(request: web.Request) -> str:

@@ -44,7 +44,7 @@ class Write:
         return self.resource == "pods/binding" and self.name == pod
 
 
-class Mishap(StrEnum):
+class WriteFaultKind(StrEnum):
     HOLD = "hold"
     """The write waits until it is let go, and is dropped if its sender dies."""
     REFUSE = "refuse"
@@ -57,7 +57,7 @@ class Mishap(StrEnum):
 @dataclass(eq=False)
 class WriteFault:
     matches: Callable[[Write], bool]
-    mishap: Mishap
+    kind: WriteFaultKind
     once: bool = True
     kill: Callable[[str], None] = lambda component: None
     claimed: bool = False

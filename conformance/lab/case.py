@@ -1,55 +1,21 @@
-"""The record of a case, and the decorator that makes one."""
+"""The decorator that declares a case."""
 
 import inspect
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar
 
 import pytest
 
 from conformance.files import bundled
+from conformance.model.case import Case
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.features import FEATURES
-from conformance.model.hardware import Family
 
 F = TypeVar("F", bound=Callable[..., None])
 SMALL = ("inf2.8xlarge", "t4", "a30")
 """The default hardware: one device of each family."""
-_GITHUB = re.compile(r"([\w.-]+/[\w.-]+)#(\d+)")
-
-
-@dataclass(frozen=True)
-class Case:
-    """One variant of a case."""
-
-    id: str
-    variant: str
-    requirement: str
-    topic: str
-    hardware: tuple[str, ...]
-    feature: str | None
-    sources: tuple[str, ...]
-    cause: Literal["confirmed", "inferred"] | None
-    founding: bool
-
-    @property
-    def name(self) -> str:
-        return self.id if self.variant == "default" else f"{self.id}/{self.variant}"
-
-    @property
-    def level(self) -> Literal["core", "extended"]:
-        return "extended" if self.feature else "core"
-
-    @property
-    def families(self) -> dict[Family, str]:
-        """The hardware of its first node, for each family on which it runs."""
-        return {bundled.hardware(name).family: name for name in self.hardware}
-
-    @property
-    def links(self) -> list[str]:
-        return [_GITHUB.sub(r"https://github.com/\1/issues/\2", source) for source in self.sources]
 
 
 def case(
@@ -57,15 +23,18 @@ def case(
     *,
     variant: str = "default",
     on: str | Sequence[str] = SMALL,
-    feature: str | None = None,
+    feature: str | Sequence[str] | None = None,
     source: str | Sequence[str] = (),
     cause: Literal["confirmed", "inferred"] | None = None,
     founding: bool = False,
+    revision: int = 1,
+    provisional: bool = False,
 ) -> Callable[[F], F]:
     """Declares a function of one `lab` to be a case. Its docstring's first line is the requirement.
 
-    `on` names hardware, at most one of each family. A case with a `feature` is extended. A `source` is
-    `owner/repository#number` or a URL, and `cause` says whether upstream has confirmed the cause that the case stages.
+    `on` names hardware, at most one of each family. A case with a `feature`, or several, is extended. A `source`
+    is `owner/repository#number` or a URL, and `cause` says whether upstream confirmed the cause that it stages.
+    The `revision` rises when the meaning changes. A `provisional` case is judged and shown, but not required.
     """
 
     def declare(body: F) -> F:
@@ -74,22 +43,29 @@ def case(
             raise UsageError(f"{where}: a case needs a docstring, whose first line is its requirement")
         if not all(re.fullmatch(r"[a-z0-9]+([-.][a-z0-9]+)*", word) for word in (id, variant)):
             raise UsageError(f"{where}: an id or a variant is made of lower-case words and hyphens")
-        if feature is not None and feature not in FEATURES:
-            raise UsageError(f"{where}: there is no feature {feature!r}; {suggestion(feature, FEATURES)}")
+        features, hardware = _listed(feature or ()), _listed(on)
+        for unknown in set(features) - FEATURES.keys():
+            raise UsageError(f"{where}: there is no feature {unknown!r}; {suggestion(unknown, FEATURES)}")
         declared = Case(
             id=id,
             variant=variant,
             requirement=inspect.cleandoc(body.__doc__).splitlines()[0],
             topic=Path(inspect.getfile(body)).stem.removeprefix("test_").replace("_", " "),
-            hardware=(on,) if isinstance(on, str) else tuple(on),
-            feature=feature,
-            sources=(source,) if isinstance(source, str) else tuple(source),
+            families={bundled.hardware(name).family: name for name in hardware},
+            features=features,
+            sources=_listed(source),
             cause=cause,
             founding=founding,
+            revision=revision,
+            provisional=provisional,
         )
-        if len(declared.families) != len(declared.hardware):
+        if len(declared.families) != len(hardware):
             raise UsageError(f"{where}: `on` names two kinds of hardware of one family; make them variants")
         pytest.mark.conformance_case.with_args(declared)(body)
         return body
 
     return declare
+
+
+def _listed(names: str | Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

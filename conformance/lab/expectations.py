@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from conformance.audit.slices import slices_asked
+from conformance.harness.waiter import SettledError
 from conformance.kube.api import annotations
 from conformance.lab.pods import Deployment, Pod
 from conformance.lab.rig import Rig
-from conformance.lab.waiter import SettledError
 from conformance.model import history as h
 from conformance.model.errors import CannotExpressError
 from conformance.model.grant import describe
@@ -101,7 +101,7 @@ class Expectations:
         since = rig.recorder.now()
         final = rig.waiter.until(lambda: not (pod.state.promise and pod.state.promise.pending), rig.deadlines.decide)
         # A target gets a moment in which to spoil its record; the audit holds each version of it against the grants.
-        rig.waiter.let_pass(rig.deadlines.notice)
+        rig.waiter.sleep(rig.deadlines.notice)
         promise = rig.dialect.promise(pod.manifest, rig.observer.silicon[pod.state.seen.node])
         has = describe(tuple(pod.state.held(at_most=True)))
         detail = f"pod {pod.name} runs on {has}, but its record {'leaves a device pending' if promise else 'is gone'}"

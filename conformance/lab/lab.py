@@ -9,10 +9,10 @@ from typing import Any
 
 from conformance.audit.remainder import units
 from conformance.files import bundled
+from conformance.harness import manifests
+from conformance.harness.manifests import PodOptions
 from conformance.kube.api import ApiError, Obj
-from conformance.lab import manifests
 from conformance.lab.expectations import Expectations
-from conformance.lab.manifests import PodOptions
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Deployment, Pod
 from conformance.lab.rig import Rig
@@ -23,7 +23,7 @@ from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Share
 from conformance.targets.choice import installation_for
 from conformance.targets.installation import Site
-from conformance.targets.loading import prerequisite_files
+from conformance.targets.spec.loading import prerequisite_files
 from conformance.targets.wiring import apply_prerequisites
 
 MAX_NODES = 26
@@ -162,7 +162,7 @@ class Lab(Expectations):
 
     def await_notice(self) -> None:
         """Gives the target its time to hear of a change. For a check at admission, which is never tried again."""
-        self._rig.waiter.let_pass(self._rig.deadlines.notice)
+        self._rig.waiter.sleep(self._rig.deadlines.notice)
 
     def deploy(self, share: Share | None = None, *, name: str = "app") -> Deployment:
         pod, asks = self._prepare_pod(name, (share,) if share else (), PodOptions(restarts=True))

@@ -52,7 +52,7 @@ class Node:
                 self._plugins().kubelet_restarted()
                 self._await_plugins()
                 # The new kubelet's first status may not differ from the old one's last, so there is no sign of it.
-                rig.waiter.let_pass(rig.deadlines.notice)
+                rig.waiter.sleep(rig.deadlines.notice)
                 self._await_service()
             rig.disturbed_at = rig.recorder.now()
 
@@ -200,7 +200,7 @@ class Node:
         rig = self._rig
         with rig.recorder.step(text), rig.recorder.fault(h.Fault.NODE_CHANGE, self.name):
             yield
-            rig.waiter.let_pass(rig.deadlines.notice)
+            rig.waiter.sleep(rig.deadlines.notice)
 
     def _cordon(self, *, closed: bool) -> None:
         rig = self._rig

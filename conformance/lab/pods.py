@@ -1,9 +1,9 @@
 """Pods and Deployments as a case holds them."""
 
 from conformance.audit.state import PodState
+from conformance.harness import requeue
+from conformance.harness.manifests import WORKLOAD_LABEL
 from conformance.kube.api import Obj, condition, pod_path
-from conformance.lab import nudges
-from conformance.lab.manifests import WORKLOAD_LABEL
 from conformance.lab.rig import Rig
 from conformance.model import history as h
 from conformance.model.errors import HarnessError
@@ -141,7 +141,7 @@ class Deployment:
         """Makes its ReplicaSet try again now."""
         self._rig.recorder.record(h.Nudged())
         selector = f"{WORKLOAD_LABEL}={self.name}"
-        nudges.wake_replica_sets(self._rig.api, self._rig.name, selector, stamp=str(self._rig.recorder.now()))
+        requeue.wake_replica_sets(self._rig.api, self._rig.name, selector, stamp=str(self._rig.recorder.now()))
 
     def obstacle(self) -> str:
         """Why Kubernetes cannot make its pod."""

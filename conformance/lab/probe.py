@@ -6,8 +6,8 @@ It deletes nothing first, because a deletion heals many leaks.
 from itertools import count
 
 from conformance.audit.remainder import largest_first, units
+from conformance.harness.manifests import named
 from conformance.lab.lab import Lab
-from conformance.lab.manifests import named
 from conformance.lab.rig import Rig
 from conformance.model import history as h
 from conformance.model.share import Mig, Share

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING
 
 from conformance.dialects.base import Context, Dialect
 from conformance.faults.traffic import STAND_IN, Traffic
+from conformance.harness import requeue
+from conformance.harness.bench import Bench
+from conformance.harness.manifests import Manifests
+from conformance.harness.observer import Observer
+from conformance.harness.recorder import Recorder
+from conformance.harness.waiter import SettledError, Waiter
 from conformance.kube.api import Api, Obj
-from conformance.lab import nudges
-from conformance.lab.bench import Bench
-from conformance.lab.manifests import Manifests
-from conformance.lab.observer import Observer
-from conformance.lab.recorder import Recorder
-from conformance.lab.waiter import SettledError, Waiter
 from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
 from conformance.model.errors import HarnessError
 from conformance.model.hardware import Family
 from conformance.targets.installation import Installation
-from conformance.targets.placeholders import fill
-from conformance.targets.target import Target
+from conformance.targets.spec.placeholders import fill
+from conformance.targets.spec.target import Target
 
 if TYPE_CHECKING:
     from conformance.lab.nodes import Node
@@ -68,21 +68,21 @@ class Rig:
         """A target that reads its nodes on a tick usually does so on a node's arrival too, which saves the wait."""
         if self.target.file.period:
             self.recorder.record(h.Nudged())
-            nudges.pass_a_node(self.api)
+            requeue.pass_a_node(self.api)
         self.disturbed_at = self.recorder.now()
 
     def report_nodes(self) -> None:
         """After a start that is set-up, and not a fault. A target that needs this fails the restart cases alone."""
         for name in self.nodes:
-            nudges.touch_node(self.api, name, stamp=str(self.recorder.now()))
+            requeue.touch_node(self.api, name, stamp=str(self.recorder.now()))
 
     def _nudge(self) -> None:
         self.recorder.record(h.Nudged())
-        nudges.pass_a_storage_class(self.api)
+        requeue.pass_a_storage_class(self.api)
         with self.recorder.changed:
             waiting = [self.observer.last_sight[pod.uid] for pod in self.state.pods.values() if pod.waiting]
         for pod in waiting:
-            nudges.wake_if_parked_by_a_node(self.api, pod, stamp=str(self.recorder.now()))
+            requeue.wake_if_parked_by_a_node(self.api, pod, stamp=str(self.recorder.now()))
 
     def _pods_on(self, node: str) -> list[Obj]:
         with self.recorder.changed:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from conformance.dialects.base import Dialect
-from conformance.faults.writes import Mishap, Write, WriteFault
+from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.kube.api import Obj, annotations
 from conformance.lab.pods import Pod
 from conformance.lab.rig import Rig
@@ -65,7 +65,7 @@ class TargetFaults:
                     rig.installation.node_up(node.machine)
                 rig.installation.install()
                 # The node's status may still be the one from before the plugin left.
-                rig.waiter.let_pass(min(rig.deadlines.notice, 1.0))
+                rig.waiter.sleep(min(rig.deadlines.notice, 1.0))
                 for node in stripped:
                     rig.recorder.record(h.FaultEnded(h.Fault.NODE_CHANGE, node.name))
 
@@ -114,14 +114,14 @@ class TargetFaults:
 
     def holding_bind(self, pod: str) -> AbstractContextManager[ArmedFault]:
         """The bind of the pod of that name hangs until the block ends, or its sender dies."""
-        return self._armed(f"hold the bind of {pod}", WriteFault(self._bind_of(pod), Mishap.HOLD))
+        return self._armed(f"hold the bind of {pod}", WriteFault(self._bind_of(pod), WriteFaultKind.HOLD))
 
     def refusing_bind(self, pod: str, *, always: bool = False) -> AbstractContextManager[ArmedFault]:
-        fault = WriteFault(self._bind_of(pod), Mishap.REFUSE, once=not always)
+        fault = WriteFault(self._bind_of(pod), WriteFaultKind.REFUSE, once=not always)
         return self._armed(f"refuse the bind of {pod} {'always' if always else 'once'}", fault)
 
     def losing_bind_reply(self, pod: str) -> AbstractContextManager[ArmedFault]:
-        fault = WriteFault(self._bind_of(pod), Mishap.LOSE_REPLY)
+        fault = WriteFault(self._bind_of(pod), WriteFaultKind.LOSE_REPLY)
         return self._armed(f"lose the reply to the bind of {pod}", fault)
 
     @contextmanager
@@ -134,9 +134,12 @@ class TargetFaults:
         def releases(write: Write) -> bool:
             return rig.dialect.records_release(write, pod.manifest)
 
-        text, second_try = f"refuse the record of the release of {pod.name} once", WriteFault(releases, Mishap.HOLD)
+        text, second_try = (
+            f"refuse the record of the release of {pod.name} once",
+            WriteFault(releases, WriteFaultKind.HOLD),
+        )
         second_try.let_go.set()
-        with self._armed(text, WriteFault(releases, Mishap.REFUSE)) as armed:
+        with self._armed(text, WriteFault(releases, WriteFaultKind.REFUSE)) as armed:
             rig.traffic.faults.append(second_try)
             yield armed
         # A pod that took the freed place at once would hide what the second try does.

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from conformance.faults.points import Point
+from conformance.harness.waiter import SettledError
 from conformance.kube.api import ApiError, Obj
 from conformance.lab.lab import Lab
 from conformance.lab.probe import refill
 from conformance.lab.rig import Rig
-from conformance.lab.waiter import SettledError
 from conformance.model import history as h
 from conformance.model.errors import HarnessError, UnsupportedError
 

@@ -5,6 +5,8 @@ from typing import Self
 
 MAX_PERIOD = 60.0
 """The longest period of its own that a target may add to the deadlines."""
+MAX_EXPIRY = 300.0
+"""The longest timer that it may declare."""
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,14 @@ class Deadlines:
     """How long a pod is watched when the refusal alone proves too little."""
     notice: float = 1.0
     """What a target gets to hear of a change on a node, once it is published."""
+    lasting: float = 12.0
+    """How long a lasting state, such as a dead plugin, is watched. Twice the target's longest timer is added."""
 
-    def stretched(self, *, scale: float, period: float = 0, release_delay: float = 0) -> Self:
+    def stretched(self, *, scale: float, period: float = 0, release_delay: float = 0, expiry: float = 0) -> Self:
         """These deadlines for a slower machine, and for a target with periods of its own."""
         scaled = replace(self, **{name: seconds * scale for name, seconds in asdict(self).items()})
         decide = scaled.decide + period + release_delay
-        return replace(scaled, decide=decide, dwell=scaled.dwell + period, notice=scaled.notice + period)
+        lasting = scaled.lasting + 2 * max(period, release_delay, expiry)
+        return replace(
+            scaled, decide=decide, dwell=scaled.dwell + period, notice=scaled.notice + period, lasting=lasting
+        )

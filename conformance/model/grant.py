@@ -37,6 +37,8 @@ class Promise:
     grants: tuple[Grant, ...]
     pending: bool = field(default=False, kw_only=True)
     """Whether the record says that a device has yet to be handed over."""
+    containers: tuple[str, ...] = field(default=(), kw_only=True)
+    """The name of the container for which each grant is recorded. Empty where the record does not tell them apart."""
 
 
 def describe(grant: Grant) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from conformance.model.deadlines import Deadlines
 from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container
@@ -16,6 +17,29 @@ class Event:
 
 
 History = Sequence[Event]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrialBegan(Event):
+    """What is tried, and on what. It comes first. A history without it is of catalogue 1."""
+
+    catalogue: int
+    """The audit applies the rules that this catalogue has."""
+    case: str
+    """With its variant."""
+    revision: int
+    family: str
+    target: str
+    version: str
+    """As the target file gives it: the word `kubernetes` stands for the cluster's."""
+    kubernetes: str
+    features: tuple[str, ...] = ()
+    """Those that the target claims on this family."""
+    components: tuple[tuple[str, str], ...] = ()
+    """Each part, and whether it is `real`, `emulated` or `inferred`."""
+    scheduler: str = ""
+    """The target's scheduler name. The refusal of any other is not the target's."""
+    deadlines: Deadlines = field(default_factory=Deadlines)
 
 
 @dataclass(frozen=True)
@@ -215,6 +239,23 @@ class Note(Event):
 @dataclass(frozen=True)
 class CaseBegan(Event):
     """The first node and the target are up."""
+
+
+@dataclass(frozen=True)
+class Staged(Event):
+    """The situation of the upstream report that the case cites is in place. Only what follows can be its symptom."""
+
+
+@dataclass(frozen=True)
+class Caveat(Event):
+    """Something of our doing that a reader of a `fail` must know. It is shown beside the verdict."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Interrupted(Event):
+    """The user stopped the run here."""
 
 
 @dataclass(frozen=True)

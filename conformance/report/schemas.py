@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from conformance.report.known_failures import KnownFailures
+from conformance.report.certify.known_failures import KnownFailures
 from conformance.report.model import SCHEMA_VERSION, Report
 
 _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

@@ -10,14 +10,14 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Protocol
 
-from conformance.cluster import binaries
-from conformance.cluster.protocol import Cluster
+from conformance.backends import binaries
+from conformance.backends.protocol import Cluster
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process import containment
 from conformance.running.kind_backend import Kind
 from conformance.running.plan import Plan
 from conformance.targets.choice import check_fit
-from conformance.targets.target import Target
+from conformance.targets.spec.target import Target
 
 
 class Backend(Protocol):
@@ -75,7 +75,7 @@ class Local:
 
     def start(self, plan: Plan, home: Path) -> Cluster:
         # Imported here: the first process has no use for gRPC.
-        from conformance.cluster.local import LocalCluster
+        from conformance.backends.local.cluster import LocalCluster
 
         return LocalCluster(home, plan.programs, plan.target.file.kubernetes.feature_gates, plan.deadlines.start)
 

@@ -12,16 +12,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from conformance.cluster import binaries, engine
-from conformance.cluster.protocol import Cluster
+from conformance.backends import binaries
+from conformance.backends.kind import engine
+from conformance.backends.protocol import Cluster
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process import containment
 from conformance.process.tools import ToolError, output_of
 from conformance.running.plan import Plan
-from conformance.targets.charts import open_chart
+from conformance.targets.artifacts.charts import open_chart
 from conformance.targets.choice import check_fit
-from conformance.targets.packaging import Package
-from conformance.targets.target import Target
+from conformance.targets.pods.packaging import Package
+from conformance.targets.spec.target import Target
 
 _WORKLOAD_IMAGE = "busybox:1.37"
 # kind publishes an image for a few patch releases, and no tag for a minor one.
@@ -86,7 +87,7 @@ class Kind:
 
     def start(self, plan: Plan, home: Path) -> Cluster:
         # Imported here: only those who ask for kind load pytest-kind, which is under the GPL.
-        from conformance.cluster.kind import KindCluster
+        from conformance.backends.kind.cluster import KindCluster
 
         return KindCluster(
             f"{_prefix(plan)}-{os.getpid()}-{home.name}",

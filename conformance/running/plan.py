@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family
 from conformance.report.model import Shard, Waiver
-from conformance.targets.target import Target
+from conformance.targets.spec.target import Target
 
 
 class Trial(BaseModel, frozen=True):

@@ -8,27 +8,27 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from conformance.catalogue import finding
 from conformance.faults.points import Point
-from conformance.lab.case import Case
+from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.verdict import Verdict
-from conformance.report import known_failures
+from conformance.report.certify import known_failures
 from conformance.report.folder import read_run
 from conformance.report.model import Shard
-from conformance.running import catalogue
 from conformance.running.backends import BACKENDS
 from conformance.running.options import DEFAULT_OUT
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import PATH_OPTIONS, variable
-from conformance.targets.loading import load_target
-from conformance.targets.target import Target
+from conformance.targets.spec.loading import load_target
+from conformance.targets.spec.target import Target
 
 
 def plan_run(options: Namespace, command: Sequence[str]) -> Plan:
     target = target_of(options)
     if options.point:
         Point.parse(options.point)
-    cases = catalogue.catalogue(options.cases)
+    cases = finding.catalogue(options.cases)
     waivers = known_failures.read_waivers(options.known_failures, cases) if options.known_failures else {}
     if options.write_known_failures:
         known_failures.existing(options.write_known_failures)
@@ -44,7 +44,7 @@ def plan_run(options: Namespace, command: Sequence[str]) -> Plan:
         "shard": shard,
         "waivers": waivers,
         "known_failures_out": options.write_known_failures,
-        "upstream": [link for link in links if any(catalogue.same_report(name, link) for name in options.case)],
+        "upstream": [link for link in links if any(finding.same_report(name, link) for name in options.case)],
     }
     return plan_trials(options, target, trials, command).model_copy(update=particulars)
 
@@ -90,8 +90,8 @@ def target_of(options: Namespace) -> Target:
 
 
 def selected(options: Namespace, target: Target) -> list[Trial]:
-    cases = catalogue.catalogue(options.cases)
-    wanted = [case for name in options.case for case in catalogue.named(cases, name)] or cases
+    cases = finding.catalogue(options.cases)
+    wanted = [case for name in options.case for case in finding.named(cases, name)] or cases
     families = [family for family in target.families if family in (options.family or [family])]
     trials = [
         Trial(case=case.name, family=family)
@@ -113,7 +113,7 @@ def plan_trials(options: Namespace, target: Target, trials: list[Trial], command
     return Plan(
         target=target,
         trials=trials,
-        case_files=catalogue.case_files(options.cases),
+        case_files=finding.case_files(options.cases),
         cluster=options.cluster,
         kubernetes=options.kubernetes,
         programs=backend.prepare(options, target),

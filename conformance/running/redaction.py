@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel
 
-from conformance.cluster.binaries import cache_dir
+from conformance.backends.binaries import cache_dir
 from conformance.files import bundled
 from conformance.files.documents import read_text
 from conformance.model.errors import UsageError
 from conformance.report.secrets import SECRET, masked
 from conformance.running.plan import Plan
-from conformance.targets.target import Target
+from conformance.targets.spec.target import Target
 
 M = TypeVar("M", bound=BaseModel)
 PATH_OPTIONS = (

@@ -7,13 +7,13 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from importlib.metadata import version
 
+from conformance.catalogue import finding
 from conformance.files import bundled
 from conformance.files.output import Output
 from conformance.model.hardware import Family
-from conformance.report import publishing
+from conformance.report.certify.status import summarize
 from conformance.report.model import Host, Provenance, Report, Result, TargetSummary
-from conformance.report.standing import summarize
-from conformance.running import catalogue
+from conformance.report.render import publishing
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
 from conformance.running.results import combined
@@ -32,7 +32,7 @@ class Reporter:
         self._began, self._clock = datetime.now(UTC).replace(microsecond=0), time.monotonic()
         self._redacted: dict[Trial, Result] = {}
         self._page_due = 0.0
-        self._suite_version, self._catalogue_version = version("accelerator-conformance"), catalogue.version()
+        self._suite_version, self._catalogue_version = version("accelerator-conformance"), finding.version()
 
     def extend(self, plan: Plan) -> None:
         """Goes on with further trials in the same report."""
@@ -63,7 +63,7 @@ class Reporter:
         plan, target = self.plan, self._target()
         results = combined([self.results[trial] for trial in self.planned if trial in self.results])
         families = [family for family in plan.target.families if any(trial.family == family for trial in self.planned)]
-        cases = catalogue.catalogue()
+        cases = finding.catalogue()
         return Report(
             complete=all(trial in self.results for trial in self.planned),
             planned=len(self.planned),

@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Sequence
 
-from conformance.lab.case import Case
 from conformance.model import history as h
+from conformance.model.case import Case
 from conformance.model.verdict import Judgement, Verdict
 from conformance.report import timings
 from conformance.report.model import WORST_FIRST, Attempt, Result

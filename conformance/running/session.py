@@ -11,11 +11,12 @@ import pytest
 
 from conformance.files.output import FolderInUseError, Output
 from conformance.model.errors import HarnessError
-from conformance.report import known_failures, terminal
-from conformance.report.standing import exit_status
+from conformance.report.certify import known_failures
+from conformance.report.certify.status import exit_status
+from conformance.report.render import terminal
 from conformance.report.text import printable
 from conformance.running.backends import BACKENDS
-from conformance.running.controller_hooks import ControllerHooks
+from conformance.running.hooks.controller import ControllerHooks
 from conformance.running.options import DEFAULT_OUT
 from conformance.running.plan import Plan
 from conformance.running.reporting import Reporter

@@ -16,13 +16,13 @@ from conformance.faults.points import Point
 from conformance.faults.proxy import Proxy
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
-from conformance.lab.bench import Bench
-from conformance.lab.case import Case
+from conformance.harness.bench import Bench
+from conformance.harness.recorder import Recorder
 from conformance.lab.lab import Lab
-from conformance.lab.recorder import Recorder
 from conformance.lab.rig import Rig
 from conformance.lab.trial import conduct, tidy
 from conformance.model import history as h
+from conformance.model.case import Case
 from conformance.model.errors import HarnessError
 from conformance.model.verdict import Judgement, Verdict
 from conformance.report.model import Result
@@ -48,8 +48,8 @@ class Worker:
 
     def run(self, trial: Trial, case: Case, body: Callable[[Lab], object]) -> Result:
         target = self.plan.target_of(trial)
-        if case.feature and case.feature not in target.features(trial.family):
-            unclaimed = f"{target.file.name} does not claim the feature {case.feature}"
+        if lacking := [feature for feature in case.features if feature not in target.features(trial.family)]:
+            unclaimed = f"{target.file.name} does not claim the feature {lacking[0]}"
             return result_of(self.plan, trial, case, Judgement(Verdict.UNSUPPORTED, unclaimed, reason="not-claimed"))
         try:
             if len(self._false_starts) >= _FALSE_STARTS:

@@ -1,10 +1,10 @@
 """Chooses how a target runs on a cluster."""
 
 from conformance.model.errors import UsageError
+from conformance.targets.host.processes import Processes
 from conformance.targets.installation import Installation, Site
-from conformance.targets.pods import Pods
-from conformance.targets.processes import Processes
-from conformance.targets.target import Target
+from conformance.targets.pods.installation import Pods
+from conformance.targets.spec.target import Target
 
 
 def check_fit(target: Target, cluster: str) -> None:

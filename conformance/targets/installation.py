@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from conformance.cluster.protocol import Cluster, Machine
+from conformance.backends.protocol import Cluster, Machine
 from conformance.kube.api import Obj
 from conformance.model import history as h
 from conformance.model.deadlines import Deadlines

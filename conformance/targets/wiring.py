@@ -12,8 +12,8 @@ from conformance.files.documents import FAST_LOADER, read_text
 from conformance.kube.api import Api, ApiError, Obj, condition
 from conformance.model.errors import HarnessError
 from conformance.process.waiting import poll
-from conformance.targets.placeholders import Lookup, fill, fill_all
-from conformance.targets.schema import Extender, ExtenderCalls, Webhook
+from conformance.targets.spec.placeholders import Lookup, fill, fill_all
+from conformance.targets.spec.schema import Extender, ExtenderCalls, Webhook
 
 WEBHOOK_PATH = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/conformance-target"
 

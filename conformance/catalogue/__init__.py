@@ -1,0 +1,1 @@
+"""Finding cases, and the manifests of the numbered catalogues."""

@@ -1,0 +1,73 @@
+"""Finds the cases, and picks those that a run asks for."""
+
+import hashlib
+import re
+import runpy
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from conformance.files import bundled
+from conformance.model.case import Case
+from conformance.model.errors import UsageError, suggestion
+
+FOUNDING = "founding"
+"""Names the founding cases wherever a case can be named."""
+
+
+def case_files(extra: Sequence[Path] = ()) -> list[Path]:
+    files = []
+    for path in (bundled.CASES, *extra):
+        if not path.exists():
+            raise UsageError(f"--cases {path}: there is no such file or folder")
+        files += sorted(path.glob("test_*.py")) if path.is_dir() else [path]
+    return list(dict.fromkeys(file.resolve() for file in files))
+
+
+def catalogue(extra: Sequence[Path] = ()) -> list[Case]:
+    """Every variant, the founding ones first."""
+    cases = [case for file in case_files(extra) for case in cases_in(file)]
+    names = [case.name for case in cases]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise UsageError(f"two cases are named {twice[0]}")
+    return sorted(cases, key=lambda case: not case.founding)
+
+
+@cache
+def cases_in(file: Path) -> list[Case]:
+    try:
+        names = runpy.run_path(str(file))
+    except UsageError:
+        raise
+    except Exception as error:
+        raise UsageError(f"{file}: cannot load its cases: {type(error).__name__}: {error}") from error
+    marks = [mark for value in names.values() for mark in reversed(getattr(value, "pytestmark", []))]
+    return [mark.args[0] for mark in marks if mark.name == "conformance_case"]
+
+
+def version() -> str:
+    """Changes whenever a shipped case or a hardware table does."""
+    files = [*case_files(), *sorted((bundled.FIXTURES / "hardware").glob("*.yaml"))]
+    return hashlib.sha256("".join(file.read_text() for file in files).encode()).hexdigest()[:12]
+
+
+def named(cases: Sequence[Case], wanted: str) -> list[Case]:
+    """`wanted` is an id, `ID/VARIANT`, `founding`, or an upstream report as a URL or `owner/repository#number`."""
+    if "://" in wanted or "#" in wanted:
+        if found := [case for case in cases if any(same_report(wanted, link) for link in case.links)]:
+            return found
+        raise UsageError(f"--case {wanted}: no case cites this report; `conformance list` shows each case's sources")
+    found = [c for c in cases if wanted in (c.id, f"{c.id}/{c.variant}") or (wanted == FOUNDING and c.founding)]
+    if not found:
+        known = {FOUNDING, *(case.id for case in cases), *(case.name for case in cases)}
+        raise UsageError(f"--case {wanted}: there is no such case; {suggestion(wanted, known)}")
+    return found
+
+
+def same_report(one: str, other: str) -> bool:
+    return _report(one) == _report(other)
+
+
+def _report(reference: str) -> str:
+    github = re.search(r"([\w.-]+/[\w.-]+)(?:/issues/|/pull/|#)(\d+)", reference)
+    return f"{github[1].lower()}#{github[2]}" if github else reference.rstrip("/")

@@ -1,0 +1,176 @@
+"""Finds what a machine or a target lacks, and says how to mend it."""
+
+import os
+import re
+import sys
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from io import StringIO
+from itertools import takewhile
+from pathlib import Path
+
+from conformance.audit.judge import judge
+from conformance.files.histories import load_history
+from conformance.model import history as h
+from conformance.model.errors import HarnessError, UsageError
+from conformance.model.grant import describe
+from conformance.model.verdict import Breach, Judgement, Verdict
+from conformance.process import containment
+from conformance.process.tools import ToolError, output_of
+from conformance.report.model import Result
+from conformance.running import planning, session
+from conformance.running.backends import BACKENDS
+from conformance.targets.spec.loading import load_target
+from conformance.targets.spec.target import Target
+
+_TARGET, _USAGE, _MACHINE = 1, 2, 3
+_CASE = Path(__file__).with_name("case.py")
+_SOCKET_BYTES = 107
+_LONGEST_SOCKET = {
+    "local": "c10/garbled/lib/kubelet/device-plugins/12345678.sock",
+    "kind": "conformance-123456/1234567/c10/worker2/device-plugins/12345678.sock",
+}
+_INOTIFY = Path("/proc/sys/fs/inotify/max_user_instances")
+_INOTIFY_A_JOB = 16
+_MEMINFO = Path("/proc/meminfo")
+_UNSTARTED = (
+    "Check the component's `command` and `ready` in the target file. It gets no variable of yours but PATH, "
+    "so name the others under `env`. On a slow machine, raise --timeout-scale."
+)
+_UNPLACED = (
+    "Check `scheduler_name`, `kube_scheduler.extender` and `webhook` in the target file, that `dialect` is the "
+    "target's own protocol, and that `period` covers the time that it takes to notice a node."
+)
+_CURES = {
+    Breach.STARVED: _UNPLACED,
+    Breach.NO_ANSWER: _UNPLACED,
+    Breach.CRASHED: "The log above has the cause.",
+}
+_MISREAD = "Check that `dialect`, and any setting that picks its version, is the protocol that this target speaks."
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    text: str
+    cure: str = ""
+    status: int = 0
+    """The exit status that it calls for. A finding with a cure and no status is a warning."""
+
+
+def examine(options: Namespace, command: Sequence[str]) -> Iterator[Finding]:
+    """Goes on past a problem for as long as the next check can still say something."""
+    sound = True
+    for finding in _machine(options):
+        sound &= not finding.status
+        yield finding
+    try:
+        target = planning.target_of(options)
+    except (UsageError, HarnessError) as error:
+        yield _finding("target", error)
+        return
+    yield Finding("target", f"{target.file.name} {target.version}, for {', '.join(target.families)}")
+    if target.warnings:
+        yield Finding("target", "\n".join(target.warnings), "A run goes on, and its report lists these.")
+    if sound:
+        try:
+            yield from _trials(options, target, command)
+        except (UsageError, HarnessError) as error:
+            yield _finding("trial", error)
+
+
+def _finding(subject: str, error: Exception) -> Finding:
+    return Finding(subject, str(error), status=_USAGE if isinstance(error, UsageError) else _MACHINE)
+
+
+def _machine(options: Namespace) -> Iterator[Finding]:
+    local = options.cluster == "local"
+    if local or sys.platform != "linux":
+        if obstacle := containment.obstacle():
+            yield Finding("namespaces", obstacle, status=_MACHINE)
+            return
+        yield Finding("namespaces", "a worker can have its own users, network, mounts and processes")
+    yield sockets(containment.SCRATCH if local else Path(tempfile.gettempdir()), options.cluster)
+    backend = BACKENDS[options.cluster]
+    jobs = options.jobs or backend.default_jobs()
+    if _INOTIFY.exists():
+        yield inotify(int(_INOTIFY.read_text()), jobs)
+    if _MEMINFO.exists() and (free := re.search(r"MemAvailable:\s+(\d+)", _MEMINFO.read_text())):
+        yield memory(int(free[1]) / 2**20, jobs)
+    try:
+        # The control asks nothing of a cluster, so what goes wrong here is the machine's.
+        programs = backend.prepare(options, load_target("stock", {}))
+    except (UsageError, HarnessError) as error:
+        yield _finding("programs" if local else "kind", error)
+    else:
+        yield from _programs(programs)
+
+
+def sockets(scratch: Path, cluster: str) -> Finding:
+    longest = len(bytes(scratch / _LONGEST_SOCKET[cluster]))
+    text = f"the longest path takes {longest} of {_SOCKET_BYTES} bytes, below {scratch}"
+    if longest <= _SOCKET_BYTES:
+        return Finding("sockets", text)
+    return Finding("sockets", text, "Use a shorter folder: export TMPDIR=/tmp", _MACHINE)
+
+
+def inotify(limit: int, jobs: int) -> Finding:
+    needed = _INOTIFY_A_JOB * jobs
+    cure = f"Lower --jobs, or: sudo sysctl fs.inotify.max_user_instances={max(512, 2 * needed)}"
+    return Finding("inotify", f"{limit} instances, and {jobs} jobs need up to {needed}", cure * (needed > limit))
+
+
+def memory(gibibytes: float, jobs: int) -> Finding:
+    cure = f"Free some, or pass --jobs {max(1, int(gibibytes))}"
+    return Finding("memory", f"{gibibytes:.1f} GiB free, and {jobs} jobs need up to {jobs}", cure * (jobs > gibibytes))
+
+
+def _programs(programs: dict[str, Path]) -> Iterator[Finding]:
+    broken = False
+    for name, program in programs.items():
+        try:
+            output_of([program, "--help"], seconds=60, env={"KUBECONFIG": os.devnull})
+        except ToolError as error:
+            broken = True
+            cure = (
+                f"Replace {program}. If it is in the cache, delete {program.parent.parent} and it is fetched again; "
+                "if that disk is mounted noexec, set CONFORMANCE_CACHE to a folder on another."
+            )
+            yield Finding("programs", f"{name} does not run: {error}", cure, _MACHINE)
+    if not broken:
+        yield Finding("programs", f"{', '.join(programs)} run")
+
+
+def _trials(options: Namespace, target: Target, command: Sequence[str]) -> list[Finding]:
+    with tempfile.TemporaryDirectory(prefix="conformance-doctor-") as scratch:
+        changes = {"case": ["doctor"], "cases": [_CASE], "out": options.out or Path(scratch)}
+        options = Namespace(**vars(options) | changes)
+        plan = planning.plan_trials(options, target, planning.selected(options, target), command)
+        with redirect_stdout(StringIO()), redirect_stderr(StringIO()), session.reporting(plan) as reporter:
+            session.execute(reporter)
+        return [_diagnosis(result, plan.out) for result in reporter.report().results]
+
+
+def _diagnosis(result: Result, out: Path) -> Finding:
+    folder = result.attempts[0].folder
+    if not folder:
+        return Finding(result.family, result.message, "The cluster did not start; the target was not tried.", _MACHINE)
+    history = load_history(out / folder / "history.jsonl")
+    # What the refill probe finds is a verdict on the scheduler, and nothing that is wrong with the set-up.
+    body = list(takewhile(lambda event: not isinstance(event, h.ProbeBegan), history))
+    judgement = judge([*body, h.Finished()] if len(body) < len(history) else history)
+    if judgement.verdict is Verdict.PASS:
+        grant = next(event.grant for event in body if isinstance(event, h.ContainerStarted) and event.grant)
+        return Finding(result.family, f"the target starts, and a pod got {describe(grant)}")
+    status = _TARGET if judgement.verdict is Verdict.FAIL else _MACHINE
+    return Finding(result.family, judgement.message, _cure(judgement, history), status)
+
+
+def _cure(judgement: Judgement, history: h.History) -> str:
+    if judgement.violations:
+        return _CURES.get(judgement.violations[0].kind, _MISREAD)
+    steps = [event.text for event in history if isinstance(event, h.Step)]
+    return _UNSTARTED if steps and steps[-1].startswith("install") else "--out DIR keeps the history and every log."

@@ -1,0 +1,148 @@
+"""Dynamic Resource Allocation: the scheduler allocates claims, and our kubelet plugin prepares what it chose."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from conformance.dialects.base import Context, Dialect, containers_of
+from conformance.dialects.dra.devices import DRIVER, claim_spec, offers, slice_spec
+from conformance.dialects.node_side import NodeSide
+from conformance.kube.api import Obj, quantity
+from conformance.model.grant import Grant, Part, Promise
+from conformance.model.hardware import Hardware
+from conformance.model.share import Container, Share
+from conformance.node.containers import Delivery
+from conformance.node.dra_plugin import DraPlugin, PreparedDevice
+from conformance.node.silicon import DriverError, Silicon
+
+_VERSION = "resource.k8s.io/v1"
+_CDI = f"{DRIVER}/claim="
+_CLASS = {"apiVersion": _VERSION, "kind": "DeviceClass", "metadata": {"name": DRIVER}, "spec": {}}
+_UNPREPARE_SECONDS = 10
+
+
+class Dra(Dialect):
+    families = ("neuron", "vgpu", "mig")
+    node_side = "inferred"
+    ships_node_side = False
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._prepared: dict[str, Grant] = {}
+        """By the claim's UID. A real plugin keeps this on disk, so it outlasts the plugin."""
+        self._published: dict[str, Hardware] = {}
+        self._publishing = threading.Lock()
+
+    def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
+        claim_spec(share, hardware)
+        return {}
+
+    def dress(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
+        templates: dict[str, Obj] = {}
+        for container, written in zip(containers, containers_of(pod), strict=True):
+            if container.share:
+                # A claim lasts as long as its pod. An init container borrows that of a later container like it.
+                later = (
+                    c
+                    for c in containers
+                    if container.role == "init" and c.role == "main" and c.share == container.share
+                )
+                name = next(later, container).name
+                written["resources"]["claims"] = [{"name": name}]
+                templates[name] = {
+                    "apiVersion": _VERSION,
+                    "kind": "ResourceClaimTemplate",
+                    "metadata": {
+                        "name": f"{pod['metadata']['name']}-{name}",
+                        "namespace": pod["metadata"]["namespace"],
+                    },
+                    "spec": {"spec": claim_spec(container.share, hardware)},
+                }
+        pod["spec"]["resourceClaims"] = [
+            {"name": name, "resourceClaimTemplateName": template["metadata"]["name"]}
+            for name, template in templates.items()
+        ]
+        return [_CLASS, *templates.values()]
+
+    def attach(self, node: NodeSide) -> None:
+        publish = partial(self._publish, node)
+        node.serve(DraPlugin(DRIVER, partial(self._prepare, node), partial(self._unprepare, node), publish))
+        node.publish(publish, every=1)
+
+    def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
+        claims = dict.fromkeys(name.removeprefix(_CDI) for name in delivery.cdi)
+        return tuple(part for claim in claims for part in self._prepared[claim])
+
+    def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
+        made = {each["name"]: each.get("resourceClaimName") for each in pod["status"].get("resourceClaimStatuses", ())}
+        wanted = [made.get(use["name"]) for c in containers_of(pod) for use in c["resources"].get("claims", ())]
+        claims = [self._claim(pod["metadata"]["namespace"], name) if name else {} for name in wanted]
+        grants = tuple(_allocated(claim, silicon.hardware) for claim in claims)
+        return Promise(grants) if grants and all(grants) else None
+
+    def _claim(self, namespace: str, name: str) -> Obj:
+        return self.api.find(f"/apis/{_VERSION}/namespaces/{namespace}/resourceclaims/{name}") or {}
+
+    def _publish(self, node: NodeSide) -> None:
+        path = f"/apis/{_VERSION}/resourceslices"
+        with self._publishing:
+            hardware, there = node.hardware, self.api.find(f"{path}/{node.name}")
+            if there and self._published.get(node.name) == hardware:
+                return
+            pool = {"name": node.name, "generation": time.time_ns(), "resourceSliceCount": 1}
+            spec = {"driver": DRIVER, "nodeName": node.name, "pool": pool, **slice_spec(hardware)}
+            if there:
+                self.api.patch(f"{path}/{node.name}", {"spec": spec})
+            else:
+                self.api.create(
+                    {"apiVersion": _VERSION, "kind": "ResourceSlice", "metadata": {"name": node.name}, "spec": spec}
+                )
+            self._published[node.name] = hardware
+
+    def _prepare(self, node: NodeSide, namespace: str, name: str, uid: str) -> list[PreparedDevice]:
+        claim = self._claim(namespace, name)
+        grant = self._prepared.get(uid, ())
+        if not grant or any(part.slice and part not in node.silicon.slices for part in grant):
+            self._prepared[uid] = tuple(_made(part, node.silicon) for part in _allocated(claim, node.hardware))
+        return [PreparedDevice(each["request"], each["pool"], each["device"], _CDI + uid) for each in _results(claim)]
+
+    def _unprepare(self, node: NodeSide, uid: str) -> None:
+        for part in self._prepared.get(uid, ()):
+            # A power cut, or an earlier call, may have taken it.
+            with suppress(DriverError):
+                node.silicon.destroy_slice(part.slice)
+
+
+def _results(claim: Obj) -> list[Obj]:
+    return list(claim.get("status", {}).get("allocation", {}).get("devices", {}).get("results", ()))
+
+
+def _allocated(claim: Obj, hardware: Hardware) -> Grant:
+    known = {offer.name: offer.parts for offer in offers(hardware)}
+    parts: dict[tuple[str, object], Part] = {}
+    for position, result in enumerate(_results(claim)):
+        for part in known.get(result["device"], (Part(result["device"]),)):
+            if used := result.get("consumedCapacity"):
+                part = replace(part, memory=quantity(used["memory"]) // 2**20, compute=quantity(used["compute"]))
+            # The cores of one device are one part.
+            key = (part.device, None if hardware.family == "neuron" else position)
+            parts[key] = replace(part, units=tuple(sorted([*parts[key].units, *part.units]))) if key in parts else part
+    return tuple(parts.values())
+
+
+def _made(part: Part, silicon: Silicon) -> Part:
+    """The claim of a pod that was deleted by force is free before its slice is gone, so this waits a little."""
+    if not part.profile:
+        return part
+    making = Retrying(
+        retry=retry_if_exception_type(DriverError),
+        stop=stop_after_delay(_UNPREPARE_SECONDS),
+        wait=wait_fixed(0.1),
+        reraise=True,
+    )
+    return making(silicon.make_slice, part.device, part.profile, part.units[0])

@@ -1,0 +1,91 @@
+"""HAMi's protocol for NVIDIA cards in the mode `hami-core`, from v2.4 on."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from conformance.dialects import nvidia
+from conformance.dialects.base import Dialect, Resolution, Settings
+from conformance.dialects.hami import plugin as hami_plugin
+from conformance.dialects.hami.chart import settings_from_chart
+from conformance.dialects.node_side import NodeSide
+from conformance.dialects.versions import Version, parse_version, said_by
+from conformance.kube.api import Obj, annotations
+from conformance.model.errors import UsageError
+from conformance.model.grant import Grant, Promise
+from conformance.model.hardware import Hardware
+from conformance.model.share import Share, Vgpu
+from conformance.node.containers import Delivery
+from conformance.node.device_plugin import DevicePlugin
+from conformance.node.silicon import Silicon
+
+_OLDEST, _NEWEST = (2, 4), (2, 10)
+_SINCE: dict[str, Version] = {
+    "neuron": (2, 7, 0),
+    "quota": (2, 7, 0),
+    "device-health": (2, 7, 0),
+    "init-containers": (2, 9, 0),
+    "sidecars": (2, 9, 0),
+}
+_USUAL_SPLIT = 10
+_ALLOCATED = "hami.io/vgpu-devices-allocated"
+
+
+class Hami(Dialect):
+    families = ("vgpu",)
+    pod_records = (_ALLOCATED, hami_plugin.TO_ALLOCATE, hami_plugin.NODE, hami_plugin.PHASE)
+    node_records = (hami_plugin.REGISTER, hami_plugin.HANDSHAKE, hami_plugin.LOCK)
+
+    def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
+        assert isinstance(share, Vgpu)
+        return nvidia.vgpu_limits(share)
+
+    def attach(self, node: NodeSide) -> None:
+        version = parse_version(str(self.context.settings.get("version", ""))) or (*_NEWEST, 0)
+        plugin = hami_plugin.Plugin(self.api, node, version)
+        node.serve(DevicePlugin(nvidia.GPU, lambda: nvidia.slot_ids(node.hardware), plugin.allocate))
+        # The real plugin reports every 30 s. Answering each request at once would loop on the older releases.
+        node.publish(plugin.register, every=2)
+
+    def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
+        return nvidia.vgpu_grant(delivery)
+
+    def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
+        return nvidia.slots_promise(annotations(pod).get(_ALLOCATED), annotations(pod).get(hami_plugin.TO_ALLOCATE))
+
+    def quota(self, memory: int) -> Mapping[str, object]:
+        return {"limits.nvidia.com/gpumem": memory}
+
+    def configure(self, hardware: Hardware) -> Hardware:
+        """Hardware with a split count of its own is what its case is about, and keeps it."""
+        split = int(str(self.context.settings.get("split_count", _USUAL_SPLIT)))
+        return replace(hardware, split=split) if hardware.split == _USUAL_SPLIT else hardware
+
+    @classmethod
+    def resolve(cls, settings: Settings, chart: Sequence[Obj] | None) -> Resolution:
+        charted = Resolution() if chart is None else settings_from_chart(chart)
+        settings = {**settings, **charted.settings}
+        if not re.fullmatch(r"[1-9]\d{0,2}", split := str(settings.get("split_count", _USUAL_SPLIT))):
+            raise UsageError(f"settings.split_count: expected a whole number from 1 to 999, not {split!r}")
+        name = str(settings.get("version") or _version_of(str(settings.get("binary", ""))))
+        version, warnings = parse_version(name), list(charted.warnings)
+        if version and version[:2] < _OLDEST:
+            raise UsageError(f"settings.version: {name} is older than v2.4, the first whose protocol is known")
+        if version is None or version[:2] > _NEWEST:
+            warnings.append(f"HAMi {name} is not a release that this suite knows; it gets the protocol of v2.10")
+            version = (*_NEWEST, 0)
+        # Before v2.4.1 the resources were flags.
+        config = ["--device-config-file=device-config.yaml"] if version >= (2, 4, 1) else []
+        return Resolution(
+            settings={**charted.settings, "version": name, "flags": [*settings.get("flags", ()), *config]},
+            version=f"v{name}" if name[0].isdigit() and "." in name else name,
+            lacks=tuple(feature for feature, since in _SINCE.items() if version < since),
+            warnings=tuple(warnings),
+        )
+
+
+def _version_of(binary: str) -> str:
+    first_line = said_by(binary, "version").partition("\n")[0] if binary else ""
+    if parse_version(first_line) is None:
+        raise UsageError("settings.version: the binary does not say which release it is; pass --set version=v2.10.0")
+    return first_line.split()[-1]

@@ -1,0 +1,1 @@
+"""What surrounds a case: set-up, recorder, observer, waiter, probe and cleanup."""

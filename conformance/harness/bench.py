@@ -1,0 +1,31 @@
+"""What one worker keeps from trial to trial: a cluster, the proxy in front of it, and the watches."""
+
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from conformance.backends.protocol import Cluster
+from conformance.kube.mirror import Mirror
+
+if TYPE_CHECKING:
+    from conformance.faults.proxy import Proxy
+
+
+class Bench:
+    def __init__(self, cluster: Cluster, proxy: "Proxy", home: Path) -> None:
+        self.cluster = cluster
+        self.home = home
+        self.proxy = proxy
+        self.pods = Mirror(cluster.api, "/api/v1/pods")
+        self.nodes = Mirror(cluster.api, "/api/v1/nodes")
+        self.version: str = cluster.api.get("/version")["gitVersion"]
+        self.trial_numbers = count(1)
+
+    def check(self) -> None:
+        self.cluster.check()
+        self.pods.check()
+        self.nodes.check()
+
+    def close(self) -> None:
+        self.proxy.close()
+        self.cluster.close()

@@ -1,0 +1,104 @@
+"""Turns what the watches and the container runtimes see into events."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from conformance.dialects.base import Dialect
+from conformance.harness.manifests import TRIAL_LABEL, WORKLOAD_LABEL
+from conformance.harness.recorder import Recorder
+from conformance.kube.api import Obj, condition
+from conformance.kube.mirror import revision
+from conformance.model import history as h
+from conformance.model.errors import HarnessError
+from conformance.model.share import Container
+from conformance.node.containers import BEHAVIOUR, Delivery
+from conformance.node.silicon import Silicon
+
+
+class Observer:
+    def __init__(self, recorder: Recorder, trial: str, dialect: Callable[[], Dialect], seconds: float) -> None:
+        self.workloads: dict[str, tuple[Container, ...]] = {}
+        """The containers of the pods that carry each workload label."""
+        self.silicon: dict[str, Silicon] = {}
+        self.first_sight: dict[str, Obj] = {}
+        self.last_sight: dict[str, Obj] = {}
+        self._recorder, self._state = recorder, recorder.state
+        self._trial, self._dialect, self._seconds = trial, dialect, seconds
+
+    def broke(self, error: Exception) -> None:
+        self._recorder.broke(error)
+
+    def node_changed(self, node: Obj, gone: bool) -> None:
+        name = node["metadata"]["name"]
+        if gone or name not in self.silicon:
+            return
+        slices = self._dialect().advertised_slices(node) if self.silicon[name].hardware.family == "mig" else None
+        seen = h.NodeSeen(
+            name,
+            ready=condition(node, "Ready").get("status") == "True",
+            schedulable=not node["spec"].get("unschedulable") and not node["spec"].get("taints"),
+            slices=None if slices is None else tuple(sorted(slices.items())),
+        )
+        before = self._state.nodes.get(name)
+        if before is None or replace(before, at=0, revision=0) != seen:
+            self._recorder.record(replace(seen, revision=revision(node)))
+
+    def pod_changed(self, pod: Obj, gone: bool) -> None:
+        uid, labels = pod["metadata"]["uid"], pod["metadata"].get("labels", {})
+        if uid not in self.first_sight and labels.get(TRIAL_LABEL) != self._trial:
+            return
+        seen = _pod_seen(pod, gone)
+        self.last_sight[uid] = pod
+        # A dialect may call the API for this, so it comes before the lock.
+        promise = None
+        if seen.node in self.silicon and not gone:
+            promise = self._dialect().promise(pod, self.silicon[seen.node])
+        with self._recorder.changed:
+            if uid not in self.first_sight:
+                self.first_sight[uid] = pod
+                self._recorder.record(
+                    h.PodCreated(uid, pod["metadata"]["name"], self.workloads[labels[WORKLOAD_LABEL]])
+                )
+            if replace(self._state.pods[uid].seen, at=0, revision=0) != seen:
+                self._recorder.record(replace(seen, revision=revision(pod)))
+            if promise not in (None, self._state.pods[uid].promise):
+                self._recorder.record(h.Promised(uid, promise))
+
+    def started(self, container_id: str, pod_uid: str, name: str, delivery: Delivery) -> None:
+        if BEHAVIOUR not in delivery.env:
+            return
+        pods = self._state.pods
+        # The kubelet's watch may be ahead of ours, and the audit needs the bind before the start.
+        with self._recorder.changed:
+            if not self._recorder.changed.wait_for(lambda: pod_uid in pods and pods[pod_uid].seen.node, self._seconds):
+                raise HarnessError(f"a container started in pod {pod_uid}, whose bind we never saw")
+        node, container = pods[pod_uid].seen.node, pods[pod_uid].container(name)
+        silicon, share = self.silicon.get(node), container.share if container else None
+        grant = self._dialect().grant(delivery, silicon, share) if silicon else ()
+        self._recorder.record(h.ContainerStarted(container_id, pod_uid, name, node, grant))
+
+    def ended(self, container_id: str, exit_code: int) -> None:
+        self._recorder.record(h.ContainerEnded(container_id, exit_code))
+
+
+def _pod_seen(pod: Obj, gone: bool) -> h.PodSeen:
+    spec, status = pod["spec"], pod["status"]
+    scheduled = condition(pod, "PodScheduled")
+    refusal = scheduled if scheduled.get("status") == "False" else {}
+    stuck = (entry["state"].get("waiting", {}) for entry in status.get("containerStatuses", ()))
+    trouble: Obj = next((state for state in stuck if state.get("reason", "").endswith("Error")), {})
+    said = status if status.get("reason") else trouble
+    return h.PodSeen(
+        pod["metadata"]["uid"],
+        node=spec.get("nodeName", ""),
+        phase=status["phase"],
+        gated=bool(spec.get("schedulingGates")),
+        terminating="deletionTimestamp" in pod["metadata"],
+        gone=gone,
+        admitted="startTime" in status,
+        reason=said.get("reason", ""),
+        message=said.get("message", ""),
+        refusal=refusal.get("reason", ""),
+        words=refusal.get("message", ""),
+        scheduler=spec["schedulerName"],
+    )

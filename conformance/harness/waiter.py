@@ -1,0 +1,92 @@
+"""Waits on the history. Each wait watches over the cluster and the target, too."""
+
+import time
+from collections.abc import Callable
+
+from tenacity import RetryCallState, Retrying, retry_if_not_result, wait_fixed
+
+from conformance.audit.judge import judge
+from conformance.harness.recorder import Recorder
+from conformance.model.errors import HarnessError
+from conformance.process import run_queue
+
+_NUDGE_SECONDS = 1.0
+_TICK_SECONDS = 0.2
+_AUDIT_SECONDS = 4.0
+_PROMPT_SECONDS = 2.5
+"""Most waits are over by then, and need not pay for a look at every thread."""
+
+
+class SettledError(AssertionError):
+    """The history holds enough for a verdict other than `pass`, so the case stops here."""
+
+
+class Waiter:
+    def __init__(
+        self, recorder: Recorder, nudge: Callable[[], None], check: Callable[[], None], kubernetes_seconds: float
+    ) -> None:
+        self._recorder, self._nudge, self._check, self._kubernetes_seconds = recorder, nudge, check, kubernetes_seconds
+
+    def until(self, reached: Callable[[], object], seconds: float, *, nudge: bool = False) -> bool:
+        """Whether `reached` came true in time. It is called with the state locked, so it must not call the API.
+
+        Time that the cluster or the target spent queueing for a CPU is given back, once.
+        """
+        prompt = min(seconds, _PROMPT_SECONDS)
+        if (met := self._wait(reached, prompt, nudge=nudge)) or seconds == prompt:
+            return met
+        before = run_queue.queued_seconds()
+        return self._wait(reached, seconds - prompt, nudge=nudge) or self._wait(
+            reached, min(seconds, run_queue.longest_since(before)), nudge=nudge
+        )
+
+    def _wait(self, reached: Callable[[], object], seconds: float, *, nudge: bool) -> bool:
+        spent = nudged = audited = 0.0
+        last = time.monotonic()
+
+        def attempt() -> bool:
+            nonlocal nudged, audited
+            self._check()
+            if spent - audited >= _AUDIT_SECONDS:
+                audited = spent
+                self._stop_if_failed()
+            if nudge and spent - nudged >= _NUDGE_SECONDS:
+                nudged = spent
+                self._nudge()
+            with self._recorder.changed:
+                return bool(reached())
+
+        def out_of_time(_: RetryCallState) -> bool:
+            nonlocal spent, last
+            now = time.monotonic()
+            # While this machine or the API server stalls, the target's clock stands still.
+            spent, last = spent + min(now - last, 2 * _TICK_SECONDS), now
+            return spent >= seconds
+
+        def sleep(at_most: float) -> None:
+            with self._recorder.changed:
+                if not reached():
+                    self._recorder.changed.wait(at_most)
+
+        retrying = Retrying(
+            retry=retry_if_not_result(bool),
+            stop=out_of_time,
+            wait=wait_fixed(_TICK_SECONDS),
+            sleep=sleep,
+            retry_error_callback=lambda _: False,
+        )
+        return retrying(attempt)
+
+    def for_kubernetes(self, reached: Callable[[], object], what: str) -> None:
+        """For what is no target's doing."""
+        if not self.until(reached, self._kubernetes_seconds):
+            raise HarnessError(f"waited {self._kubernetes_seconds:.0f} s for {what}")
+
+    def sleep(self, seconds: float) -> None:
+        self._wait(lambda: False, seconds, nudge=False)
+
+    def _stop_if_failed(self) -> None:
+        """A long wait after a violation adds nothing. A fresh one may only be one watch ahead of another."""
+        violations = judge(self._recorder.so_far()).violations
+        if violations and violations[0].at < self._recorder.now() - _AUDIT_SECONDS:
+            raise SettledError(violations[0].message)

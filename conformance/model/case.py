@@ -1,0 +1,48 @@
+"""The record of a case."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from conformance.model.hardware import Family
+
+_GITHUB = re.compile(r"([\w.-]+/[\w.-]+)#(\d+)")
+
+
+@dataclass(frozen=True)
+class Case:
+    """One variant of a case."""
+
+    id: str
+    variant: str
+    requirement: str
+    topic: str
+    families: Mapping[Family, str]
+    """The hardware of its first node, for each family on which it runs."""
+    features: tuple[str, ...]
+    """A target must claim them all."""
+    sources: tuple[str, ...]
+    cause: Literal["confirmed", "inferred"] | None
+    founding: bool
+    revision: int = 1
+    """It rises when the meaning changes, and not when the text does."""
+    provisional: bool = False
+    """Judged and shown, but not required."""
+
+    @property
+    def name(self) -> str:
+        return self.id if self.variant == "default" else f"{self.id}/{self.variant}"
+
+    @property
+    def level(self) -> Literal["core", "extended"]:
+        return "extended" if self.features else "core"
+
+    @property
+    def feature(self) -> str | None:
+        """Its features as a report shows them."""
+        return ", ".join(self.features) or None
+
+    @property
+    def links(self) -> list[str]:
+        return [_GITHUB.sub(r"https://github.com/\1/issues/\2", source) for source in self.sources]

@@ -1,0 +1,60 @@
+"""What a run's results add up to: for each family, and as an exit status."""
+
+from collections.abc import Mapping, Sequence
+
+from conformance.model.case import Case
+from conformance.model.hardware import Family
+from conformance.model.verdict import Verdict
+from conformance.report.model import FamilySummary, Provenance, Report, Result, Standing, TargetSummary
+from conformance.report.timings import typical
+from conformance.report.waivers import is_known, is_unexpected_pass
+
+
+def required_cases(family: Family, catalogue: Sequence[Case], target: TargetSummary) -> list[Case]:
+    # Where the claims are our reading, a failed feature is only a feature that we misread.
+    vouched = target.features.get(family, []) if target.claimed_by == "vendor" else []
+    return [case for case in catalogue if family in case.families and case.feature in (None, *vouched)]
+
+
+def summarize(
+    family: Family,
+    results: Sequence[Result],
+    catalogue: Sequence[Case],
+    target: TargetSummary,
+    components: Mapping[str, Provenance],
+) -> FamilySummary:
+    plain = [result for result in results if result.family == family and not (result.mutant or result.point)]
+    verdicts = {result.name: result.verdict for result in plain}
+    attempts = [attempt for result in plain for attempt in result.attempts]
+    cases = [case for case in catalogue if family in case.families]
+    claimed = target.features.get(family, [])
+    binding = required_cases(family, catalogue, target)
+    standing: Standing
+    if failed := sum(verdicts.get(case.name) is Verdict.FAIL for case in binding):
+        standing, conclusion = "not conformant", f"scheduler not conformant: {failed} of {len(binding)} binding failed"
+    elif unjudged := sum(verdicts.get(case.name) is not Verdict.PASS for case in binding):
+        standing, conclusion = "incomplete", f"incomplete: {unjudged} of {len(binding)} binding not judged"
+    elif target.control:
+        standing, conclusion = "incomplete", "a control is never certified"
+    else:
+        standing, conclusion = "conformant", "scheduler conformant"
+    untested = [name for name, provenance in components.items() if provenance != "real"]
+    of_feature = {feature: [verdicts.get(c.name) for c in cases if c.feature == feature] for feature in claimed}
+    return FamilySummary(
+        standing=standing,
+        conclusion=f"{conclusion}; {' and '.join(untested)} not tested",
+        features_passed=[feature for feature, seen in of_feature.items() if set(seen) == {Verdict.PASS}],
+        components=dict(components),
+        time_to_start=typical(attempt.time_to_start for attempt in attempts),
+        time_to_reuse=typical(attempt.time_to_reuse for attempt in attempts),
+    )
+
+
+def exit_status(report: Report) -> int:
+    results = report.results
+    if any((r.verdict is Verdict.FAIL and not is_known(r)) or is_unexpected_pass(r) for r in results):
+        return 1
+    verdicts = {each.verdict for result in results for each in result.attempts} | {r.verdict for r in results}
+    # A shard may have drawn only unsupported cases. The merge says whether the whole run judged any.
+    judged = report.shard or verdicts & {Verdict.PASS, Verdict.FAIL}
+    return 3 if Verdict.ERROR in verdicts or not report.complete or not judged else 0

@@ -1,0 +1,1 @@
+"""A report for people and for CI: terminal, HTML, JUnit, Markdown, comparisons and bundles."""

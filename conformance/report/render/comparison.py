@@ -1,0 +1,144 @@
+"""Several runs side by side, as tables that any format can show."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.model.hardware import FAMILIES, Family
+from conformance.report.folder import Run
+from conformance.report.model import Report, Result
+from conformance.report.render import markdown as md
+from conformance.report.render import pages, wording
+
+_NOTES = [
+    "Time to start is the median from a pod's creation to its first container, where there is room. Time to reuse is "
+    "the median from the end of a holder to the start of the pod that waited. Both depend on the host and its load.",
+    "A dash is a case that the run did not have, and a star marks a case whose verdicts differ.",
+]
+
+
+@dataclass(frozen=True)
+class Entrant:
+    run: Run
+    home: Path
+    """Where its folder is, as seen from the page."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    look: str = ""
+    """A verdict or a standing."""
+    link: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[Cell]]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    notes: list[str]
+    tables: list[Table]
+
+
+def compare(entrants: Sequence[Entrant]) -> Comparison:
+    named = dict(zip(_labels(entrants), entrants, strict=True))
+    reports = {label: entrant.run.report for label, entrant in named.items()}
+    notes = list(_NOTES)
+    if len({report.catalogue_version for report in reports.values()}) > 1:
+        notes.append("The runs used different catalogues, so a case of one name may have changed between them.")
+    notes += [f"{label}: {wording.extent(report)}." for label, report in reports.items() if wording.extent(report)]
+    matrices = [matrix for family in FAMILIES if (matrix := _matrix(family, reports)).rows]
+    return Comparison(notes, [_standings(named), *matrices, _setups(reports)])
+
+
+def as_markdown(comparison: Comparison) -> str:
+    def shown(cell: Cell) -> str:
+        text = md.link(cell.text, cell.link) if cell.link else md.text(cell.text)
+        return f"**{text}**" if cell.look in ("fail", "error", "not conformant") else text
+
+    parts = ["# Conformance reports compared", "Written by `conformance compare`.", *map(md.text, comparison.notes)]
+    for table in comparison.tables:
+        rows = [list(map(shown, row)) for row in table.rows]
+        parts += [f"## {table.title}", md.table(list(map(md.text, table.header)), rows)]
+    return "\n\n".join(parts) + "\n"
+
+
+def as_html(comparison: Comparison) -> str:
+    return pages.fill("comparison.html", comparison=comparison)
+
+
+def _labels(entrants: Sequence[Entrant]) -> list[str]:
+    """The target's name and version, and for those that share them, whatever first tells them apart."""
+    details: list[Callable[[Entrant], str]] = [
+        lambda entrant: entrant.run.path.resolve().name,
+        lambda entrant: f"{entrant.run.report.began:%Y-%m-%d %H:%M}",
+        lambda entrant: f"run {[id(each) for each in entrants].index(id(entrant)) + 1}",
+    ]
+    labels = []
+    for entrant in entrants:
+        label = entrant.run.report.target.label
+        alike = [other for other in entrants if other.run.report.target.label == label]
+        telling = next(detail for detail in details if len(set(map(detail, alike))) == len(alike))
+        labels.append(label if len(alike) == 1 else f"{label} ({telling(entrant)})")
+    return labels
+
+
+def _standings(named: dict[str, Entrant]) -> Table:
+    rows = []
+    for label, entrant in named.items():
+        report = entrant.run.report
+        page = "report.html" if (entrant.run.path / "report.html").is_file() else "report.json"
+        for family, summary in report.families.items():
+            results = [result for result in report.results if result.family == family]
+            rest = [wording.counts(results), *map(wording.seconds, (summary.time_to_start, summary.time_to_reuse))]
+            name = Cell(label, link=str(entrant.home / page))
+            rows.append([name, Cell(family), Cell(summary.standing, summary.standing), *map(Cell, rest)])
+    return Table("Standing", ["Run", "Family", "Standing", "Results", "Time to start", "Time to reuse"], rows)
+
+
+def _matrix(family: Family, reports: dict[str, Report]) -> Table:
+    columns = {
+        label: results
+        for label, report in reports.items()
+        if (results := {r.title.replace(f" [{family}]", ""): r for r in report.results if r.family == family})
+    }
+    cases = {name: result for results in columns.values() for name, result in results.items()}
+    rows = []
+    for name, case in sorted(cases.items(), key=lambda entry: not entry[1].founding):
+        found = [results.get(name) for results in columns.values()]
+        differs = len({result.verdict for result in found if result}) > 1
+        rows.append([Cell(name + " *" * differs), Cell(case.feature or "core"), *map(_verdict, found)])
+    return Table(f"Cases on {family}", ["Case", "Core or feature", *columns], rows)
+
+
+def _verdict(result: Result | None) -> Cell:
+    if result is None:
+        return Cell("-", "absent")
+    return Cell(wording.outcome(result) + f": {', '.join(result.kinds)}" * bool(result.kinds), result.verdict)
+
+
+def _setups(reports: dict[str, Report]) -> Table:
+    rows = [
+        [
+            label,
+            f"{report.began:%Y-%m-%d}",
+            f"{report.kubernetes}, {report.cluster}",
+            f"{report.suite_version}, {report.catalogue_version}",
+            "; ".join(dict.fromkeys(f"{host.jobs} jobs on {host.cpus} CPUs" for host in report.hosts)),
+            report.target.claimed_by,
+            "; ".join(dict.fromkeys(_stand_ins(report))),
+        ]
+        for label, report in reports.items()
+    ]
+    header = ["Run", "Date", "Kubernetes", "Suite, catalogue", "Load", "Features claimed by", "Not real"]
+    return Table("What was tested", header, [list(map(Cell, row)) for row in rows])
+
+
+def _stand_ins(report: Report) -> list[str]:
+    parts = [(name, how) for summary in report.families.values() for name, how in summary.components.items()]
+    return sorted(f"{name} {how}" for name, how in parts if how != "real")

@@ -1,0 +1,1 @@
+"""The pytest hooks of the first process and of its workers."""

@@ -1,0 +1,186 @@
+"""A target as host processes."""
+
+import json
+import threading
+from functools import partial
+
+from conformance.backends.binaries import GO_SETTINGS
+from conformance.backends.protocol import Machine
+from conformance.kube.api import Obj
+from conformance.model import history as h
+from conformance.model.errors import CannotStageError
+from conformance.process.waiting import poll
+from conformance.targets import wiring
+from conformance.targets.host.instance import Instance, Replica, post
+from conformance.targets.installation import Site
+from conformance.targets.spec.loading import prerequisite_files
+from conformance.targets.spec.placeholders import fill
+from conformance.targets.spec.schema import Component
+from conformance.targets.spec.target import Target
+
+_GRACE_SECONDS = 5
+_SCHEDULER_FLAGS = ("--config=config.json", "--secure-port=0", "--vmodule=server=3")
+"""It says that its caches are full only at that verbosity."""
+
+
+class Processes:
+    def __init__(self, target: Target, site: Site) -> None:
+        self._target, self._site, self._api = target, site, site.cluster.api
+        self._leader = Replica(target, site, "")
+        self._standby: Replica | None = None
+        self._instances: dict[str, Instance] = {}
+        self._machines: dict[str, Machine] = {}
+        self._objects: list[Obj] = []
+        self._untouched: Obj | str = ""
+        self._up = False
+        self._lock = threading.RLock()
+
+    def install(self) -> None:
+        self._objects = wiring.apply_prerequisites(
+            self._api, prerequisite_files(self._target), self._site.deadlines.start
+        )
+        self._untouched = wiring.dry_run(self._api, self._site.sample_pod)
+        self.revive()
+        self._wire_webhook()
+
+    def uninstall(self) -> None:
+        self._up = False
+        self._api.delete(wiring.WEBHOOK_PATH)
+        for instance in self._take(list(self._instances)):
+            instance.child.stop(_GRACE_SECONDS)
+        while self._objects:
+            self._api.delete(self._api.path_of(self._objects.pop()))
+
+    def node_up(self, machine: Machine) -> None:
+        self._machines[machine.name] = machine
+        if self._up:
+            self._start(self._on_node(machine))
+
+    def node_down(self, machine: Machine) -> None:
+        self._machines.pop(machine.name, None)
+        self._kill([name for name, instance in self._instances.items() if instance.machine is machine])
+
+    def kill(self) -> None:
+        self._up = False
+        self._kill(list(self._instances))
+
+    def revive(self) -> None:
+        self._up = True
+        on_nodes = [instance for machine in self._machines.values() for instance in self._on_node(machine)]
+        self._start([*self._on_cluster(self._leader), *on_nodes])
+
+    def restart(self, component: str) -> None:
+        with self._lock:
+            if instance := self._instances.get(component):
+                instance.child.kill()
+                self._start([instance])
+
+    def start_standby(self) -> None:
+        if not self._leases:
+            raise CannotStageError("a standby needs `leases` or a kube_scheduler in the target file")
+        self._standby = Replica(self._target, self._site, "-standby")
+        self._leader.elects = self._standby.elects = True
+        first = self._on_cluster(self._leader)
+        electing = first if self._target.file.leases else first[-1:]
+        self._kill([instance.name for instance in electing])
+        self._delete_leases()
+        self._start(electing)
+        for lease in self._leases:
+            poll(partial(self._api.find, lease), seconds=self._site.deadlines.start, what=f"a holder of {lease}")
+        self._start(self._on_cluster(self._standby))
+
+    def kill_leader(self) -> None:
+        assert self._standby is not None
+        self._kill([i.name for i in self._instances.values() if i.replica is self._leader and not i.machine])
+        self._delete_leases()
+        # A Service would now send the API server to the replica that is left.
+        self._leader = self._standby
+        self._wire_webhook()
+
+    def call_extender(self, verb: str, arguments: Obj) -> None:
+        scheduler = self._target.file.kube_scheduler
+        if scheduler is None or (extender := scheduler.extender) is None:
+            raise CannotStageError("the target file names no extender to call")
+        path, body = wiring.extender_call(extender, verb, arguments)
+        if path:
+            post(f"{fill(extender.url, self._leader.value).rstrip('/')}/{path}", body)
+
+    def crashed(self) -> h.Crashed | None:
+        with self._lock:
+            for instance in self._instances.values():
+                if (status := instance.child.died) is not None:
+                    return h.Crashed(instance.name, status, instance.child.tail())
+        return None
+
+    def log_ends(self) -> str:
+        return "\n".join(f"the log of {i.name} ends:\n{i.child.tail()}" for i in list(self._instances.values()))
+
+    def close(self) -> None:
+        self.kill()
+        self.uninstall()
+
+    @property
+    def _scheduler_name(self) -> str:
+        return fill(self._target.file.scheduler_name, self._target.value)
+
+    @property
+    def _leases(self) -> list[str]:
+        file = self._target.file
+        names = [*file.leases, *[f"kube-system/{self._scheduler_name}"] * bool(file.kube_scheduler)]
+        return [f"/apis/coordination.k8s.io/v1/namespaces/{name.replace('/', '/leases/')}" for name in names]
+
+    def _delete_leases(self) -> None:
+        """The wait for their expiry would be Kubernetes' own."""
+        for lease in self._leases:
+            self._api.delete(lease)
+
+    def _on_node(self, machine: Machine) -> list[Instance]:
+        return [Instance(c, self._leader, machine) for c in self._target.file.components if c.per == "node"]
+
+    def _on_cluster(self, replica: Replica) -> list[Instance]:
+        instances = [Instance(c, replica, None) for c in self._target.file.components if c.per == "cluster"]
+        if scheduler := self._target.file.kube_scheduler:
+            cluster = self._site.cluster
+            gates = [f"--feature-gates={gate}=true" for gate in cluster.feature_gates]
+            command = [str(cluster.programs["kube-scheduler"]), *_SCHEDULER_FLAGS, *gates]
+            # Filling its caches is part of the start, and no part of the first pod's deadline.
+            component = Component(name="kube-scheduler", command=command, env=GO_SETTINGS, ready_log="Handlers synced")
+            instance = Instance(component, replica, None)
+            configuration = wiring.scheduler_configuration(
+                self._scheduler_name, scheduler.extender, instance.value, elect=replica.elects
+            )
+            instance.write("config.json", json.dumps(configuration))
+            instances.append(instance)
+        return instances
+
+    def _start(self, instances: list[Instance]) -> None:
+        with self._lock:
+            for instance in instances:
+                instance.start()
+                self._instances[instance.name] = instance
+            for instance in instances:
+                poll(instance.ready, seconds=self._site.deadlines.start, what=instance.awaited)
+
+    def _take(self, names: list[str]) -> list[Instance]:
+        with self._lock:
+            return [self._instances.pop(name) for name in names]
+
+    def _kill(self, names: list[str]) -> None:
+        for instance in self._take(names):
+            instance.child.kill()
+
+    def _wire_webhook(self) -> None:
+        if (webhook := self._target.file.webhook) is None:
+            return
+        self._api.apply(wiring.webhook_configuration(webhook, self._leader.value, self._site.cluster.authority))
+        admitted = partial(wiring.dry_run, self._api, self._site.sample_pod)
+
+        def in_force() -> bool:
+            pod = admitted()
+            return isinstance(pod, dict) and pod != self._untouched
+
+        def why_not() -> str:
+            outcome = said if isinstance(said := admitted(), str) else "the pod came back unchanged"
+            return f"the webhook to change a pod that asks for a share: {outcome}\n{self.log_ends()}"
+
+        poll(in_force, seconds=self._site.deadlines.start, what=why_not)

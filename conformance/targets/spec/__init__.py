@@ -1,0 +1,1 @@
+"""The target file: its format, its checks and its settings."""

@@ -1,0 +1,131 @@
+"""From a target's name or file, and the user's settings, to a Target. Every mistake is a UsageError."""
+
+import glob
+import json
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from conformance.dialects.base import Dialect
+from conformance.files.bundled import FIXTURES
+from conformance.files.documents import read_document
+from conformance.kube.api import Obj
+from conformance.model.errors import UsageError, suggestion
+from conformance.targets.artifacts.charts import open_chart
+from conformance.targets.spec import placeholders
+from conformance.targets.spec.checks import check_file
+from conformance.targets.spec.schema import Helm, TargetFile
+from conformance.targets.spec.settings import Given
+from conformance.targets.spec.target import Target
+
+_UPGRADE = "upgrade."
+_POLICIES = ("Fail", "Ignore")
+
+
+def shipped_targets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((FIXTURES / "targets").glob("*.yaml"))}
+
+
+def read_target_file(name: str) -> tuple[Path, TargetFile]:
+    shipped = shipped_targets()
+    path = shipped.get(name) or Path(name).expanduser().absolute()
+    if name not in shipped and not path.exists():
+        raise UsageError(f"--target {name}: there is no such file, and no such target; {suggestion(name, shipped)}")
+    file = read_document(path, TargetFile)
+    check_file(path, file)
+    return path, file
+
+
+def load_target(
+    name: str,
+    overrides: Mapping[str, str],
+    *,
+    chart: str = "",
+    values: Sequence[Path] = (),
+    kubernetes: str = "",
+    cluster: str = "local",
+) -> Target:
+    path, file = read_target_file(name)
+    own = {key: value for key, value in overrides.items() if not key.startswith(_UPGRADE)}
+    later = {key.removeprefix(_UPGRADE): overrides[key] for key in overrides.keys() - own.keys()}
+    installed = file.pods.helm if file.pods and (cluster == "kind" or not file.components) else None
+    if values and not (chart or installed):
+        raise UsageError(f"--values {values[0]}: values need a chart, and {file.name} installs none; pass --chart")
+    given = Given(path, file, own)
+    objects, unhonoured = None, []
+    if reference := chart or (_own_chart(given, installed) if installed and values else ""):
+        with open_chart(reference, release=file.name, kubernetes=kubernetes) as opened:
+            shipped = [path.parent / given.filled(each) for each in installed.values] if installed else []
+            objects = opened.render([*shipped, *values])
+            unhonoured = [] if installed else opened.unhonoured(values, given.resolve)
+    target = _target(given, objects)
+    # An installed chart takes effect whether or not the dialect reads it.
+    needless = Dialect.resolve({}, ()).warnings if installed else ()
+    return target.model_copy(
+        update={
+            "upgrade": _target(given.upgraded(later), objects) if later or file.upgrade else None,
+            "chart": chart,
+            "values": tuple(values),
+            "warnings": (*(warning for warning in target.warnings if warning not in needless), *unhonoured),
+        }
+    )
+
+
+def choices(target: Target, setting: str) -> list[Obj]:
+    command = placeholders.fill_all(target.file.settings[setting].choices_from, target.value)
+    try:
+        listed = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=60).stdout)
+        return [{"name": choice["name"], **choice} for choice in listed]
+    except (OSError, subprocess.SubprocessError, ValueError, TypeError, KeyError) as error:
+        raise UsageError(f"{target.path}: settings.{setting}.choices_from: {error}") from error
+
+
+def prerequisite_files(target: Target) -> list[Path]:
+    files = []
+    for index, pattern in enumerate(target.file.prerequisites):
+        filled = placeholders.fill(pattern, lambda name: glob.escape(str(target.value(name))))
+        found = sorted(glob.glob(filled, root_dir=target.path.parent))  # noqa: PTH207 - Path.glob takes no absolute one
+        if not found:
+            raise UsageError(f"{target.path}: prerequisites[{index}]: no file matches {filled}")
+        files += [target.path.parent / name for name in found]
+    return files
+
+
+def _own_chart(given: Given, helm: Helm) -> str:
+    reference = given.filled(helm.chart)
+    return str(given.path.parent / reference) if reference and "://" not in reference else reference
+
+
+def _target(given: Given, chart: Sequence[Obj] | None) -> Target:
+    resolution = given.resolve(chart)
+    target = Target(
+        path=given.path,
+        file=given.file,
+        settings=dict(resolution.settings),
+        version="",
+        lacks=resolution.lacks,
+        warnings=resolution.warnings,
+        artifacts=given.artifacts,
+    )
+    _check_values(target, given.overrides)
+    version = resolution.version or placeholders.fill(given.file.identity.version, target.value)
+    return target.model_copy(update={"version": version or "unknown"})
+
+
+def _check_values(target: Target, overrides: Mapping[str, str]) -> None:
+    path, file = target.path, target.file
+    for name, value in overrides.items():
+        if value and file.settings[name].choices_from:
+            valid = [choice["name"] for choice in choices(target, name)]
+            if value not in valid:
+                raise UsageError(f"{path}: settings.{name}: {value!r} is not valid; {suggestion(value, valid)}")
+    if file.webhook and (policy := placeholders.fill(file.webhook.failure_policy, target.value)) not in _POLICIES:
+        raise UsageError(f"{path}: webhook.failure_policy: {policy!r} is not valid; {suggestion(policy, _POLICIES)}")
+    for index, component in enumerate(file.components):
+        if all(name.startswith(("settings.", "here")) for _, name in placeholders.names_in(component.command[0])):
+            program = placeholders.fill(component.command[0], target.value)
+            if not shutil.which(program) or ("/" in program and not Path(program).is_absolute()):
+                cure = "give an absolute path, one that starts with ${here}, or a name on PATH"
+                raise UsageError(f"{path}: components[{index}].command: there is no program {program!r}; {cure}")
+    prerequisite_files(target)

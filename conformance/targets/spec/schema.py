@@ -1,0 +1,257 @@
+"""The format of a target file. The docstrings become the descriptions of its JSON Schema."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from conformance.files.documents import Document
+from conformance.model.deadlines import MAX_PERIOD
+from conformance.model.errors import suggestion
+from conformance.model.features import FEATURES
+from conformance.model.hardware import Family
+from conformance.targets.spec import placeholders
+
+SCHEMA_VERSION = 1
+SERVICE_URL = re.compile(
+    r"(?P<scheme>https?)://(?P<name>[-a-z0-9]+)\.(?P<namespace>[-a-z0-9]+)\.svc:(?P<port>\d+)(?P<path>/.*)?"
+)
+
+
+def _feature(name: str) -> str:
+    if name not in FEATURES:
+        raise ValueError(f"there is no feature {name!r}; {suggestion(name, FEATURES)}")
+    return name
+
+
+def _lease(name: str) -> str:
+    if not re.fullmatch(r"[-a-z0-9]+/[-.a-z0-9]+", name):
+        raise ValueError(f"{name!r} is not of the form NAMESPACE/NAME")
+    return name
+
+
+def _as_typed(value: object) -> object:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+Feature = Annotated[str, AfterValidator(_feature), Field(json_schema_extra={"enum": list(FEATURES)})]
+Text = Annotated[str, BeforeValidator(_as_typed, json_schema_input_type=str | float | bool)]
+Name = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=40)]
+Lease = Annotated[str, AfterValidator(_lease)]
+Period = Annotated[float, Field(ge=0, le=MAX_PERIOD)]
+
+
+class Identity(Document):
+    organization: str
+    project: str
+    version: Text
+    """A release or a commit. It may be a placeholder such as `${settings.version}`.
+    The word `kubernetes` stands for the cluster's version."""
+    url: str = ""
+
+
+class InImage(Document):
+    """Where a program is in a container image, for users who hold the image and not the binary."""
+
+    setting: str
+    """The setting of type `image` that names the image."""
+    paths: Annotated[list[str], Field(min_length=1)]
+    """The program is the first of these that the image has."""
+
+
+class Setting(Document):
+    """A value that `--set NAME=VALUE` overrides and `${settings.NAME}` reads."""
+
+    description: str = ""
+    type: Literal["text", "program", "path", "image"] = "text"
+    """A program is an executable's path or its name on PATH; reports carry its hash. A path must exist.
+    An image is a reference, or the path of a saved image."""
+    in_image: InImage | None = None
+    """For a program: where to take it from if it is not given."""
+    default: Text | list[Text] | None = None
+    """Without one, the setting is required."""
+    choices_from: list[Text] = []
+    """A command that prints the valid values as a JSON list of objects with a `name`."""
+
+
+class Component(Document):
+    """One process of the target."""
+
+    name: Name
+    command: Annotated[list[Text], Field(min_length=1)]
+    per: Literal["cluster", "node"] = "cluster"
+    env: dict[str, Text] = {}
+    """Beside KUBECONFIG, which is always set."""
+    in_cluster: bool = False
+    """Also gives it a pod's way to the API: the two variables, and a service account's files in its own /var/run."""
+    files: dict[str, Text] = {}
+    """Written below its working directory before it starts: relative path to content."""
+    ready: Text = ""
+    """`HOST:PORT` that must accept, or a URL that must answer 2xx. By default, its first request to the API."""
+    ready_log: Text = ""
+    """Words that it must also have logged since it started."""
+
+    @field_validator("files")
+    @classmethod
+    def _stay_inside(cls, files: dict[str, str]) -> dict[str, str]:
+        if outside := [name for name in files if name.startswith("/") or ".." in name.split("/")]:
+            raise ValueError(f"{outside[0]!r} must be a path below the component's working directory")
+        return files
+
+
+class ExtenderCalls(Document):
+    """Where an extender takes its calls."""
+
+    url: str
+    filter_verb: str = "filter"
+    bind_verb: str = "bind"
+    node_cache_capable: bool = True
+    """Whether it is sent node names and not whole Node objects."""
+
+
+class Extender(ExtenderCalls):
+    """How kube-scheduler calls the target."""
+
+    managed_resources: list[str]
+    prioritize_verb: str = ""
+    ignored_by_scheduler: bool = True
+    """Whether kube-scheduler leaves the counting of those resources to the extender."""
+
+
+class KubeScheduler(Document):
+    """A stock kube-scheduler of the cluster's version, run as part of the target under `scheduler_name`."""
+
+    extender: Extender | None = None
+
+
+class Webhook(Document):
+    """A mutating webhook for the creation of pods."""
+
+    url: str
+    """It must be `https`, and served with `${tls.cert}` and `${tls.key}`."""
+    failure_policy: str = "Fail"
+    """`Fail` or `Ignore`, as the product ships it."""
+    review_versions: list[str] = ["v1"]
+    routes_pods: bool = True
+    """Whether it gives pods their `scheduler_name`."""
+
+
+class Helm(Document):
+    """A chart, installed under the target's name."""
+
+    chart: str = ""
+    """A folder or an archive, relative to this file, or an `oci://` or `https://` address. `--chart` overrides it."""
+    namespace: Name = "kube-system"
+    """If the install has to make it, the uninstall deletes it."""
+    values: list[str] = []
+    """Files of values, relative to this file. Those of `--values` come after them."""
+
+
+class Build(Document):
+    """An image that each run builds with the host's engine. `${pods.image}` names it."""
+
+    dockerfile: str
+    context: str
+    """Both are relative to this file."""
+    args: dict[str, Text] = {}
+
+
+class PodsSection(Document):
+    """The target as its users install it. `--cluster kind` prefers this to `components`."""
+
+    manifests: list[str] = []
+    """YAML files relative to this file, in whose strings placeholders are filled in. Globs are allowed."""
+    helm: Helm | None = None
+    build: Build | None = None
+    images: dict[str, Text] = {}
+    """By the name of a container: the image that replaces its own, unless this is empty."""
+    extender: ExtenderCalls | None = None
+    """Its `url` is a Service's, such as `http://NAME.NAMESPACE.svc:PORT`. The target is ready once it answers."""
+    routes_pods: bool = False
+    """Whether a webhook among its objects gives pods their `scheduler_name`."""
+
+    @field_validator("extender")
+    @classmethod
+    def _names_a_service(cls, extender: ExtenderCalls | None) -> ExtenderCalls | None:
+        if extender and not SERVICE_URL.fullmatch(extender.url):
+            raise ValueError(f"url: {extender.url!r} is not of the form http[s]://NAME.NAMESPACE.svc:PORT[/PATH]")
+        return extender
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.manifests) == bool(self.helm):
+            raise ValueError("give either manifests or helm")
+        return self
+
+
+class Kubernetes(Document):
+    minimum: Annotated[Text, Field(pattern=r"^1\.\d+$")] = "1.29"
+    feature_gates: list[str] = []
+    """Turned on in every component of the cluster."""
+
+
+class TargetFile(Document):
+    """A scheduler under test."""
+
+    schema_version: int
+    name: Name
+    identity: Identity
+    dialect: str
+    """A dialect's name, or `file.py:Class` relative to this file."""
+    families: Annotated[list[Family], Field(min_length=1)]
+    family_dialects: dict[Family, str] = {}
+    """Families that speak another dialect."""
+    features: list[Feature] = []
+    """Claimed for every family."""
+    family_features: dict[Family, list[Feature]] = {}
+    """Claimed for one family."""
+    claimed_by: Literal["vendor", "suite"] = "vendor"
+    """`suite`: the features are our reading, so an extended `fail` costs the feature and not the family."""
+    control: bool = False
+    """A control tests the cases, and is never certified."""
+    period: Period = 0
+    """The seconds that it may take to notice a change or to retry a pod. Added to the deadlines."""
+    release_delay: Period = 0
+    """The seconds for which it keeps an ended pod's share by design. Added to the deadline for placing a pod."""
+    kubernetes: Kubernetes = Kubernetes()
+    settings: dict[str, Setting] = {}
+    upgrade: dict[str, Text] = {}
+    """The settings of the version that `upgrade` cases change to. `--set upgrade.NAME=VALUE` adds to them."""
+    prerequisites: list[str] = []
+    """YAML files of CRDs and other objects, applied before the components start. Globs are allowed."""
+    scheduler_name: str = ""
+    """Pods name it themselves, unless a webhook `routes_pods`."""
+    components: list[Component] = []
+    leases: list[Lease] = []
+    """Each `NAMESPACE/NAME` by which its components elect a leader, when `${elect}` is true. For `failover`."""
+    kube_scheduler: KubeScheduler | None = None
+    webhook: Webhook | None = None
+    pods: PodsSection | None = None
+    listens_everywhere: bool = False
+    """It binds a fixed port on every address, so its processes run only inside a local worker's namespaces."""
+
+    @property
+    def routes_pods(self) -> bool:
+        """Whether a webhook gives pods their `scheduler_name`."""
+        return self.webhook.routes_pods if self.webhook else bool(self.pods and self.pods.routes_pods)
+
+    @field_validator("schema_version")
+    @classmethod
+    def _known_version(cls, version: int) -> int:
+        if version != SCHEMA_VERSION:
+            raise ValueError(f"this release reads version {SCHEMA_VERSION}, not {version}")
+        return version
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        names = [component.name for component in self.components] + ["kube-scheduler"] * bool(self.kube_scheduler)
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"components: two are named {twice[0]!r}")
+        if self.kube_scheduler and self.scheduler_name in ("", "default-scheduler"):
+            raise ValueError("scheduler_name: kube_scheduler needs a name other than the cluster's own scheduler's")
+        if self.pods and names and self.pods.routes_pods != bool(self.webhook and self.webhook.routes_pods):
+            raise ValueError("pods.routes_pods: it must agree with webhook.routes_pods")
+        for field, name in placeholders.names_in(self.model_dump()):
+            if not field.startswith("pods.") and name in placeholders.OF_PODS:
+                raise ValueError(f"{field}: ${{{name}}} means something only under `pods`")
+        return self

@@ -1,0 +1,136 @@
+"""Decides each setting of a target: `--set` first, then the chart, then the file's default."""
+
+import hashlib
+import os
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from conformance.dialects.base import Resolution
+from conformance.dialects.registry import find_dialect
+from conformance.kube.api import Obj
+from conformance.model.errors import UsageError, suggestion
+from conformance.targets.artifacts.images import is_saved, program_from
+from conformance.targets.spec import placeholders
+from conformance.targets.spec.schema import InImage, TargetFile
+
+
+class Given:
+    """The settings as the user and the file give them, checked, before the dialect has its say."""
+
+    def __init__(self, path: Path, file: TargetFile, overrides: Mapping[str, str]) -> None:
+        self.path = path
+        self.file = file
+        self.overrides = overrides
+        for key in overrides.keys() - file.settings.keys():
+            raise UsageError(f"{path}: settings: there is no setting {key!r}; {suggestion(key, file.settings)}")
+        self._images = {name: setting.in_image for name, setting in file.settings.items() if setting.in_image}
+        self._values: dict[str, str | list[str]] = {}
+        self._decided: dict[str, str] = {}
+        self.artifacts: dict[str, str] = {}
+        for name, place in self._images.items():
+            self._take_program(name, place)
+        self._values = {name: self._value(name) for name in file.settings}
+        for name, setting in file.settings.items():
+            if setting.type == "program" and self._values[name]:
+                self.artifacts[name] = _hash(Path(str(self._values[name])))
+
+    def upgraded(self, changes: Mapping[str, str]) -> "Given":
+        """The second version may come as an image where the first is a program, or the other way round."""
+        ours = {name: self._from_file(name, text) for name, text in self.file.upgrade.items()}
+        changes = {**ours, **changes}
+        replaced = {name for name, place in self._images.items() if place.setting in changes}
+        replaced |= {place.setting for name, place in self._images.items() if name in changes}
+        kept = {key: value for key, value in self.overrides.items() if key not in replaced}
+        return Given(self.path, self.file, {**kept, **changes})
+
+    def filled(self, text: str) -> str:
+        """With the placeholders that are known so far."""
+        known = {f"settings.{name}": value for name, value in self._values.items()}
+        known |= {"here": str(self.path.parent), "python": sys.executable}
+        return placeholders.fill(text, lambda name: known.get(name, f"${{{name}}}"))
+
+    def resolve(self, chart: Sequence[Obj] | None) -> Resolution:
+        """The dialect's resolution, with every setting in it."""
+        if chart is None:
+            return self._chartless
+        resolution = self._ask_dialect(chart)
+        typed = {name: self._chartless.settings[name] for name in self.overrides}
+        return replace(resolution, settings={**resolution.settings, **typed})
+
+    @cached_property
+    def _chartless(self) -> Resolution:
+        return self._ask_dialect(None)
+
+    def _ask_dialect(self, chart: Sequence[Obj] | None) -> Resolution:
+        try:
+            resolution = find_dialect(self.file.dialect, self.path.parent).resolve(dict(self._values), chart)
+        except UsageError as error:
+            raise UsageError(f"{self.path}: {error}") from error
+        return replace(resolution, settings={**self._values, **resolution.settings})
+
+    def _take_program(self, name: str, place: InImage) -> None:
+        where, settings = f"{self.path}: settings.{name}", self.file.settings
+        image = self.overrides.get(place.setting, settings[place.setting].default)
+        if self.overrides.get(name) and self.overrides.get(place.setting) and self._all_given(place.setting):
+            raise UsageError(f"{where}: give either {name} or {place.setting}, not both")
+        if self.overrides.get(name) or (settings[name].default and not self.overrides.get(place.setting)):
+            if not image or self._all_given(place.setting):
+                self._decided[place.setting] = ""
+        elif image:
+            source = str(self._value(place.setting))
+            try:
+                extracted = program_from(source, place.paths)
+            except UsageError as error:
+                raise UsageError(f"{self.path}: settings.{place.setting}: {error}") from error
+            self._decided[name], self.artifacts[place.setting] = str(extracted.program), extracted.digest
+        elif settings[name].default is None:
+            cure = f"pass --set {name}=PATH, or --set {place.setting}=REF to take it from an image"
+            raise UsageError(f"{where}: is required; {cure}. {settings[name].description}".strip())
+
+    def _all_given(self, image: str) -> bool:
+        """Whether the user has given every program that is in an image, which is then of no use."""
+        return all(self.overrides.get(name) for name, place in self._images.items() if place.setting == image)
+
+    def _value(self, name: str) -> str | list[str]:
+        if name in self._decided:
+            return self._decided[name]
+        setting = self.file.settings[name]
+        where = f"{self.path}: settings.{name}"
+        if isinstance(setting.default, list):
+            return self.overrides[name].split() if name in self.overrides else list(map(self.filled, setting.default))
+        value = self.overrides.get(name, setting.default and self.filled(setting.default))
+        if value is None:
+            raise UsageError(f"{where}: is required; pass --set {name}=VALUE. {setting.description}".strip())
+        if setting.type == "text" or not value:
+            return value
+        found = self._located(name, value)
+        if setting.type == "image" and not is_saved(value, found):
+            return value
+        if setting.type == "program" and not found.exists() and (on_path := shutil.which(value)):
+            found = Path(on_path).absolute()
+        if not found.exists():
+            raise UsageError(f"{where}: {found} does not exist")
+        if setting.type == "program" and not (found.is_file() and os.access(found, os.X_OK)):
+            raise UsageError(f"{where}: {found} is not an executable file")
+        return str(found)
+
+    def _from_file(self, name: str, text: str) -> str:
+        """A value of the file's, as the user would have to type it."""
+        value, kind = self.filled(text), self.file.settings[name].type
+        beside = self.path.parent / value
+        is_path = is_saved(value, beside) if kind == "image" else kind != "text" and beside.exists()
+        return str(beside) if value and is_path and not value.startswith("~") else value
+
+    def _located(self, name: str, value: str) -> Path:
+        """What the user types is relative to the user, and what the file says is relative to the file."""
+        expanded = os.path.expanduser(value)  # noqa: PTH111 - Path's raises for an unknown user
+        return (Path.cwd() if name in self.overrides else self.path.parent) / expanded
+
+
+def _hash(program: Path) -> str:
+    with program.open("rb") as content:
+        return f"sha256:{hashlib.file_digest(content, 'sha256').hexdigest()}"

@@ -1,0 +1,49 @@
+"""A target file with its settings decided: what a run tests."""
+
+import sys
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from conformance.dialects.base import Dialect
+from conformance.dialects.registry import find_dialect
+from conformance.model.hardware import Family
+from conformance.targets.spec.schema import TargetFile
+
+
+class Target(BaseModel, frozen=True):
+    path: Path
+    file: TargetFile
+    settings: dict[str, str | list[str]]
+    version: str
+    lacks: tuple[str, ...] = ()
+    """The families and features that the file claims and this version, or these settings, do not have."""
+    warnings: tuple[str, ...] = ()
+    artifacts: dict[str, str] = {}
+    """The hash of each program and the digest of each image, by setting."""
+    chart: str = ""
+    """From `--chart`."""
+    values: tuple[Path, ...] = ()
+    """From `--values`."""
+    upgrade: "Target | None" = None
+
+    @property
+    def families(self) -> list[Family]:
+        return [family for family in self.file.families if family not in self.lacks]
+
+    def features(self, family: Family) -> list[str]:
+        claimed = [*self.file.features, *self.file.family_features.get(family, ())]
+        return [name for name in claimed if name not in self.lacks and (name != "upgrade" or self.upgrade)]
+
+    def with_settings(self, changes: dict[str, str]) -> "Target":
+        upgrade = self.upgrade and self.upgrade.with_settings(changes)
+        return self.model_copy(update={"settings": {**self.settings, **changes}, "upgrade": upgrade})
+
+    def dialect(self, family: Family) -> type[Dialect]:
+        return find_dialect(self.file.family_dialects.get(family, self.file.dialect), self.path.parent)
+
+    def value(self, placeholder: str) -> str | list[str]:
+        """The placeholders that are known before any cluster exists."""
+        if placeholder.startswith("settings."):
+            return self.settings[placeholder.removeprefix("settings.")]
+        return {"python": sys.executable, "here": str(self.path.parent)}[placeholder]
