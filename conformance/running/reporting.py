@@ -17,6 +17,7 @@ from conformance.report.render import publishing
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
 from conformance.running.results import combined
+from conformance.targets.spec.target import Target
 
 _PAGE_SHARE = 0.02
 """The most of a run's time that goes into keeping report.html current."""
@@ -81,7 +82,7 @@ class Reporter:
             seed=plan.seed,
             timeout_scale=plan.timeout_scale,
             deadlines=plan.deadlines,
-            families={f: summarize(f, results, cases, target, self._components(f)) for f in families},
+            families={f: summarize(f, results, cases, target, components_of(plan.target, f)) for f in families},
             results=results,
         )
 
@@ -104,12 +105,14 @@ class Reporter:
             warnings=list(target.warnings),
         )
 
-    def _components(self, family: Family) -> dict[str, Provenance]:
-        components: dict[str, Provenance] = {"Kubernetes": "real", "scheduler": "real"}
-        if (node_side := self.plan.target.dialect(family).node_side) != "none":
-            components["device plugin"] = node_side
-        components["devices"] = "emulated"
-        return components
+
+def components_of(target: Target, family: Family) -> dict[str, Provenance]:
+    """Which parts of a trial are the real ones."""
+    components: dict[str, Provenance] = {"Kubernetes": "real", "scheduler": "real"}
+    if (node_side := target.dialect(family).node_side) != "none":
+        components["device plugin"] = node_side
+    components["devices"] = "emulated"
+    return components
 
 
 def _host(jobs: int) -> Host:

@@ -1,0 +1,4 @@
+"""The numbered catalogues."""
+
+CATALOGUE = 2
+"""The one that this release runs."""
