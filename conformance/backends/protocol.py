@@ -12,6 +12,8 @@ from conformance.node.containers import ContainerListener
 
 HARNESS_LABEL = "conformance/harness"
 """On a webhook that this process serves."""
+RESERVED_TAINT = {"key": "conformance/spare", "effect": "NoSchedule"}
+"""No pod of a case tolerates it."""
 
 
 class Machine(Protocol):
@@ -71,8 +73,13 @@ class Cluster(Protocol):
     def containers(self) -> Containers | None:
         """None where the container runtime is emulated."""
 
-    def machine(self, name: str, labels: Mapping[str, str], listener: ContainerListener, logs: Path) -> Machine:
-        """A clean node that is switched off. Raises CannotStageError if there is none to be had."""
+    def machine(
+        self, name: str, labels: Mapping[str, str], listener: ContainerListener, logs: Path, *, reserved: bool = False
+    ) -> Machine:
+        """A clean node that is switched off. Raises CannotStageError if there is none to be had.
+
+        A reserved one registers with `RESERVED_TAINT`.
+        """
 
     def keep_a_node_up(self, listener: ContainerListener, logs: Path) -> None:
         """Ensures a node that takes no pod and stays up: with every node down, Kubernetes evicts nothing."""

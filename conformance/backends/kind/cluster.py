@@ -72,7 +72,9 @@ class KindCluster:
             self.close()
             raise
 
-    def machine(self, name: str, labels: Mapping[str, str], listener: ContainerListener, logs: Path) -> KindMachine:
+    def machine(
+        self, name: str, labels: Mapping[str, str], listener: ContainerListener, logs: Path, *, reserved: bool = False
+    ) -> KindMachine:
         taken = [machine.worker for machine in self._machines.values() if not machine.removed]
         worker = next((worker for worker in self._workers if worker not in taken), None)
         if worker is None:
@@ -86,6 +88,7 @@ class KindCluster:
             listener=listener,
             log=logs / f"kubelet-{name}.log",
             seconds=self._seconds,
+            reserved=reserved,
         )
         return self._machines[name]
 

@@ -7,6 +7,7 @@ from trustme import CA
 
 from conformance.backends.kind.runtime import RuntimeEvents
 from conformance.backends.kind.worker import KindWorker
+from conformance.backends.protocol import RESERVED_TAINT
 from conformance.kube.api import Api, ApiError
 from conformance.node.containers import ContainerListener
 from conformance.process.waiting import poll
@@ -27,6 +28,7 @@ class KindMachine:
         listener: ContainerListener,
         log: Path,
         seconds: float,
+        reserved: bool,
     ) -> None:
         self.name, self.worker = name, worker
         self.kubelet_dir = worker.home
@@ -39,7 +41,8 @@ class KindMachine:
         # The worker's network plugin goes on using the range that the worker was first given.
         networks = {"podCIDR": worker.pod_networks[0], "podCIDRs": worker.pod_networks}
         metadata = {"name": name, "labels": {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", **labels}}
-        api.create({"apiVersion": "v1", "kind": "Node", "metadata": metadata, "spec": networks})
+        spec = {**networks, "taints": [RESERVED_TAINT] if reserved else []}
+        api.create({"apiVersion": "v1", "kind": "Node", "metadata": metadata, "spec": spec})
 
     def power_on(self) -> None:
         self._set_booting(booting=True)

@@ -47,7 +47,9 @@ class LocalCluster:
             self.close()
             raise
 
-    def machine(self, name: str, labels: Mapping[str, str], listener: ContainerListener, logs: Path) -> LocalMachine:
+    def machine(
+        self, name: str, labels: Mapping[str, str], listener: ContainerListener, logs: Path, *, reserved: bool = False
+    ) -> LocalMachine:
         self._machines[name] = LocalMachine(
             name,
             labels=labels,
@@ -58,13 +60,13 @@ class LocalCluster:
             api=self.api,
             listener=listener,
             log=logs / f"kubelet-{name}.log",
-            tainted=name == _SPARE,
+            reserved=reserved,
         )
         return self._machines[name]
 
     def keep_a_node_up(self, listener: ContainerListener, logs: Path) -> None:
         if _SPARE not in self._machines:
-            spare = self.machine(_SPARE, {}, listener, logs)
+            spare = self.machine(_SPARE, {}, listener, logs, reserved=True)
             spare.open_for_pods()
             spare.power_on()
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from conformance.backends.binaries import GO_SETTINGS
+from conformance.backends.protocol import RESERVED_TAINT
 from conformance.kube.api import Api, Obj
 from conformance.node.containers import ContainerListener
 from conformance.node.runtime import Runtime
@@ -37,7 +38,7 @@ class LocalMachine:
         api: Api,
         listener: ContainerListener,
         log: Path,
-        tainted: bool,
+        reserved: bool,
     ) -> None:
         self.name = name
         self.kubelet_dir = home / "lib" / "kubelet"
@@ -49,7 +50,7 @@ class LocalMachine:
         for folder in (self.kubelet_dir, home / "log"):
             folder.mkdir(parents=True)
         self._runtime = Runtime(home / "cri.sock", listener)
-        (home / "config.json").write_text(json.dumps(_configuration(home / "cri.sock", feature_gates, tainted)))
+        (home / "config.json").write_text(json.dumps(_configuration(home / "cri.sock", feature_gates, reserved)))
         self._flags = [
             f"--config={home / 'config.json'}",
             f"--kubeconfig={kubeconfig}",
@@ -118,13 +119,13 @@ class LocalMachine:
             (self.kubelet_dir / "device-plugins" / "kubelet.sock").unlink(missing_ok=True)
 
 
-def _configuration(runtime: Path, feature_gates: Sequence[str], tainted: bool) -> Obj:
+def _configuration(runtime: Path, feature_gates: Sequence[str], reserved: bool) -> Obj:
     return {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "kind": "KubeletConfiguration",
         "containerRuntimeEndpoint": f"unix://{runtime}",
         "featureGates": dict.fromkeys(["KubeletInUserNamespace", *feature_gates], True),
-        "registerWithTaints": [{"key": "conformance/spare", "effect": "NoSchedule"}] if tainted else [],
+        "registerWithTaints": [RESERVED_TAINT] if reserved else [],
         # It is also the timeout of a heartbeat, which a busy machine would miss if it were shorter.
         "nodeStatusUpdateFrequency": "500ms",
         # A real cluster's. Reports twice a second would hide a scheduler that knows a node only once it changes.
