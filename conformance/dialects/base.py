@@ -53,6 +53,11 @@ class Dialect(ABC):
     pod_records: ClassVar[tuple[str, ...]] = ()
     """The pod annotations in which the target keeps state."""
     node_records: ClassVar[tuple[str, ...]] = ()
+    """The node annotations in which the target keeps state."""
+    expiry: ClassVar[float] = 0
+    """The seconds of the protocol's longest timer, after which the target changes its mind by itself."""
+    total_refusals: ClassVar[tuple[str, ...]] = ()
+    """Words of a PodScheduled message which show that a total over nodes, such as a queue's, refused the pod."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -74,8 +79,12 @@ class Dialect(ABC):
         """The target's record of a bound pod, or None where it has none."""
         return None
 
-    def dress(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
+    def mutate_pod(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
         """Adds to a pod whatever limits cannot say, and returns the objects that must exist before it."""
+        return self.dress(pod, containers, hardware)
+
+    def dress(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
+        """The earlier name of `mutate_pod`. A dialect may override either."""
         return ()
 
     def advertised_slices(self, node: Obj) -> Mapping[str, int] | None:

@@ -29,10 +29,12 @@ class InstaSlice(Dialect):
             raise CannotExpressError(f"InstaSlice gives a pod one slice without media engines, and not {share}")
         return {nvidia.mig_resource(share.profile): 1}
 
-    def dress(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
+    def mutate_pod(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
         if len(containers) > 1:
             raise CannotExpressError("InstaSlice takes pods of one container only")
         return ()
+
+    dress = mutate_pod
 
     def attach(self, node: NodeSide) -> None:
         """Does what the emulator's instructions ask of the user, in place of the agent's discovery of the cards."""

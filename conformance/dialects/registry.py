@@ -9,6 +9,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 from conformance.dialects.base import Dialect
+from conformance.model.deadlines import MAX_EXPIRY
 from conformance.model.errors import UsageError, suggestion
 
 _GROUP = "conformance.dialects"
@@ -37,6 +38,10 @@ def find_dialect(name: str, folder: Path) -> type[Dialect]:
     lacking = sorted(found.__abstractmethods__) + ([] if hasattr(found, "families") else ["families"])
     if lacking:
         raise UsageError(f"{name} lacks {', '.join(lacking)}")
+    if not (isinstance(found.expiry, int | float) and 0 <= found.expiry <= MAX_EXPIRY):
+        raise UsageError(f"{name}: expiry: expected seconds from 0 to {MAX_EXPIRY:g}, not {found.expiry!r}")
+    if isinstance(found.total_refusals, str):
+        raise UsageError(f"{name}: total_refusals: expected a tuple of texts, not one text")
     return found
 
 

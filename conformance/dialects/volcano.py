@@ -29,6 +29,8 @@ class Volcano(Dialect):
     families = ("vgpu",)
     pod_records = (_ALLOCATED, _TO_ALLOCATE, _NODE, _TIME)
     node_records = (_REGISTER, _HANDSHAKE)
+    # A pod that its queue turns away is tried on no node, so it gets its job's message and not a node's reason.
+    total_refusals = ("pod group is not ready",)
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         assert isinstance(share, Vgpu)

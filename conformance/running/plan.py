@@ -57,7 +57,9 @@ class Plan(BaseModel, frozen=True):
     @property
     def deadlines(self) -> Deadlines:
         file = self.target.file
-        return Deadlines().stretched(scale=self.timeout_scale, period=file.period, release_delay=file.release_delay)
+        return Deadlines().stretched(
+            scale=self.timeout_scale, period=file.period, release_delay=file.release_delay, expiry=self.target.expiry
+        )
 
     def target_of(self, trial: Trial) -> Target:
         return self.target.with_settings({"mutant": trial.mutant}) if trial.mutant else self.target

@@ -42,7 +42,7 @@ class Dra(Dialect):
         claim_spec(share, hardware)
         return {}
 
-    def dress(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
+    def mutate_pod(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
         templates: dict[str, Obj] = {}
         for container, written in zip(containers, containers_of(pod), strict=True):
             if container.share:
@@ -68,6 +68,8 @@ class Dra(Dialect):
             for name, template in templates.items()
         ]
         return [_CLASS, *templates.values()]
+
+    dress = mutate_pod
 
     def attach(self, node: NodeSide) -> None:
         publish = partial(self._publish, node)

@@ -35,6 +35,8 @@ class Hami(Dialect):
     families = ("vgpu",)
     pod_records = (_ALLOCATED, hami_plugin.TO_ALLOCATE, hami_plugin.NODE, hami_plugin.PHASE)
     node_records = (hami_plugin.REGISTER, hami_plugin.HANDSHAKE, hami_plugin.LOCK)
+    # Its scheduler asks a node's plugin to report, and acts on the silence a minute later.
+    expiry = 60
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         assert isinstance(share, Vgpu)

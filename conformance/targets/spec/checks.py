@@ -15,6 +15,7 @@ _EARLY = ("identity.", "settings.", "prerequisites", "scheduler_name", "webhook.
 def check_file(path: Path, file: TargetFile) -> None:
     _check_sections(path, file)
     _check_settings(path, file)
+    _check_caveats(path, file)
     _check_placeholders(path, file)
     _check_addresses(path, file)
     _check_dialects(path, file)
@@ -44,6 +45,16 @@ def _check_settings(path: Path, file: TargetFile) -> None:
             raise UsageError(f"{where}.in_image.setting: {lack}")
     for name in file.upgrade.keys() - file.settings.keys():
         raise UsageError(f"{path}: upgrade: there is no setting {name!r}; {suggestion(name, file.settings)}")
+
+
+def _check_caveats(path: Path, file: TargetFile) -> None:
+    for index, caveat in enumerate(file.caveats):
+        where = f"{path}: caveats[{index}]"
+        if caveat.family and caveat.family not in file.families:
+            raise UsageError(f"{where}.family: {caveat.family} is not among the families")
+        for field, names in (("when", caveat.when), ("unless", caveat.unless)):
+            for name in names.keys() - file.settings.keys():
+                raise UsageError(f"{where}.{field}: there is no setting {name!r}; {suggestion(name, file.settings)}")
 
 
 def _check_addresses(path: Path, file: TargetFile) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from conformance.files.documents import Document
-from conformance.model.deadlines import MAX_PERIOD
+from conformance.model.deadlines import MAX_EXPIRY, MAX_PERIOD
 from conformance.model.errors import suggestion
 from conformance.model.features import FEATURES
 from conformance.model.hardware import Family
@@ -34,9 +34,14 @@ def _as_typed(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
 
 
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
 Feature = Annotated[str, AfterValidator(_feature), Field(json_schema_extra={"enum": list(FEATURES)})]
 Text = Annotated[str, BeforeValidator(_as_typed, json_schema_input_type=str | float | bool)]
 Name = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=40)]
+Patterns = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=Text | list[Text])]
 Lease = Annotated[str, AfterValidator(_lease)]
 Period = Annotated[float, Field(ge=0, le=MAX_PERIOD)]
 
@@ -190,6 +195,23 @@ class Kubernetes(Document):
     """Turned on in every component of the cluster."""
 
 
+class Caveat(Document):
+    """A failure that rests on one of the product's settings. Reports print it beside the verdict."""
+
+    case: str
+    """A case's id, for all its variants, or `id/variant`."""
+    family: Family | None = None
+    """Without one, every family."""
+    setting: Annotated[str, Field(min_length=1)]
+    """In the product's own words, such as `failurePolicy: Ignore`."""
+    text: Annotated[str, Field(min_length=1)]
+    """What the verdict is with the other value."""
+    when: dict[str, Patterns] = {}
+    """It applies only if each of these settings of the file has one of these values. `*` and `?` are wildcards."""
+    unless: dict[str, Patterns] = {}
+    """It does not apply if any of these settings has one of these values. Of a list, any one item counts."""
+
+
 class TargetFile(Document):
     """A scheduler under test."""
 
@@ -213,6 +235,11 @@ class TargetFile(Document):
     """The seconds that it may take to notice a change or to retry a pod. Added to the deadlines."""
     release_delay: Period = 0
     """The seconds for which it keeps an ended pod's share by design. Added to the deadline for placing a pod."""
+    expiry: Annotated[float, Field(ge=0, le=MAX_EXPIRY)] = 0
+    """The seconds of its longest timer, after which it changes its mind by itself. A lasting state is watched for
+    twice as long. A longer timer of its dialect takes precedence."""
+    caveats: list[Caveat] = []
+    """Failures that rest on a setting."""
     kubernetes: Kubernetes = Kubernetes()
     settings: dict[str, Setting] = {}
     upgrade: dict[str, Text] = {}

@@ -1,6 +1,7 @@
 """A target file with its settings decided: what a run tests."""
 
 import sys
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -35,6 +36,22 @@ class Target(BaseModel, frozen=True):
         claimed = [*self.file.features, *self.file.family_features.get(family, ())]
         return [name for name in claimed if name not in self.lacks and (name != "upgrade" or self.upgrade)]
 
+    @property
+    def expiry(self) -> float:
+        """The longest timer that the file or any of its dialects declares."""
+        return max(self.file.expiry, *(self.dialect(family).expiry for family in self.file.families))
+
+    def caveats(self, case_name: str, family: Family) -> list[str]:
+        """What to say beside a failure of this case, under these settings."""
+        return [
+            f"This verdict rests on the setting {caveat.setting}. {caveat.text}"
+            for caveat in self.file.caveats
+            if caveat.case in (case_name, case_name.partition("/")[0])
+            and caveat.family in (None, family)
+            and all(self._is_set_to(name, patterns) for name, patterns in caveat.when.items())
+            and not any(self._is_set_to(name, patterns) for name, patterns in caveat.unless.items())
+        ]
+
     def with_settings(self, changes: dict[str, str]) -> "Target":
         upgrade = self.upgrade and self.upgrade.with_settings(changes)
         return self.model_copy(update={"settings": {**self.settings, **changes}, "upgrade": upgrade})
@@ -47,3 +64,8 @@ class Target(BaseModel, frozen=True):
         if placeholder.startswith("settings."):
             return self.settings[placeholder.removeprefix("settings.")]
         return {"python": sys.executable, "here": str(self.path.parent)}[placeholder]
+
+    def _is_set_to(self, name: str, patterns: list[str]) -> bool:
+        value = self.settings[name]
+        items = [value] if isinstance(value, str) else value
+        return any(fnmatchcase(item, pattern) for item in items for pattern in patterns)
