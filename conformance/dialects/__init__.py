@@ -1,1 +1,1 @@
-"""One module per scheduler protocol."""
+"""`api` is what every dialect builds on. Beside it is one module or package for each scheduler's protocol."""

@@ -2,17 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 
-from conformance.dialects import nvidia
-from conformance.dialects.base import Dialect
-from conformance.dialects.node_side import NodeSide
-from conformance.faults.writes import Write
-from conformance.kube.api import Obj, quantity
-from conformance.model.errors import CannotExpressError
-from conformance.model.grant import Grant, Part, Promise
-from conformance.model.hardware import Hardware
-from conformance.model.share import Container, Mig, Share
-from conformance.node.containers import Delivery
-from conformance.node.silicon import Silicon
+from conformance.dialects.api import (
+    CannotExpressError,
+    Container,
+    Delivery,
+    Dialect,
+    Grant,
+    Hardware,
+    Mig,
+    NodeSide,
+    Obj,
+    Part,
+    Promise,
+    Share,
+    Silicon,
+    Write,
+    nvidia,
+    quantity,
+)
 
 _VERSION = "inference.codeflare.dev/v1alpha1"
 _OBJECTS = f"/apis/{_VERSION}/namespaces/default/instaslices"
@@ -56,7 +63,7 @@ class InstaSlice(Dialect):
 
     def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
         grant = self._allocation(silicon.node, pod["metadata"]["uid"])
-        return Promise((grant,)) if grant else None
+        return Promise((grant,), containers=(pod["spec"]["containers"][0]["name"],)) if grant else None
 
     def advertised_slices(self, node: Obj) -> Mapping[str, int]:
         return nvidia.mig_capacity(node)

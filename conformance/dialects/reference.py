@@ -4,18 +4,30 @@ import json
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from conformance.dialects import nvidia
-from conformance.dialects.base import Dialect
-from conformance.dialects.follower import Follower, Turn
-from conformance.dialects.node_side import NodeSide
-from conformance.faults.writes import Write
-from conformance.kube.api import Obj, annotations
-from conformance.model.grant import Grant, Part, Promise
-from conformance.model.hardware import Hardware
-from conformance.model.share import Mig, Share, Vgpu
-from conformance.node.containers import Delivery
-from conformance.node.device_plugin import AllocateError, DevicePlugin
-from conformance.node.silicon import Silicon
+from conformance.dialects.api import (
+    AllocateError,
+    Delivery,
+    DevicePlugin,
+    Dialect,
+    Follower,
+    Grant,
+    Hardware,
+    Mig,
+    NodeSide,
+    Obj,
+    Part,
+    Promise,
+    Share,
+    Silicon,
+    Turn,
+    Vgpu,
+    Write,
+    annotations,
+    containers_of,
+    limits_of,
+    nvidia,
+    promise_by_slot,
+)
 
 _RECORD, _INVENTORY, _SLICES = "reference.conformance/record", "reference.conformance/inventory", "slices.conformance/"
 
@@ -50,9 +62,12 @@ class Reference(Dialect):
     def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
         try:
             grants = json.loads(annotations(pod)[_RECORD])["containers"]
-            return Promise(tuple(tuple(Part(**{**u, "units": tuple(u["units"])}) for u in uses) for uses in grants))
+            slots = [tuple(Part(**{**use, "units": tuple(use["units"])}) for use in uses) for uses in grants]
         except (KeyError, ValueError, TypeError):
             return None
+        # The record has a slot for each container that asks, and none for a plain one.
+        resources = {nvidia.GPU, *(nvidia.mig_resource(profile.name) for profile in silicon.hardware.profiles)}
+        return promise_by_slot(slots, [each for each in containers_of(pod) if limits_of(each).keys() & resources])
 
     def advertised_slices(self, node: Obj) -> Mapping[str, int]:
         return nvidia.mig_capacity(node)

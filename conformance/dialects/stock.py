@@ -3,17 +3,24 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from conformance.dialects import neuron, nvidia
-from conformance.dialects.base import Dialect
-from conformance.dialects.node_side import NodeSide
-from conformance.kube.api import Obj
-from conformance.model.errors import CannotExpressError
-from conformance.model.grant import Grant, Part
-from conformance.model.hardware import Hardware
-from conformance.model.share import Mig, NeuronDevices, Share, Vgpu
-from conformance.node.containers import Delivery
-from conformance.node.device_plugin import DevicePlugin
-from conformance.node.silicon import Silicon
+from conformance.dialects.api import (
+    CannotExpressError,
+    Delivery,
+    DevicePlugin,
+    Dialect,
+    Grant,
+    Hardware,
+    Mig,
+    NeuronDevices,
+    NodeSide,
+    Obj,
+    Part,
+    Share,
+    Silicon,
+    Vgpu,
+    aws,
+    nvidia,
+)
 
 
 class Stock(Dialect):
@@ -22,7 +29,7 @@ class Stock(Dialect):
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         match share:
             case NeuronDevices(1):
-                return {neuron.DEVICE: 1}
+                return {aws.DEVICE: 1}
             case Mig(profile) if profile == hardware.profiles[0].name:
                 return {nvidia.mig_resource(profile): share.count}
             case Mig():
@@ -38,7 +45,7 @@ class Stock(Dialect):
     def attach(self, node: NodeSide) -> None:
         allocate = partial(self._allocate, node)
         if node.hardware.family == "neuron":
-            node.serve(DevicePlugin(neuron.DEVICE, partial(self._neuron_ids, node), allocate))
+            node.serve(DevicePlugin(aws.DEVICE, partial(self._neuron_ids, node), allocate))
         elif node.hardware.family == "vgpu":
             node.serve(DevicePlugin(nvidia.GPU, lambda: nvidia.slot_ids(node.hardware), allocate))
         else:
@@ -49,7 +56,7 @@ class Stock(Dialect):
 
     def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
         if silicon.hardware.family == "neuron":
-            return neuron.neuron_grant(delivery, silicon.hardware)
+            return aws.neuron_grant(delivery, silicon.hardware)
         if isinstance(share, Vgpu):
             # Time slicing delivers no limits: the container is trusted to keep to what it meant to use.
             return tuple(Part(c, memory=share.memory or 0, compute=share.compute) for c in nvidia.visible(delivery))
@@ -72,6 +79,6 @@ class Stock(Dialect):
     def _allocate(self, node: NodeSide, ids: Sequence[str]) -> Delivery:
         node.silicon.open()
         if node.hardware.family == "neuron":
-            return neuron.neuron_delivery(neuron.DEVICE, list(map(int, ids)), node.hardware)
+            return aws.neuron_delivery(aws.DEVICE, list(map(int, ids)), node.hardware)
         devices = ids if node.hardware.family == "mig" else [slot.rpartition("-")[0] for slot in ids]
         return Delivery({nvidia.VISIBLE: ",".join(devices)})

@@ -4,18 +4,31 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache, partial
 
-from conformance.dialects import nvidia
-from conformance.dialects.base import Dialect, Resolution, Settings
-from conformance.dialects.node_side import NodeSide
-from conformance.dialects.versions import Version, parse_version, said_by
-from conformance.kube.api import Obj, annotate, annotations
-from conformance.model.errors import UsageError
-from conformance.model.grant import Grant, Promise
-from conformance.model.hardware import Hardware
-from conformance.model.share import Share, Vgpu
-from conformance.node.containers import Delivery
-from conformance.node.device_plugin import AllocateError, DevicePlugin
-from conformance.node.silicon import DriverError, Silicon
+from conformance.dialects.api import (
+    AllocateError,
+    Delivery,
+    DevicePlugin,
+    Dialect,
+    DriverError,
+    Grant,
+    Hardware,
+    NodeSide,
+    Obj,
+    Promise,
+    Resolution,
+    Settings,
+    Share,
+    Silicon,
+    UsageError,
+    Version,
+    Vgpu,
+    annotate,
+    annotations,
+    limits_of,
+    nvidia,
+    parse_version,
+    said_by,
+)
 
 _NUMBER, _MEMORY, _CORES = "volcano.sh/vgpu-number", "volcano.sh/vgpu-memory", "volcano.sh/vgpu-cores"
 _REGISTER, _HANDSHAKE = "volcano.sh/node-vgpu-register", "volcano.sh/node-vgpu-handshake"
@@ -46,7 +59,9 @@ class Volcano(Dialect):
         return nvidia.vgpu_grant(delivery)
 
     def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
-        return nvidia.slots_promise(annotations(pod).get(_ALLOCATED), annotations(pod).get(_TO_ALLOCATE))
+        # The scheduler writes a slot only for a container that asks (resourcereqs), and reads none by its position.
+        asking = [each for each in pod["spec"]["containers"] if limits_of(each).keys() & {_NUMBER, _MEMORY}]
+        return nvidia.slots_promise(annotations(pod).get(_ALLOCATED), annotations(pod).get(_TO_ALLOCATE), asking)
 
     @classmethod
     def resolve(cls, settings: Settings, chart: Sequence[Obj] | None) -> Resolution:

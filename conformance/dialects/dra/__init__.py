@@ -9,16 +9,26 @@ from functools import partial
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from conformance.dialects.base import Context, Dialect, containers_of
+from conformance.dialects.api import (
+    Container,
+    Context,
+    Delivery,
+    Dialect,
+    DraPlugin,
+    DriverError,
+    Grant,
+    Hardware,
+    NodeSide,
+    Obj,
+    Part,
+    PreparedDevice,
+    Promise,
+    Share,
+    Silicon,
+    containers_of,
+    quantity,
+)
 from conformance.dialects.dra.devices import DRIVER, claim_spec, offers, slice_spec
-from conformance.dialects.node_side import NodeSide
-from conformance.kube.api import Obj, quantity
-from conformance.model.grant import Grant, Part, Promise
-from conformance.model.hardware import Hardware
-from conformance.model.share import Container, Share
-from conformance.node.containers import Delivery
-from conformance.node.dra_plugin import DraPlugin, PreparedDevice
-from conformance.node.silicon import DriverError, Silicon
 
 _VERSION = "resource.k8s.io/v1"
 _CDI = f"{DRIVER}/claim="
@@ -82,10 +92,11 @@ class Dra(Dialect):
 
     def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
         made = {each["name"]: each.get("resourceClaimName") for each in pod["status"].get("resourceClaimStatuses", ())}
-        wanted = [made.get(use["name"]) for c in containers_of(pod) for use in c["resources"].get("claims", ())]
+        uses = [(c["name"], use["name"]) for c in containers_of(pod) for use in c["resources"].get("claims", ())]
+        wanted = [made.get(claim) for _, claim in uses]
         claims = [self._claim(pod["metadata"]["namespace"], name) if name else {} for name in wanted]
         grants = tuple(_allocated(claim, silicon.hardware) for claim in claims)
-        return Promise(grants) if grants and all(grants) else None
+        return Promise(grants, containers=tuple(container for container, _ in uses)) if grants and all(grants) else None
 
     def _claim(self, namespace: str, name: str) -> Obj:
         return self.api.find(f"/apis/{_VERSION}/namespaces/{namespace}/resourceclaims/{name}") or {}

@@ -3,11 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from conformance.kube.api import Obj
-from conformance.model.errors import CannotExpressError
-from conformance.model.grant import Grant, Part
-from conformance.model.hardware import Hardware
-from conformance.model.share import Mig, NeuronCores, NeuronDevices, Share, Vgpu
+from conformance.dialects.api import (
+    CannotExpressError,
+    Grant,
+    Hardware,
+    Mig,
+    NeuronCores,
+    NeuronDevices,
+    Obj,
+    Part,
+    Share,
+    Vgpu,
+)
 
 DRIVER = "accelerator.conformance.test"
 _COUNTERS = "silicon"

@@ -4,26 +4,35 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from conformance.dialects import nvidia
-from conformance.dialects.base import Dialect, Resolution, Settings
+from conformance.dialects.api import (
+    Delivery,
+    DevicePlugin,
+    Dialect,
+    Grant,
+    Hardware,
+    NodeSide,
+    Obj,
+    Promise,
+    Resolution,
+    Settings,
+    Share,
+    Silicon,
+    UsageError,
+    Version,
+    Vgpu,
+    annotations,
+    containers_of,
+    nvidia,
+    parse_version,
+    said_by,
+)
 from conformance.dialects.hami import plugin as hami_plugin
 from conformance.dialects.hami.chart import settings_from_chart
-from conformance.dialects.node_side import NodeSide
-from conformance.dialects.versions import Version, parse_version, said_by
-from conformance.kube.api import Obj, annotations
-from conformance.model.errors import UsageError
-from conformance.model.grant import Grant, Promise
-from conformance.model.hardware import Hardware
-from conformance.model.share import Share, Vgpu
-from conformance.node.containers import Delivery
-from conformance.node.device_plugin import DevicePlugin
-from conformance.node.silicon import Silicon
 
 _OLDEST, _NEWEST = (2, 4), (2, 10)
 _SINCE: dict[str, Version] = {
     "neuron": (2, 7, 0),
     "quota": (2, 7, 0),
-    "device-health": (2, 7, 0),
     "init-containers": (2, 9, 0),
     "sidecars": (2, 9, 0),
 }
@@ -43,8 +52,7 @@ class Hami(Dialect):
         return nvidia.vgpu_limits(share)
 
     def attach(self, node: NodeSide) -> None:
-        version = parse_version(str(self.context.settings.get("version", ""))) or (*_NEWEST, 0)
-        plugin = hami_plugin.Plugin(self.api, node, version)
+        plugin = hami_plugin.Plugin(self.api, node, self._version)
         node.serve(DevicePlugin(nvidia.GPU, lambda: nvidia.slot_ids(node.hardware), plugin.allocate))
         # The real plugin reports every 30 s. Answering each request at once would loop on the older releases.
         node.publish(plugin.register, every=2)
@@ -53,7 +61,11 @@ class Hami(Dialect):
         return nvidia.vgpu_grant(delivery)
 
     def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
-        return nvidia.slots_promise(annotations(pod).get(_ALLOCATED), annotations(pod).get(hami_plugin.TO_ALLOCATE))
+        # Every release's plugin takes a slot's index for its container's (GetNextDeviceRequest), plain ones counted.
+        # From v2.10 the scheduler does too, to tell what init containers hold from what the others do.
+        counted = containers_of(pod) if self._version >= _SINCE["init-containers"] else pod["spec"]["containers"]
+        notes = annotations(pod)
+        return nvidia.slots_promise(notes.get(_ALLOCATED), notes.get(hami_plugin.TO_ALLOCATE), counted)
 
     def quota(self, memory: int) -> Mapping[str, object]:
         return {"limits.nvidia.com/gpumem": memory}
@@ -84,6 +96,10 @@ class Hami(Dialect):
             lacks=tuple(feature for feature, since in _SINCE.items() if version < since),
             warnings=tuple(warnings),
         )
+
+    @property
+    def _version(self) -> Version:
+        return parse_version(str(self.context.settings.get("version", ""))) or (*_NEWEST, 0)
 
 
 def _version_of(binary: str) -> str:

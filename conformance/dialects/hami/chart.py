@@ -6,9 +6,7 @@ from typing import Any
 
 import yaml
 
-from conformance.dialects.base import Resolution
-from conformance.kube.api import Obj
-from conformance.model.errors import UsageError
+from conformance.dialects.api import Obj, Resolution, UsageError
 
 _DEVICE_CONFIG = "device-config.yaml"
 # These say where the process listens, reads and writes, which is for the target file to say.

@@ -4,13 +4,18 @@ import json
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from conformance.dialects import nvidia
-from conformance.dialects.node_side import NodeSide
-from conformance.dialects.versions import Version
-from conformance.kube.api import Api, Obj, annotate, annotations
-from conformance.node.containers import Delivery
-from conformance.node.device_plugin import AllocateError
-from conformance.node.silicon import DriverError
+from conformance.dialects.api import (
+    AllocateError,
+    Api,
+    Delivery,
+    DriverError,
+    NodeSide,
+    Obj,
+    Version,
+    annotate,
+    annotations,
+    nvidia,
+)
 
 REGISTER, HANDSHAKE, LOCK = "hami.io/node-nvidia-register", "hami.io/node-handshake", "hami.io/mutex.lock"
 TO_ALLOCATE, NODE, PHASE = "hami.io/vgpu-devices-to-allocate", "hami.io/vgpu-node", "hami.io/bind-phase"

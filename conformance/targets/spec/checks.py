@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from conformance.dialects.registry import find_dialect
+from conformance.dialects.api.registry import find_dialect
 from conformance.model.errors import UsageError, suggestion
 from conformance.targets.spec import placeholders
 from conformance.targets.spec.schema import TargetFile

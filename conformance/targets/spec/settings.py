@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from conformance.dialects.base import Resolution
-from conformance.dialects.registry import find_dialect
+from conformance.dialects.api import Resolution
+from conformance.dialects.api.registry import find_dialect
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError, suggestion
 from conformance.targets.artifacts.images import is_saved, program_from

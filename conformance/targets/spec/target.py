@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from conformance.dialects.base import Dialect
-from conformance.dialects.registry import find_dialect
+from conformance.dialects.api import Dialect
+from conformance.dialects.api.registry import find_dialect
 from conformance.model.hardware import Family
 from conformance.targets.spec.schema import TargetFile
 

@@ -1,10 +1,20 @@
 """Everything that a dialect of your own may import. `docs/dialects.md` writes one from start to finish."""
 
-from conformance.dialects.base import Context, Dialect, Resolution
-from conformance.dialects.follower import Follower, Turn
-from conformance.dialects.node_side import NodeSide
+from conformance.dialects.api import aws, nvidia
+from conformance.dialects.api.base import (
+    Context,
+    Dialect,
+    Resolution,
+    Settings,
+    containers_of,
+    limits_of,
+    promise_by_slot,
+)
+from conformance.dialects.api.follower import Follower, Turn
+from conformance.dialects.api.node_side import NodeSide
+from conformance.dialects.api.versions import Version, parse_version, said_by
 from conformance.faults.writes import Write
-from conformance.kube.api import Api, Obj, annotations, pod_path
+from conformance.kube.api import Api, Obj, annotate, annotations, pod_path, quantity
 from conformance.model.errors import CannotExpressError, UsageError
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import Hardware
@@ -37,12 +47,23 @@ __all__ = [
     "PreparedDevice",
     "Promise",
     "Resolution",
+    "Settings",
     "Share",
     "Silicon",
     "Turn",
     "UsageError",
+    "Version",
     "Vgpu",
     "Write",
+    "annotate",
     "annotations",
+    "aws",
+    "containers_of",
+    "limits_of",
+    "nvidia",
+    "parse_version",
     "pod_path",
+    "promise_by_slot",
+    "quantity",
+    "said_by",
 ]

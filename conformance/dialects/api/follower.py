@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from conformance.dialects.base import Context, containers_of, limits_of
+from conformance.dialects.api.base import Context, containers_of, limits_of
 from conformance.kube.api import Obj, quantity
 from conformance.model.errors import HarnessError
 from conformance.node.device_plugin import AllocateError

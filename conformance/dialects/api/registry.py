@@ -8,7 +8,7 @@ from importlib.metadata import EntryPoint, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
-from conformance.dialects.base import Dialect
+from conformance.dialects.api.base import Dialect
 from conformance.model.deadlines import MAX_EXPIRY
 from conformance.model.errors import UsageError, suggestion
 
@@ -47,7 +47,7 @@ def find_dialect(name: str, folder: Path) -> type[Dialect]:
 
 def _entry(name: str) -> EntryPoint:
     if name in _OURS:
-        return EntryPoint(name, f"{__package__}.{name}:{_OURS[name]}", _GROUP)
+        return EntryPoint(name, f"conformance.dialects.{name}:{_OURS[name]}", _GROUP)
     installed = entry_points(group=_GROUP)
     if name not in installed.names:
         raise UsageError(f"there is no dialect {name!r}; {suggestion(name, [*_OURS, *installed.names])}")

@@ -1,7 +1,8 @@
 """What several dialects share of NVIDIA's conventions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from conformance.dialects.api.base import promise_by_slot
 from conformance.kube.api import Obj, quantity
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import Hardware
@@ -78,14 +79,15 @@ def _parse_card(text: str) -> Part | None:
         return None
 
 
-def slots_promise(allocated: str | None, to_allocate: str | None) -> Promise | None:
+def slots_promise(allocated: str | None, to_allocate: str | None, containers: Sequence[Obj]) -> Promise | None:
+    """`containers` are those for which the protocol has a slot."""
     if allocated is None:
         return None
-    return Promise(tuple(filter(None, parse_slots(allocated))), pending=any(parse_slots(to_allocate or "")))
+    return promise_by_slot(parse_slots(allocated), containers, pending=any(parse_slots(to_allocate or "")))
 
 
 def next_slot(text: str, count: int) -> Grant:
-    """Slots are taken in order and not by position, since releases differ on those of containers without a card."""
+    """The real plugins give each Allocate call the first slot that is not empty, whichever container it is for."""
     grant = next(filter(None, parse_slots(text)), ())
     if len(grant) != count:
         raise AllocateError(

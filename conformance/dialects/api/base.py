@@ -1,0 +1,127 @@
+"""One scheduler protocol: how a pod asks, how a node advertises, how a device is delivered, where it is recorded."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from conformance.dialects.api.node_side import NodeSide
+from conformance.faults.writes import Write
+from conformance.kube.api import Api, Obj
+from conformance.model.grant import Grant, Promise
+from conformance.model.hardware import Family, Hardware
+from conformance.model.share import Container, Share
+from conformance.node.containers import Delivery
+from conformance.node.silicon import Silicon
+
+Settings = Mapping[str, str | list[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """What a dialect is given for one trial."""
+
+    api: Api
+    """The API, under the identity of the node side."""
+    settings: Settings
+    pods_on: Callable[[str], list[Obj]]
+    """The pods that are bound to a node, in the order of their binds."""
+    guessed: Callable[[Sequence[Obj]], None]
+    """Records that the node side had to choose between these pods, so that a wrong choice is `error`, not `fail`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resolution:
+    """What a dialect makes of a target's settings, once for a run."""
+
+    settings: Settings = field(default_factory=dict)
+    """Settings to add or replace."""
+    version: str = ""
+    lacks: tuple[str, ...] = ()
+    """The families and features that the target file claims and this version does not have."""
+    warnings: tuple[str, ...] = ()
+
+
+class Dialect(ABC):
+    """A base class and not a Protocol, so that a later release can add a method without breaking yours."""
+
+    families: ClassVar[tuple[Family, ...]]
+    node_side: ClassVar[Literal["emulated", "inferred", "none"]] = "emulated"
+    """Whether `attach` follows the real plugin's source, follows documents alone, or stands in for no plugin."""
+    ships_node_side: ClassVar[bool] = True
+    """Whether the node side is part of the product, and so goes when that is uninstalled."""
+    pod_records: ClassVar[tuple[str, ...]] = ()
+    """The pod annotations in which the target keeps state."""
+    node_records: ClassVar[tuple[str, ...]] = ()
+    """The node annotations in which the target keeps state."""
+    expiry: ClassVar[float] = 0
+    """The seconds of the protocol's longest timer, after which the target changes its mind by itself."""
+    total_refusals: ClassVar[tuple[str, ...]] = ()
+    """Words of a PodScheduled message which show that a total over nodes, such as a queue's, refused the pod."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.api = context.api
+
+    @abstractmethod
+    def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
+        """The resource limits of a container with this share. Raises CannotExpressError if there is no way to ask."""
+
+    @abstractmethod
+    def attach(self, node: NodeSide) -> None:
+        """Starts the node side. Called at each install, each boot and each restart of the plugin."""
+
+    @abstractmethod
+    def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
+        """The devices that a container can use, read from what reached it."""
+
+    def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
+        """The target's record of a bound pod, or None where it has none."""
+        return None
+
+    def mutate_pod(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
+        """Adds to a pod whatever limits cannot say, and returns the objects that must exist before it."""
+        return self.dress(pod, containers, hardware)
+
+    def dress(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
+        """The earlier name of `mutate_pod`. A dialect may override either."""
+        return ()
+
+    def advertised_slices(self, node: Obj) -> Mapping[str, int] | None:
+        """The count of each MIG profile that a Node object advertises, or None where the protocol has no counts."""
+        return None
+
+    def records_release(self, write: Write, pod: Obj) -> bool:
+        """Whether this write records that the pod's slice is gone."""
+        return False
+
+    def quota(self, memory: int) -> Mapping[str, object] | None:
+        """The `hard` limits of a ResourceQuota on that many MiB of vGPU memory."""
+        return None
+
+    def configure(self, hardware: Hardware) -> Hardware:
+        """The hardware as the target's settings would set it up, such as with another split count."""
+        return hardware
+
+    @classmethod
+    def resolve(cls, settings: Settings, chart: Sequence[Obj] | None) -> Resolution:
+        """Reads the settings, and the objects that `--chart` renders. Raises UsageError for the user's mistakes."""
+        return Resolution(warnings=("this dialect reads nothing from a chart",) if chart is not None else ())
+
+
+def containers_of(pod: Obj) -> list[Obj]:
+    """A pod's containers, in the order in which a kubelet allocates for them."""
+    return [*pod["spec"].get("initContainers", ()), *pod["spec"]["containers"]]
+
+
+def limits_of(container: Obj) -> dict[str, str]:
+    """The resource limits of a container."""
+    return dict(container.get("resources", {}).get("limits", {}))
+
+
+def promise_by_slot(slots: Sequence[Grant], containers: Sequence[Obj], *, pending: bool = False) -> Promise:
+    """Reads a record whose nth slot is for the nth of these containers. An empty slot keeps its place."""
+    names = [container["name"] for container in containers]
+    names += [f"slot {number}" for number in range(len(names) + 1, len(slots) + 1)]
+    filled = {name: grant for name, grant in zip(names, slots, strict=False) if grant}
+    return Promise(tuple(filled.values()), pending=pending, containers=tuple(filled))

@@ -1,0 +1,101 @@
+"""Our stand-in for what a target runs on a node: its kubelet plugins, and whatever they publish."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.model.hardware import Hardware
+from conformance.node.device_plugin import DevicePlugin, DevicePluginServer
+from conformance.node.dra_plugin import DraPlugin, DraPluginServer
+from conformance.node.silicon import Silicon
+
+
+@dataclass
+class _Chore:
+    work: Callable[[], None]
+    every: float
+    due: float = 0.0
+
+
+class NodeSide:
+    """A dialect's `attach` calls `serve` and `publish`. The rest is the lab's."""
+
+    def __init__(self, silicon: Silicon, kubelet: Path, broke: Callable[[Exception], None]) -> None:
+        self.name = silicon.node
+        self.silicon = silicon
+        self._kubelet, self._broke = kubelet, broke
+        self._servers: list[DevicePluginServer | DraPluginServer] = []
+        self._chores: list[_Chore] = []
+        self._published: Hardware | None = None
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._tend, daemon=True)
+
+    @property
+    def hardware(self) -> Hardware:
+        """As it is now: a case may change it."""
+        return self.silicon.hardware
+
+    def serve(self, plugin: DevicePlugin | DraPlugin) -> None:
+        """Keeps a plugin registered with this node's kubelet."""
+        if isinstance(plugin, DevicePlugin):
+            self._servers.append(DevicePluginServer(plugin, self._kubelet, self.silicon.bell, self._broke))
+        else:
+            self._servers.append(DraPluginServer(plugin, self._kubelet, self._broke))
+
+    def publish(self, work: Callable[[], None], *, every: float = float("inf")) -> None:
+        """Calls `work` now, after each change of the hardware, and `every` so many seconds."""
+        self._chores.append(_Chore(work, every))
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.silicon.bell.ring()
+        self._thread.join()
+        for server in self._servers:
+            server.stop()
+
+    def kubelet_restarted(self) -> None:
+        for server in self._servers:
+            server.registered = False
+        self.silicon.bell.ring()
+
+    @property
+    def settled(self) -> bool:
+        return self._published == self.hardware and all(server.registered for server in self._servers)
+
+    @property
+    def serves_claims(self) -> bool:
+        return any(isinstance(server, DraPluginServer) for server in self._servers)
+
+    def healthy_counts(self) -> dict[str, int]:
+        """What the node's allocatable resources should come to."""
+        plugins = (server.plugin for server in self._servers if isinstance(server, DevicePluginServer))
+        return {plugin.resource: sum(plugin.devices().values()) for plugin in plugins}
+
+    def _tend(self) -> None:
+        try:
+            while True:
+                heard = self.silicon.bell.rings
+                if self._stopping.is_set():
+                    return
+                for server in self._servers:
+                    server.tend()
+                hardware = self.hardware
+                for chore in self._chores:
+                    if hardware != self._published or time.monotonic() >= chore.due:
+                        chore.work()
+                        chore.due = time.monotonic() + chore.every
+                self._published = hardware
+                self.silicon.bell.wait(heard, self._rest())
+        except Exception as error:
+            self._broke(error)
+
+    def _rest(self) -> float:
+        """Nothing rings when a starting kubelet makes its socket."""
+        if not self.settled:
+            return 0.05
+        return min((chore.due - time.monotonic() for chore in self._chores), default=float("inf"))
