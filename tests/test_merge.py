@@ -60,7 +60,7 @@ def test_merge_refuses_a_short_shard_a_whole_run_and_another_catalogue(suite):
     assert "one of the shards" in suite("merge", "s1", "s2", "--out", "s1").stderr
     for part in ("s1", "s2"):
         edit(part, lambda report: report.update(catalogue_version="older"))
-    assert "catalogue_version is older" in suite("merge", "s1", "s2").stderr
+    assert "catalogue_version: it ran catalogue older, which was never released" in suite("merge", "s1", "s2").stderr
 
 
 @pytest.mark.parametrize("part", ["0/2", "3/2", "2", "a/b", "1/900"])
@@ -82,6 +82,72 @@ def test_the_pages_come_again_from_the_report_and_the_histories(suite, out):
     for page in ("junit.xml", "summary.md"):
         assert Path(out, page).read_text() == Path("first", page).read_text()
     assert Path(out, "report.html").read_text().count('class="timeline"') == 3
+
+
+def contents():
+    return {file: file.read_bytes() for file in Path().rglob("*") if file.is_file()}
+
+
+def under_another_name(name):
+    shutil.copy("x/report.json", f"x/{name}")
+    return f"x/{name}"
+
+
+def by_a_link_into_the_output():
+    shutil.copytree("x", "y")
+    Path("y/report.json").unlink()
+    Path("y/report.json").symlink_to("../x/report.json")
+    return "y"
+
+
+def inside(folder):
+    shutil.copytree("x", "copy")
+    shutil.move("copy", Path("x", folder, "old"))
+    return f"x/{folder}/old"
+
+
+def with_its_trials_linked_from_the_output():
+    shutil.copytree("x", "y")
+    shutil.rmtree("x/trials")
+    Path("x/trials").symlink_to("../y/trials")
+    return "y"
+
+
+@pytest.mark.parametrize("out", ["x", "./x/../x/", "link"])
+@pytest.mark.parametrize(
+    "make_input",
+    [
+        lambda: under_another_name("old.json"),
+        lambda: under_another_name("summary.md"),
+        by_a_link_into_the_output,
+        lambda: inside("trials"),
+        with_its_trials_linked_from_the_output,
+    ],
+)
+def test_merge_never_replaces_an_input(suite, make_input, out):
+    suite.run("x", *ONE)
+    Path("link").symlink_to("x")
+    given = make_input()
+    before = contents()
+    said = suite("merge", given, "--out", out)
+    assert (said.status, "choose another folder" in said.stderr) == (2, True)
+    assert contents() == before
+
+
+def test_merge_in_place_writes_only_the_pages(suite):
+    suite.run("x", *ONE)
+    edit("x", lambda report: report.update(a_field_of_mine=1))
+    before = Path("x/report.json").read_text()
+    Path("x/summary.md").unlink()
+    assert suite("merge", "x/report.json", "--out", "./x").status == 0
+    assert (Path("x/report.json").read_text(), Path("x/summary.md").exists()) == (before, True)
+
+
+def test_shards_may_lie_inside_the_output(suite):
+    for index in (1, 2):
+        shard(suite, index, count=2)
+    assert suite("merge", "s1", "s2", "--out", ".").status == 0
+    assert len(report_in(".")["results"]) == len(report_in("s1")["results"]) + len(report_in("s2")["results"])
 
 
 def test_out_deletes_only_what_it_wrote(suite):
@@ -110,7 +176,7 @@ def test_out_refuses_to_replace_a_strangers_file(suite, name):
         (lambda text: "", "not JSON, or cut short"),
         (lambda text: '{"results": []}', "not a report of this suite"),
         (lambda text: "[1]", "not a report of this suite"),
-        (lambda text: text.replace('"schema_version": 1', '"schema_version": 2'), "reads version 1, not 2"),
+        (lambda text: text.replace('"schema_version": 2', '"schema_version": 3'), "versions 1 to 2, not 3"),
         (lambda text: text.replace('"pass"', '"fine"'), "results[0].verdict: 'fine' is not valid"),
         (lambda text: text.replace('"trials/', '"trials/../../'), "results[0].attempts[0].folder"),
     ],

@@ -81,6 +81,48 @@ def test_hostile_text_stays_text_everywhere(suite):
         assert not {"\x1b", "\x00"} & set(text)
 
 
+def test_a_caveat_stands_beside_a_failure_everywhere(suite):
+    def with_caveat(tell):
+        def story(family):
+            told = tell(family)
+            told.add(*[h.Caveat("the suite repeated the call")] * 2)
+            return told
+
+        return story
+
+    said = suite.run(
+        "out", *ONE, "--case=turnover", stories={CASE: with_caveat(starves), "turnover": with_caveat(passes)}
+    )
+    suite("bundle", "out")
+
+    assert [result["caveats"] for result in report_in("out")["results"]] == [["the suite repeated the call"], []]
+    pages = [Path("out", name).read_text() for name in ("report.html", "junit.xml", "summary.md")]
+    for text in [said.stdout, *pages, zipfile.ZipFile("bundle.zip").read("issue.md").decode()]:
+        assert "aveat: the suite repeated the call" in text
+    assert "fail (with a caveat)" in suite("compare", "out").stdout
+
+
+@pytest.mark.parametrize(
+    ("position", "appeared", "words"),
+    [
+        (4, True, "the symptom appeared"),
+        (None, False, "the case failed before it reached the report's situation"),
+        (1000, False, "the case failed before it reached the report's situation"),
+    ],
+)
+def test_a_symptom_counts_only_once_its_situation_is_staged(suite, position, appeared, words):
+    def story(family):
+        told = starves(family)
+        if position:
+            told.events.insert(position, h.Staged(at=told.events[:position][-1].at + 0.5))
+        return told
+
+    said = suite.run("out", "--case=aws-neuron/aws-neuron-sdk#1300", "--family=vgpu", stories={CASE: story}, began=True)
+
+    assert report_in("out")["results"][0]["symptoms"][0]["appeared"] is appeared
+    assert f"{CASE} [vgpu]: {words}" in said.stdout
+
+
 def test_long_logs_do_not_swell_the_page(suite):
     suite.run("out", "--case", "founding", stories=dict.fromkeys([CASE, "node-reboot/target-up"], starves))
     for log in Path("out").glob("trials/*/*.log"):

@@ -4,12 +4,14 @@ import shutil
 from pathlib import Path
 
 import pytest
-from written_runs import CASE, breaks, edit, starves
+from stored_runs import unpack
+from written_runs import CASE, ONE, breaks, edit, starves
 
+from conformance.files.histories import dump_history
+from conformance.files.output import Output
 from conformance.model import history as h
 
 MIG = ("--family", "mig")
-TRIAL = Path("out/trials/completed-pod-release.succeeded.mig")
 
 
 def refusal(suite):
@@ -19,21 +21,37 @@ def refusal(suite):
     return said.stdout
 
 
-def test_a_whole_run_is_accepted_without_its_logs(suite):
-    suite.run("out", *MIG, "--timeout-scale", 3)
-    for log in Path("out").glob("trials/*/*.log"):
-        log.unlink()
-    said = suite("verify", "out")
-    assert said.status == 0
-    assert "mig: scheduler conformant; device plugin and devices not tested; features passed: " in said.stdout
-    assert "vgpu: not run" in said.stdout
+def test_each_family_gets_its_own_answer(suite):
+    unpack("dra")
+    whole = suite("verify", "dra")
+    assert (whole.status, whole.stdout[:15]) == (1, "Partly accepted")
+    assert "neuron: refused\n    huge-quantity [neuron]: it is required, and was not judged" in whole.stdout
+    assert "mig: scheduler conformant; device plugin and devices not tested; features passed: " in whole.stdout
+    answers = {family: suite("verify", "dra", "--family", family) for family in ("mig", "vgpu", "neuron")}
+    assert {family: (said.status, said.stdout.partition(":")[0]) for family, said in answers.items()} == {
+        "mig": (0, "Accepted"),
+        "vgpu": (1, "Accepted"),
+        "neuron": (1, "Refused"),
+    }
 
 
-def test_an_honest_failure_is_accepted_and_certifies_nothing(suite):
-    suite.run("out", *MIG, stories={CASE: starves})
+def test_a_run_of_one_conformant_family_is_accepted_and_an_edit_to_another_refuses_it(suite):
+    unpack("dra")
+    shutil.copytree("dra", "out", ignore=shutil.ignore_patterns("*.neuron", "*.vgpu"))
+
+    def only_mig(report):
+        results = [result for result in report["results"] if result["family"] == "mig"]
+        hardware = {result["hardware"]: report["hardware"][result["hardware"]] for result in results}
+        report.update(results=results, planned=len(results), hardware=hardware)
+        report["families"] = {"mig": report["families"]["mig"]}
+
+    edit("out", only_mig)
+    suite("merge", "out", "--out", "out")
     said = suite("verify", "out")
-    assert (said.status, said.stdout[:8]) == (1, "Accepted")
-    assert "not conformant" in said.stdout
+    assert (said.status, "vgpu: not run" in said.stdout) == (0, True)
+    assert "ran only mig" in suite("verify", "out", "--family", "vgpu").stderr
+    edit("dra", lambda report: report["families"]["vgpu"].update(standing="conformant"))
+    assert suite("verify", "dra", "--family", "mig").stdout.startswith("Refused")
 
 
 def declines(family):
@@ -45,8 +63,8 @@ def declines(family):
 @pytest.mark.parametrize(
     ("arguments", "story", "words"),
     [
-        (["--case", "founding"], starves, "binding cases are missing"),
-        (["--level", "core"], starves, "binding cases are missing"),
+        (["--case", "founding"], starves, "required cases are missing"),
+        (["--level", "core"], starves, "required cases are missing"),
         (["--shard", "1/1"], starves, "merge the shards first"),
         (["--timeout-scale", "3.5"], starves, "--timeout-scale is 3.5"),
         (["--timeout-scale", "0.1"], starves, "--timeout-scale is 0.1"),
@@ -54,7 +72,7 @@ def declines(family):
         (["--target", "stock"], starves, "a control"),
         ([], None, "it is incomplete"),
         ([], breaks, "it ended in error"),
-        ([], declines, "it binds the target, and was not judged (cannot-stage)"),
+        ([], declines, "it is required, and was not judged (cannot-stage)"),
     ],
 )
 def test_a_run_that_is_not_enough(suite, arguments, story, words):
@@ -65,66 +83,35 @@ def test_a_run_that_is_not_enough(suite, arguments, story, words):
 
 
 def test_only_a_fixed_version_is_accepted(suite):
-    suite.run("out", *MIG)
+    suite.run("out", *ONE)
     moving = ["main", "latest", "unknown", "release-2.10", "v2.10.0-dirty", "2.11.0-dev", "v2.x", ""]
     for version in [*moving, "v2.10.0", "2.10.0-rc.1", "0a1b2c3d4e"]:
         edit("out", lambda report, version=version: report["target"].update(version=version))
         assert ("names no fixed release" in suite("verify", "out").stdout) == (version in moving), version
 
 
-def polish(report):
-    report["results"][0].update(verdict="pass", violations=[], message="")
-    report["results"][0]["attempts"][0].update(verdict="pass", kinds=[])
-    report["families"]["mig"].update(standing="conformant")
-
-
-def borrow(report):
-    polish(report)
-    report["results"][0]["attempts"] = report["results"][1]["attempts"]
-
-
-def no_history(report):
-    polish(report)
-    report["results"][0]["attempts"][0]["folder"] = ""
-
-
-def drop(report):
-    del report["results"][0]
-    report["planned"] -= 1
-
-
 @pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        (lambda report: report["results"][0].update(verdict="pass"), "says pass, but its attempts say fail"),
-        (polish, "the report says pass, but the audit of trials/completed-pod-release.succeeded.mig says fail"),
-        (borrow, "its history is trials/completed-pod-release.failed.mig"),
-        (no_history, "its pass has no history"),
-        (drop, "the report leaves this trial out"),
-        (lambda report: report["families"]["mig"].update(standing="conformant"), "does not follow from its results"),
-        (lambda report: report["families"].clear(), "does not follow from its results"),
-        (lambda report: report["deadlines"].update(decide=600), "the deadline `decide` is 600 s"),
-        (lambda report: report["target"]["features"].update(mig=[]), "it ran, so the target claimed"),
-        (lambda report: report.update(catalogue_version="older"), "it ran catalogue older"),
-    ],
+    ("version", "words"), [("99", "catalogue 99, and this release knows"), ("0123456789ab", "was never released")]
 )
-def test_an_edited_report(suite, change, words):
-    suite.run("out", *MIG, stories={CASE: starves})
-    edit("out", change)
+def test_a_catalogue_that_this_release_does_not_know(suite, version, words):
+    suite.run("out", *ONE)
+    edit("out", lambda report: report.update(catalogue_version=version))
     assert words in refusal(suite)
+    assert words in suite("compare", "out").stdout
+    assert f"Catalogue: {version} (unknown to this release)" in suite("merge", "out", "--out", "again").stdout
 
 
-def test_a_damaged_history(suite):
-    suite.run("out", *MIG)
-    history = TRIAL / "history.jsonl"
-    lines = history.read_text().splitlines(keepends=True)
-    history.write_text("".join(lines[:-1]))
-    assert "says error" in refusal(suite)
-    history.write_text("".join(lines)[:-9])
-    assert "cut short" in refusal(suite)
-    history.write_text("".join(line for line in lines if "PodCreated" not in line))
-    assert "contradicts itself" in refusal(suite)
-    shutil.copy("out/trials/completed-pod-release.failed.mig/history.jsonl", history)
-    assert "this is the history of completed-pod-release.failed.mig" in refusal(suite)
-    history.unlink()
-    assert "the history is missing" in refusal(suite)
+def test_every_command_copes_with_an_interrupted_trial(suite):
+    suite.run("out", *ONE, "--case", "turnover", stories={CASE: starves, "turnover": None}, began=True)
+    cut = Path("trials/turnover.vgpu/history.jsonl")
+    Output(Path("out")).write(str(cut), dump_history([h.CaseBegan(), h.Interrupted()], trial="turnover.vgpu"))
+
+    said = refusal(suite)
+
+    assert "it is incomplete: 1 of 2 trials" in said
+    assert "leaves this trial out" not in said
+    assert [suite(command, "out").status for command in ("compare", "bundle")] == [0, 0]
+    assert suite("merge", "out", "--out", "again").status == 1
+    assert Path("again", cut).read_text() == Path("out", cut).read_text()
+    assert suite.run("out", *ONE).status == 0
+    assert not Path("out", cut).exists()

@@ -9,6 +9,7 @@ from stories import Story
 from conformance.audit.fit import placements
 from conformance.audit.judge import judge
 from conformance.catalogue import finding
+from conformance.catalogue.manifest import CATALOGUE
 from conformance.cli import main
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
@@ -17,6 +18,7 @@ from conformance.model.share import Mig, NeuronDevices, Vgpu
 from conformance.model.verdict import Judgement, Verdict
 from conformance.running import backends, session
 from conformance.running.redaction import Redactor
+from conformance.running.reporting import components_of
 from conformance.running.results import result_of
 
 CASE = "completed-pod-release/succeeded"
@@ -72,7 +74,7 @@ class Said:
 
 class Suite:
     def __init__(self, folder, monkeypatch, capsys):
-        self._capsys, self._stories = capsys, {}
+        self._capsys, self._stories, self._began = capsys, {}, False
         monkeypatch.chdir(folder)
         monkeypatch.setattr(backends.Local, "prepare", lambda *_: {})
         monkeypatch.setattr(session, "execute", self._execute)
@@ -84,9 +86,12 @@ class Suite:
             status = refusal.code
         return Said(status, *self._capsys.readouterr())
 
-    def run(self, out, *arguments, stories=None):
-        """`stories` maps a case's name to what makes its story, or to one for each attempt. None is never run."""
-        self._stories = stories or {}
+    def run(self, out, *arguments, stories=None, began=False):
+        """`stories` maps a case's name to what makes its story, or to one for each attempt. None is never run.
+
+        With `began`, each history starts with `TrialBegan`, and so is held to the rules of the newest catalogue.
+        """
+        self._stories, self._began = stories or {}, began
         return self("run", "--out", out, *arguments)
 
     def _execute(self, reporter):
@@ -96,16 +101,35 @@ class Suite:
         for trial in plan.trials:
             case, tell = cases[trial.case], self._stories.get(trial.case, passes)
             tell = tell[trial.attempt - 1] if isinstance(tell, list) else tell
-            if case.feature and case.feature not in plan.target.features(trial.family):
+            if not set(case.features) <= set(plan.target.features(trial.family)):
                 unclaimed = Judgement(Verdict.UNSUPPORTED, "not claimed", reason="not-claimed")
                 reporter.results[trial] = result_of(plan, trial, case, unclaimed)
             elif tell:
                 story = tell(trial.family)
                 history = [*story.events, h.Finished(at=story.now + 1)]
+                if self._began:
+                    history.insert(0, _beginning(reporter, trial, case))
                 lines = redactor.json_lines(dump_history(history, trial=str(trial)))
                 output.write(f"trials/{trial}/history.jsonl", lines)
                 output.write(f"trials/{trial}/extender.log", f"the log of {trial}\n")
-                reporter.results[trial] = result_of(plan, trial, case, judge(history), history, story.now)
+                reporter.results[trial] = result_of(plan, trial, case, judge(history), history, story.now + 1)
+
+
+def _beginning(reporter, trial, case):
+    plan, target = reporter.plan, reporter.plan.target
+    return h.TrialBegan(
+        catalogue=CATALOGUE,
+        case=case.name,
+        revision=case.revision,
+        family=trial.family,
+        target=target.file.name,
+        version=target.version,
+        kubernetes=reporter.kubernetes,
+        features=tuple(target.features(trial.family)),
+        components=tuple(components_of(target, trial.family).items()),
+        scheduler="theirs",
+        deadlines=plan.deadlines,
+    )
 
 
 def report_in(folder):

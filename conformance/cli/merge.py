@@ -1,9 +1,10 @@
 """`conformance merge`"""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from conformance.catalogue import finding
+from conformance.catalogue import manifest
 from conformance.files.output import Output
 from conformance.model.errors import UsageError
 from conformance.report import folder
@@ -12,7 +13,10 @@ from conformance.report.certify.merging import merge
 from conformance.report.certify.status import exit_status
 from conformance.report.folder import Run
 from conformance.report.render import publishing, terminal
+from conformance.report.text import printable
 from conformance.running.options import DEFAULT_OUT, declare_known_failures_out
+
+_PAGES = ("report.html", "summary.md", "junit.xml")
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -23,28 +27,63 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(options: Namespace, command: list[str]) -> int:
     runs = [folder.read_run(path) for path in options.runs]
-    report, output = merge(runs, finding.catalogue(), finding.version()), Output(options.out)
-    in_place = any(each.path.resolve() == output.path.resolve() for each in runs)
-    if in_place and len(runs) > 1:
-        raise UsageError(f"--out {output.path}: this is one of the shards; choose another folder")
+    report, output = merge(runs), Output(options.out)
     if known := options.write_known_failures:
         known_failures.existing(known)
-    # Listed first, so that a missing history stops the merge before the last one's output is cleared.
-    evidence = {} if in_place else {name: file for each in runs for name, file in _evidence(each).items()}
-    with output.claimed(clear=not in_place):
-        for name, file in evidence.items():
-            output.write(name, file.read_bytes())
-        publishing.write_report(output, report)
-        publishing.write_page(output, report)
+    files = [folder.report_file(path) for path in options.runs]
+    if len(runs) == 1 and _place(files[0]) == _place(output.path / "report.json"):
+        _keep_inputs([files[0].resolve()], output, _PAGES)
+        with output.claimed(clear=False):
+            publishing.write_summaries(output, report)
+            publishing.write_page(output, report)
+    else:
+        if any(each.path.resolve() == output.path.resolve() for each in runs):
+            holds = "this is one of the shards" if len(runs) > 1 else f"it holds {files[0]} and its evidence"
+            raise UsageError(f"--out {output.path}: {holds}; choose another folder")
+        # Listed first, so that a missing history stops the merge before the last one's output is cleared.
+        evidence = {name: file for each in runs for name, file in _evidence(each).items()}
+        _keep_inputs([*files, *evidence.values()], output, ("report.json", *_PAGES, "trials", "allure-results"))
+        with output.claimed():
+            for name, file in evidence.items():
+                output.write(name, file.read_bytes())
+            publishing.write_report(output, report)
+            publishing.write_page(output, report)
     terminal.show(report)
     if known:
         print(f"Known failures: {known_failures.write(known, report)} in {known}")
+    print(printable(f"Catalogue: {manifest.label(report.catalogue_version)}"))
     print(f"Reports: {output.path}")
     return exit_status(report)
+
+
+def _keep_inputs(inputs: Sequence[Path], output: Output, names: Sequence[str]) -> None:
+    """Refuses an output whose files or folders of these names are, or hold, an input or a link on the way to one."""
+    replaced = {_place(output.path / name) for name in names}
+    replaced |= {path.resolve() for path in replaced if path.is_dir()}
+    for file in inputs:
+        if any(place.is_relative_to(path) for place in _way_to(file) for path in replaced):
+            raise UsageError(
+                f"--out {output.path}: writing there would replace the input {file}; choose another folder"
+            )
+
+
+def _place(path: Path) -> Path:
+    """Where the name itself is, also if it is a link."""
+    return path.parent.resolve() / path.name
+
+
+def _way_to(file: Path) -> Iterator[Path]:
+    yield (place := _place(file))
+    while place.is_symlink():
+        yield (place := _place(place.parent / place.readlink()))
 
 
 def _evidence(run: Run) -> dict[str, Path]:
     trials = [attempt.folder for result in run.report.results for attempt in result.attempts if attempt.folder]
     for trial in trials:
         run.history(trial)
-    return {f"{name}/{file.name}": file for name in [*trials, "allure-results"] for file in run.files(name)}
+    return {
+        f"{name}/{file.name}": file
+        for name in [*trials, *run.interrupted(), "allure-results"]
+        for file in run.files(name)
+    }

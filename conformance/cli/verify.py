@@ -3,35 +3,54 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from conformance.catalogue import finding
-from conformance.report.certify.verification import objections
+from conformance.catalogue import manifest
+from conformance.model.errors import UsageError
+from conformance.model.hardware import FAMILIES, Family
+from conformance.report.certify.verification import verify
 from conformance.report.folder import read_run
+from conformance.report.model import Report
 from conformance.report.text import printable
 
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="the folder of a run")
+    only = "answer for this family alone; all the evidence is checked still"
+    parser.add_argument("--family", action="append", default=[], choices=FAMILIES, help=only)
     parser.epilog = "The exit status is 0 only if the run is accepted and each family in it is conformant."
 
 
 def run(options: Namespace, command: list[str]) -> int:
     filed = read_run(options.folder)
-    report, found = filed.report, objections(filed, finding.catalogue(), finding.version())
-    subject = f"the run of {report.target.label} on Kubernetes {report.kubernetes}"
-    if found:
-        print(printable("\n  ".join([f"Refused: {subject}", *found])))
+    report = filed.report
+    for absent in (family for family in options.family if family not in report.families):
+        raise UsageError(f"--family {absent}: {options.folder} ran only {', '.join(report.families) or 'no family'}")
+    findings = verify(filed)
+    shortfalls = {f: found for f, found in findings.shortfalls.items() if f in (options.family or FAMILIES)}
+    catalogue = manifest.label(report.catalogue_version)
+    subject = f"the run of {report.target.label} on Kubernetes {report.kubernetes} with catalogue {catalogue}"
+    if findings.objections or all(shortfalls.values()):
+        _say(f"Refused: {subject}", *findings.objections, *(line for found in shortfalls.values() for line in found))
         return 1
-    audited = sum(bool(attempt.folder) for result in report.results for attempt in result.attempts)
-    lines = [f"Accepted: {subject} is complete, and its {audited} histories give its verdicts"]
-    for family in dict.fromkeys([*report.target.features, *report.families]):
-        if summary := report.families.get(family):
-            lines.append(
-                f"{family}: {summary.conclusion}; features passed: {', '.join(summary.features_passed) or 'none'}"
-            )
+    audited = sum(bool(a.folder) for r in report.results if r.family in shortfalls for a in r.attempts)
+    accepted = [family for family, found in shortfalls.items() if not found]
+    whole = len(accepted) == len(shortfalls)
+    complete = "is complete" if len(accepted) == len(report.families) else f"is complete for {' and '.join(accepted)}"
+    answer = "Accepted" if whole else "Partly accepted"
+    lines = [f"{answer}: {subject} {complete}, and its {audited} histories give its verdicts"]
+    for family in dict.fromkeys(options.family or [*report.target.features, *report.families]):
+        if found := shortfalls.get(family):
+            lines += [f"{family}: refused", *(f"  {line}" for line in found)]
         else:
-            lines.append(f"{family}: not run")
-    if report.target.claimed_by == "suite":
-        lines.append("the features are the suite's reading of the target, so only the core cases bind it")
-    lines += [f"warning: {warning}" for warning in report.target.warnings]
+            lines.append(_conclusion(report, family))
+    _say(*lines, *findings.remarks)
+    return 0 if whole and all(report.families[family].standing == "conformant" for family in accepted) else 1
+
+
+def _conclusion(report: Report, family: Family) -> str:
+    if (summary := report.families.get(family)) is None:
+        return f"{family}: not run"
+    return f"{family}: {summary.conclusion}; features passed: {', '.join(summary.features_passed) or 'none'}"
+
+
+def _say(*lines: str) -> None:
     print(printable("\n  ".join(lines)))
-    return 0 if all(summary.standing == "conformant" for summary in report.families.values()) else 1

@@ -11,7 +11,7 @@ from conformance.files.documents import read_text
 from conformance.model.errors import UsageError
 from conformance.model.history import Event, History
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _EVENTS = {event.__name__: event for event in Event.__subclasses__()}
 
 
@@ -38,7 +38,7 @@ def load_history(path: Path, *, trial: str | None = None) -> list[Event]:
             number += 1
             fields = json.loads(line)
             events.append(_adapter(fields.pop("event")).validate_python(fields))
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise UsageError(f"{path}: line {number}: not a history of this suite, or cut short ({error})") from error
     return events
 

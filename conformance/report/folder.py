@@ -1,13 +1,14 @@
 """Reads the folder of a run."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.files.documents import read_text, validated
 from conformance.files.histories import load_history
 from conformance.model.errors import UsageError
-from conformance.model.history import History
+from conformance.model.history import History, Interrupted
 from conformance.report.model import SCHEMA_VERSION, Report
 
 HISTORY = "history.jsonl"
@@ -35,18 +36,38 @@ class Run:
             raise UsageError(f"{self.path / trial / HISTORY}: the history is missing")
         return load_history(self.path / trial / HISTORY, trial=trial.removeprefix("trials/"))
 
+    def unreported(self) -> list[str]:
+        """The trials that have a history and no result."""
+        named = {attempt.folder for result in self.report.results for attempt in result.attempts}
+        present = (f"trials/{history.parent.name}" for history in sorted(self.path.glob(f"trials/*/{HISTORY}")))
+        return [trial for trial in present if trial not in named]
+
+    def interrupted(self) -> list[str]:
+        """Those of them that the user stopped."""
+        found = []
+        for trial in self.unreported():
+            with suppress(UsageError):
+                if any(isinstance(event, Interrupted) for event in self.history(trial)):
+                    found.append(trial)
+        return found
+
+
+def report_file(path: Path) -> Path:
+    """`path` is a report, or the folder that holds one."""
+    return path / "report.json" if path.is_dir() else path
+
 
 def read_run(path: Path) -> Run:
-    """`path` is a report, or the folder that holds one."""
-    file = path / "report.json" if path.is_dir() else path
+    file = report_file(path)
     try:
         data = json.loads(read_text(file))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{file}: not JSON, or cut short: {error}") from error
     if not isinstance(data, dict) or data.get("format") != "conformance-report":
         raise UsageError(f"{file}: not a report of this suite, whose `format` is conformance-report")
-    if (version := data.get("schema_version")) != SCHEMA_VERSION:
-        raise UsageError(f"{file}: schema_version: this release reads version {SCHEMA_VERSION}, not {version!r:.20}")
+    if (version := data.get("schema_version")) not in range(1, SCHEMA_VERSION + 1):
+        reads = f"this release reads versions 1 to {SCHEMA_VERSION}, not {version!r:.20}"
+        raise UsageError(f"{file}: schema_version: {reads}; a later one needs a newer release of this suite")
     try:
         return Run(file.parent, validated(data, Report, source=str(file)))
     except UsageError as error:

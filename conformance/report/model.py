@@ -1,6 +1,6 @@
 """The format of `report.json`. The docstrings become the descriptions of its JSON Schema."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -8,10 +8,21 @@ from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family
 from conformance.model.verdict import Breach, Verdict, Violation
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 WORST_FIRST = (Verdict.FAIL, Verdict.ERROR, Verdict.UNSUPPORTED, Verdict.PASS)
-Standing = Literal["conformant", "not conformant", "incomplete"]
+Status = Literal["conformant", "not conformant", "incomplete"]
 Provenance = Literal["real", "emulated", "inferred"]
+_NOT_IN_VERSION_1: dict[str, Any] = {
+    "target": {"expiry"},
+    "deadlines": {"lasting"},
+    "results": {
+        "__all__": {
+            **dict.fromkeys(["caveats", "revision", "provisional"], True),
+            "violations": {"__all__": {"rule"}},
+            "symptoms": {"__all__": {"failed_earlier"}},
+        }
+    },
+}
 
 
 class Record(BaseModel):
@@ -50,6 +61,8 @@ class Symptom(Record):
     """Empty if the suite has none on file."""
     appeared: bool | None
     """Null if the trial was not judged, or failed with no symptom on file to compare."""
+    failed_earlier: bool = False
+    """The case failed before it reached the situation of the report."""
 
 
 class Result(Record):
@@ -65,14 +78,21 @@ class Result(Record):
     reason: str = ""
     """Why it is unsupported: `not-claimed`, `cannot-express` or `cannot-stage`."""
     violations: list[Violation] = []
+    caveats: list[str] = []
+    """What a reader of a `fail` must know: a setting on which it rests, or a call that the suite made."""
     notes: list[str] = []
     script: list[str] = []
     """The steps of a case that makes them up, as a case body."""
     requirement: str
+    revision: int = 1
+    """Of the case. It rises when the meaning changes."""
     topic: str = ""
     founding: bool = False
     level: Literal["core", "extended"]
     feature: str | None = None
+    """The features that the case needs, with commas between them."""
+    provisional: bool = False
+    """Judged and shown, but not required."""
     symptoms: list[Symptom] = []
     """One for each upstream report that the case cites."""
     cause: Literal["confirmed", "inferred"] | None = None
@@ -86,7 +106,7 @@ class Result(Record):
     command: str = ""
     """Repeats this result alone. Shell variables stand for local paths and secrets."""
     waivers: list[Waiver] = []
-    """They change the exit status, and never the verdict or the family's standing."""
+    """They change the exit status, and never the verdict or the family's status."""
     attempts: list[Attempt] = []
 
     @property
@@ -126,6 +146,8 @@ class TargetSummary(Record):
     period: float = 0
     """Seconds of its own that were added to the deadlines, as was `release_delay`."""
     release_delay: float = 0
+    expiry: float = 0
+    """Its longest timer, in seconds. Twice that was added to the deadline `lasting`."""
     settings: dict[str, str | list[str]] = {}
     artifacts: dict[str, str] = {}
     """The hash of each program and the digest of each image, by setting."""
@@ -140,7 +162,7 @@ class TargetSummary(Record):
 
 
 class FamilySummary(Record):
-    standing: Standing
+    standing: Status
     conclusion: str
     features_passed: list[str] = []
     components: dict[str, Provenance] = {}
@@ -185,7 +207,7 @@ class Report(Record):
     """Null for a whole run, and after a merge."""
     suite_version: str
     catalogue_version: str
-    """A hash of the cases and the hardware tables."""
+    """The number of the catalogue that it ran. Catalogue 1 is written as its hash, `974e1e29614e`."""
     command: str
     """Shell variables stand for local paths and secrets."""
     began: AwareDatetime
@@ -202,6 +224,10 @@ class Report(Record):
     deadlines: Deadlines
     families: dict[Family, FamilySummary] = {}
     results: list[Result] = []
+
+    def as_json(self) -> str:
+        """In the version of the format that it came in, so that the release which wrote it can still read it."""
+        return self.model_dump_json(indent=1, exclude=_NOT_IN_VERSION_1 if self.schema_version == 1 else None) + "\n"
 
     def count(self, verdict: Verdict) -> int:
         return sum(result.verdict is verdict for result in self.results)

@@ -15,7 +15,7 @@ def schemas() -> dict[str, str]:
     report = Report.model_json_schema()
     # The model has defaults for these two, but a file without them is not a report.
     report["required"] = ["format", "schema_version", *report["required"]]
-    report["properties"]["schema_version"]["const"] = SCHEMA_VERSION
+    report["properties"]["schema_version"]["enum"] = list(range(1, SCHEMA_VERSION + 1))
     made = {"report.schema.json": report, "known-failures.schema.json": KnownFailures.model_json_schema()}
     return {name: json.dumps(_DIALECT | schema, indent=1) + "\n" for name, schema in made.items()}
 

@@ -5,7 +5,9 @@ from typing import Any
 
 import yaml
 
+from conformance.catalogue.manifest import KnownSymptom
 from conformance.files import bundled
+from conformance.model import history as h
 from conformance.model.verdict import Judgement, Verdict
 from conformance.report.model import Symptom
 
@@ -15,9 +17,21 @@ def on_file() -> dict[str, Any]:
     return dict(yaml.safe_load((bundled.FIXTURES / "symptoms.yaml").read_text()))
 
 
-def symptom_of(link: str, judgement: Judgement) -> Symptom:
-    entry = on_file().get(link)
-    appeared = False if judgement.verdict is Verdict.PASS else None
-    if entry and judgement.verdict is Verdict.FAIL:
-        appeared = any(violation.kind in entry["kinds"] for violation in judgement.violations)
-    return Symptom(report=link, description=entry["description"] if entry else "", appeared=appeared)
+def symptom_of(link: str, known: KnownSymptom | None, judgement: Judgement, history: h.History) -> Symptom:
+    description = known.description if known else ""
+    if judgement.verdict is not Verdict.FAIL:
+        appeared = False if judgement.verdict is Verdict.PASS else None
+        return Symptom(report=link, description=description, appeared=appeared)
+    staged_at = _staged_at(history)
+    kinds = {violation.kind for violation in judgement.violations if violation.at >= staged_at}
+    if not known:
+        return Symptom(report=link, appeared=None)
+    return Symptom(
+        report=link, description=description, appeared=not kinds.isdisjoint(known.kinds), failed_earlier=not kinds
+    )
+
+
+def _staged_at(history: h.History) -> float:
+    # Catalogue 1 did not record the moment, and counted every violation.
+    never = float("inf") if any(isinstance(event, h.TrialBegan) for event in history) else 0.0
+    return next((event.at for event in history if isinstance(event, h.Staged)), never)

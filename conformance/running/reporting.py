@@ -7,16 +7,16 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from conformance.catalogue import finding
-from conformance.files import bundled
+from conformance.catalogue import manifest
+from conformance.catalogue.drafting import described
 from conformance.files.output import Output
 from conformance.model.hardware import Family
 from conformance.report.certify.status import summarize
 from conformance.report.model import Host, Provenance, Report, Result, TargetSummary
 from conformance.report.render import publishing
+from conformance.report.results import combined
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
-from conformance.running.results import combined
 from conformance.targets.spec.target import Target
 
 _PAGE_SHARE = 0.02
@@ -33,7 +33,7 @@ class Reporter:
         self._began, self._clock = datetime.now(UTC).replace(microsecond=0), time.monotonic()
         self._redacted: dict[Trial, Result] = {}
         self._page_due = 0.0
-        self._suite_version, self._catalogue_version = version("accelerator-conformance"), finding.version()
+        self._suite_version, self._catalogue = version("accelerator-conformance"), manifest.numbered()
 
     def extend(self, plan: Plan) -> None:
         """Goes on with further trials in the same report."""
@@ -64,13 +64,12 @@ class Reporter:
         plan, target = self.plan, self._target()
         results = combined([self.results[trial] for trial in self.planned if trial in self.results])
         families = [family for family in plan.target.families if any(trial.family == family for trial in self.planned)]
-        cases = finding.catalogue()
         return Report(
             complete=all(trial in self.results for trial in self.planned),
             planned=len(self.planned),
             shard=plan.shard,
             suite_version=self._suite_version,
-            catalogue_version=self._catalogue_version,
+            catalogue_version=self._catalogue.version,
             command=plan.command,
             began=self._began,
             seconds=round(time.monotonic() - self._clock, 1),
@@ -78,11 +77,13 @@ class Reporter:
             cluster=plan.cluster,
             kubernetes=self.kubernetes,
             hosts=[_host(plan.jobs)],
-            hardware={name: _described(name) for name in sorted({result.hardware for result in results})},
+            hardware={name: described(name) for name in sorted({result.hardware for result in results})},
             seed=plan.seed,
             timeout_scale=plan.timeout_scale,
             deadlines=plan.deadlines,
-            families={f: summarize(f, results, cases, target, components_of(plan.target, f)) for f in families},
+            families={
+                f: summarize(f, results, self._catalogue, target, components_of(plan.target, f)) for f in families
+            },
             results=results,
         )
 
@@ -98,6 +99,7 @@ class Reporter:
             features={family: target.features(family) for family in target.families},
             period=target.file.period,
             release_delay=target.file.release_delay,
+            expiry=target.expiry,
             chart=target.chart and self._redactor.argument("--chart", target.chart),
             values=self._redactor.values,
             settings=target.settings,
@@ -124,13 +126,3 @@ def _host(jobs: int) -> Host:
         python=platform.python_version(),
         jobs=jobs,
     )
-
-
-def _described(name: str) -> str:
-    hardware = bundled.hardware(name)
-    each = {
-        "neuron": f"{hardware.units} cores",
-        "vgpu": f"{hardware.memory} MiB and {hardware.split} slots",
-        "mig": f"{hardware.units} memory slices",
-    }
-    return f"{len(hardware.devices)} x {hardware.model} with {each[hardware.family]}"

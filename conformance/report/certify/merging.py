@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from conformance.model.case import Case
+from conformance.catalogue import manifest
 from conformance.model.errors import UsageError
 from conformance.model.hardware import FAMILIES
 from conformance.report.certify.status import summarize
@@ -13,19 +13,15 @@ from conformance.report.folder import Run
 from conformance.report.model import Report
 
 
-def merge(runs: Sequence[Run], catalogue: Sequence[Case], catalogue_version: str) -> Report:
+def merge(runs: Sequence[Run]) -> Report:
     if len(runs) == 1 and runs[0].report.shard is None:
         return runs[0].report
     _check_alike(runs)
     _check_parts(runs)
     reports = sorted((run.report for run in runs), key=lambda report: report.shard.index if report.shard else 0)
     first = next((report for report in reports if _had_cluster(report)), reports[0])
-    if first.catalogue_version != catalogue_version:
-        raise UsageError(
-            f"{runs[0].path}: catalogue_version is {first.catalogue_version}, and this suite has {catalogue_version}; "
-            "merge with the release that ran the shards"
-        )
-    position = {case.name: index for index, case in enumerate(catalogue)}
+    catalogue = manifest.require(first.catalogue_version, str(runs[0].path))
+    position = {name: index for index, name in enumerate(catalogue.cases)}
     results = sorted(
         (result for report in reports for result in report.results),
         key=lambda result: (position.get(result.name, len(position)), result.name, FAMILIES.index(result.family)),

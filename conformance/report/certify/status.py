@@ -2,48 +2,54 @@
 
 from collections.abc import Mapping, Sequence
 
+from conformance.catalogue.manifest import Catalogue
 from conformance.model.case import Case
 from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
-from conformance.report.model import FamilySummary, Provenance, Report, Result, Standing, TargetSummary
+from conformance.report.model import FamilySummary, Provenance, Report, Result, Status, TargetSummary
 from conformance.report.timings import typical
 from conformance.report.waivers import is_known, is_unexpected_pass
 
 
-def required_cases(family: Family, catalogue: Sequence[Case], target: TargetSummary) -> list[Case]:
+def required_cases(family: Family, catalogue: Catalogue, target: TargetSummary) -> list[Case]:
     # Where the claims are our reading, a failed feature is only a feature that we misread.
-    vouched = target.features.get(family, []) if target.claimed_by == "vendor" else []
-    return [case for case in catalogue if family in case.families and case.feature in (None, *vouched)]
+    return _cases_for(family, catalogue, target.features.get(family, []) if target.claimed_by == "vendor" else [])
+
+
+def _cases_for(family: Family, catalogue: Catalogue, features: Sequence[str]) -> list[Case]:
+    cases = (case for case in catalogue.cases.values() if family in case.families and not case.provisional)
+    return [case for case in cases if set(case.features) <= set(features)]
 
 
 def summarize(
     family: Family,
     results: Sequence[Result],
-    catalogue: Sequence[Case],
+    catalogue: Catalogue,
     target: TargetSummary,
     components: Mapping[str, Provenance],
 ) -> FamilySummary:
     plain = [result for result in results if result.family == family and not (result.mutant or result.point)]
     verdicts = {result.name: result.verdict for result in plain}
     attempts = [attempt for result in plain for attempt in result.attempts]
-    cases = [case for case in catalogue if family in case.families]
-    claimed = target.features.get(family, [])
-    binding = required_cases(family, catalogue, target)
-    standing: Standing
-    if failed := sum(verdicts.get(case.name) is Verdict.FAIL for case in binding):
-        standing, conclusion = "not conformant", f"scheduler not conformant: {failed} of {len(binding)} binding failed"
-    elif unjudged := sum(verdicts.get(case.name) is not Verdict.PASS for case in binding):
-        standing, conclusion = "incomplete", f"incomplete: {unjudged} of {len(binding)} binding not judged"
+    required = required_cases(family, catalogue, target)
+    of_all = f"of {len(required)} {catalogue.required_as}"
+    status: Status
+    if failed := sum(verdicts.get(case.name) is Verdict.FAIL for case in required):
+        status, conclusion = "not conformant", f"scheduler not conformant: {failed} {of_all} failed"
+    elif unjudged := sum(verdicts.get(case.name) is not Verdict.PASS for case in required):
+        status, conclusion = "incomplete", f"incomplete: {unjudged} {of_all} not judged"
     elif target.control:
-        standing, conclusion = "incomplete", "a control is never certified"
+        status, conclusion = "incomplete", "a control is never certified"
     else:
-        standing, conclusion = "conformant", "scheduler conformant"
+        status, conclusion = "conformant", "scheduler conformant"
     untested = [name for name, provenance in components.items() if provenance != "real"]
-    of_feature = {feature: [verdicts.get(c.name) for c in cases if c.feature == feature] for feature in claimed}
+    claimed = target.features.get(family, [])
+    cases = _cases_for(family, catalogue, claimed)
+    of_feature = {feature: {verdicts.get(c.name) for c in cases if feature in c.features} for feature in claimed}
     return FamilySummary(
-        standing=standing,
+        standing=status,
         conclusion=f"{conclusion}; {' and '.join(untested)} not tested",
-        features_passed=[feature for feature, seen in of_feature.items() if set(seen) == {Verdict.PASS}],
+        features_passed=[feature for feature, seen in of_feature.items() if seen == {Verdict.PASS}],
         components=dict(components),
         time_to_start=typical(attempt.time_to_start for attempt in attempts),
         time_to_reuse=typical(attempt.time_to_reuse for attempt in attempts),

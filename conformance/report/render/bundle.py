@@ -21,7 +21,7 @@ def bundle(run: Run, results: Sequence[Result]) -> bytes:
     narrowed = replace(run, report=run.report.model_copy(update={"results": list(results)}))
     files = {
         "issue.md": issue(narrowed),
-        "report.json": run.report.model_dump_json(indent=1) + "\n",
+        "report.json": run.report.as_json(),
         "report.html": html.render(narrowed),
         **_values(run.report),
     }

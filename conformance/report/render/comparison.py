@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from conformance.catalogue import manifest
 from conformance.model.hardware import FAMILIES, Family
 from conformance.report.folder import Run
 from conformance.report.model import Report, Result
@@ -28,7 +29,7 @@ class Entrant:
 class Cell:
     text: str
     look: str = ""
-    """A verdict or a standing."""
+    """A verdict or a status."""
     link: str = ""
 
 
@@ -50,10 +51,16 @@ def compare(entrants: Sequence[Entrant]) -> Comparison:
     reports = {label: entrant.run.report for label, entrant in named.items()}
     notes = list(_NOTES)
     if len({report.catalogue_version for report in reports.values()}) > 1:
-        notes.append("The runs used different catalogues, so a case of one name may have changed between them.")
+        notes.append(
+            "The runs used different catalogues. Each was judged by its own, and a later one has stricter rules, "
+            "so a verdict may differ although the target does not. A case whose meaning changed is marked as revised."
+        )
+    for label, report in reports.items():
+        if manifest.find(report.catalogue_version) is None:
+            notes.append(f"{label}: {manifest.unknown(report.catalogue_version)}. It is shown as it was stored.")
     notes += [f"{label}: {wording.extent(report)}." for label, report in reports.items() if wording.extent(report)]
     matrices = [matrix for family in FAMILIES if (matrix := _matrix(family, reports)).rows]
-    return Comparison(notes, [_standings(named), *matrices, _setups(reports)])
+    return Comparison(notes, [_statuses(named), *matrices, _setups(reports)])
 
 
 def as_markdown(comparison: Comparison) -> str:
@@ -88,7 +95,7 @@ def _labels(entrants: Sequence[Entrant]) -> list[str]:
     return labels
 
 
-def _standings(named: dict[str, Entrant]) -> Table:
+def _statuses(named: dict[str, Entrant]) -> Table:
     rows = []
     for label, entrant in named.items():
         report = entrant.run.report
@@ -98,7 +105,7 @@ def _standings(named: dict[str, Entrant]) -> Table:
             rest = [wording.counts(results), *map(wording.seconds, (summary.time_to_start, summary.time_to_reuse))]
             name = Cell(label, link=str(entrant.home / page))
             rows.append([name, Cell(family), Cell(summary.standing, summary.standing), *map(Cell, rest)])
-    return Table("Standing", ["Run", "Family", "Standing", "Results", "Time to start", "Time to reuse"], rows)
+    return Table("Status", ["Run", "Family", "Status", "Results", "Time to start", "Time to reuse"], rows)
 
 
 def _matrix(family: Family, reports: dict[str, Report]) -> Table:
@@ -112,7 +119,9 @@ def _matrix(family: Family, reports: dict[str, Report]) -> Table:
     for name, case in sorted(cases.items(), key=lambda entry: not entry[1].founding):
         found = [results.get(name) for results in columns.values()]
         differs = len({result.verdict for result in found if result}) > 1
-        rows.append([Cell(name + " *" * differs), Cell(case.feature or "core"), *map(_verdict, found)])
+        revised = len({result.revision for result in found if result}) > 1
+        title = name + (" (revised)" if revised else "") + (" *" if differs else "")
+        rows.append([Cell(title), Cell(case.feature or "core"), *map(_verdict, found)])
     return Table(f"Cases on {family}", ["Case", "Core or feature", *columns], rows)
 
 
@@ -128,7 +137,7 @@ def _setups(reports: dict[str, Report]) -> Table:
             label,
             f"{report.began:%Y-%m-%d}",
             f"{report.kubernetes}, {report.cluster}",
-            f"{report.suite_version}, {report.catalogue_version}",
+            f"{report.suite_version}, {manifest.label(report.catalogue_version)}",
             "; ".join(dict.fromkeys(f"{host.jobs} jobs on {host.cpus} CPUs" for host in report.hosts)),
             report.target.claimed_by,
             "; ".join(dict.fromkeys(_stand_ins(report))),

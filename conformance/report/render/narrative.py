@@ -49,6 +49,10 @@ def events(history: h.History) -> Iterator[tuple[float, str]]:
                 yield event.at, f"  fault ends: {fault}, {subject}"
             case h.Written(component, method, resource, name, status, fault) if fault or status >= 400:
                 yield event.at, f"  {component}: {method} {resource} {name}: {status} {fault}".rstrip()
+            case h.Staged():
+                yield event.at, "  the situation of the upstream report is in place"
+            case h.Interrupted():
+                yield event.at, "  the run is interrupted"
             case h.Crashed(component, status):
                 yield event.at, f"  {component} exits with status {status}"
 

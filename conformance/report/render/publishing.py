@@ -7,7 +7,11 @@ from conformance.report.render import html, junit, summary
 
 
 def write_report(output: Output, report: Report) -> None:
-    output.write("report.json", report.model_dump_json(indent=1) + "\n")
+    output.write("report.json", report.as_json())
+    write_summaries(output, report)
+
+
+def write_summaries(output: Output, report: Report) -> None:
     output.write("junit.xml", junit.render(report))
     output.write("summary.md", summary.render(report))
 

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import asdict
 
+from conformance.catalogue import manifest
 from conformance.model.verdict import Verdict
 from conformance.report.model import Report, Result, Symptom
 from conformance.report.waivers import is_known, is_unexpected_pass
@@ -17,7 +19,14 @@ def outcome(result: Result) -> str:
     """The verdict, how often it was reached, and whether it was foreseen."""
     same = sum(attempt.verdict is result.verdict for attempt in result.attempts)
     often = f" {same}/{len(result.attempts)}" * (len(result.attempts) > 1 and result.verdict is not Verdict.UNSUPPORTED)
-    return f"{result.verdict}{often}{' (known)' * is_known(result)}{' (unexpected)' * is_unexpected_pass(result)}"
+    asides = {
+        "known": is_known(result),
+        "unexpected": is_unexpected_pass(result),
+        "provisional": result.provisional,
+        "with a caveat": bool(result.caveats),
+    }
+    said = ", ".join(aside for aside, holds in asides.items() if holds)
+    return f"{result.verdict}{often} ({said})" if said else f"{result.verdict}{often}"
 
 
 def counts(results: Iterable[Result]) -> str:
@@ -51,7 +60,9 @@ def needs_attention(report: Report) -> list[Result]:
 
 def remarks(result: Result) -> list[str]:
     """What there is to say of a result, beside its message."""
-    lines = []
+    lines = [f"caveat: {caveat}" for caveat in result.caveats]
+    if result.provisional:
+        lines.append("the case is provisional, so it is not required")
     if len(result.attempts) > 1:
         seen = Counter(attempt.verdict for attempt in result.attempts)
         lines.append("; ".join(f"{v} in {seen[v]} of {len(result.attempts)} attempts" for v in Verdict if seen[v]))
@@ -69,6 +80,8 @@ def remarks(result: Result) -> list[str]:
 def upstream(result: Result, symptom: Symptom) -> str:
     if symptom.appeared:
         said = "the symptom appeared"
+    elif symptom.failed_earlier:
+        said = "the case failed before it reached the report's situation"
     elif result.verdict is Verdict.FAIL and symptom.description:
         said = f"the symptom did not appear, but the case failed with {', '.join(result.kinds)}"
     elif result.verdict is Verdict.FAIL:
@@ -82,6 +95,9 @@ def setup(report: Report) -> dict[str, str]:
     """What was tested, and how."""
     target = report.target
     hosts = (f"{h.system} {h.architecture}, {h.cpus} CPUs, {h.memory_gib} GiB, {h.jobs} jobs" for h in report.hosts)
+    deadlines = asdict(report.deadlines)
+    if catalogue := manifest.find(report.catalogue_version):
+        deadlines = {name: deadlines[name] for name in catalogue.deadlines}
     facts = {
         "Target": f"{target.project} {target.version} ({target.organization})",
         **{f"Digest of {name}": digest for name, digest in target.artifacts.items()},
@@ -91,7 +107,7 @@ def setup(report: Report) -> dict[str, str]:
         "Suite": f"accelerator-conformance {report.suite_version}, catalogue {report.catalogue_version}",
         "Began": f"{report.began:%Y-%m-%d %H:%M %Z}, and took {report.seconds:.0f} s",
         "Host": "; ".join(hosts),
-        "Deadlines": ", ".join(f"{name} {value:g} s" for name, value in vars(report.deadlines).items()),
+        "Deadlines": ", ".join(f"{name} {value:g} s" for name, value in deadlines.items()),
         "Seed": str(report.seed),
     }
     return {name: value for name, value in facts.items() if value}

@@ -1,0 +1,74 @@
+"""The manifest of the open catalogue, made from the cases as they are now."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+
+import yaml
+
+from conformance.catalogue import finding
+from conformance.catalogue.manifest import CATALOGUE, Catalogue, Entry, KnownSymptom, ShippedTarget
+from conformance.files import bundled
+from conformance.model.case import Case
+from conformance.model.deadlines import Deadlines
+from conformance.model.hardware import Family
+from conformance.targets.spec.loading import read_target_file
+
+Outlines = Mapping[tuple[str, int, Family], tuple[str, ...]]
+"""By a case's name, its revision and the family."""
+
+
+def draft(outlines: Outlines) -> Catalogue:
+    # Not `finding.catalogue()`, which also has the cases of installed packages.
+    cases = [case for file in sorted(bundled.CASES.glob("test_*.py")) for case in finding.cases_in(file.resolve())]
+    targets = [read_target_file(file.stem)[1] for file in sorted((bundled.FIXTURES / "targets").glob("*.yaml"))]
+    symptoms = yaml.safe_load((bundled.FIXTURES / "symptoms.yaml").read_text("utf-8"))
+    return Catalogue(
+        schema_version=1,
+        number=CATALOGUE,
+        version=str(CATALOGUE),
+        required_as="required cases",
+        deadlines=asdict(Deadlines()),
+        never_real=("devices",),
+        targets={file.name: ShippedTarget(claimed_by=file.claimed_by, control=file.control) for file in targets},
+        hardware={name: described(name) for name in sorted({n for case in cases for n in case.families.values()})},
+        symptoms={link: KnownSymptom(**symptom) for link, symptom in symptoms.items()},
+        entries=tuple(_entry(case, outlines) for case in sorted(cases, key=lambda case: not case.founding)),
+    )
+
+
+def outlines_in(catalogue: Catalogue) -> Outlines:
+    return {(e.name, e.revision, family): outline for e in catalogue.entries for family, outline in e.outlines.items()}
+
+
+def as_yaml(catalogue: Catalogue) -> str:
+    fields = catalogue.model_dump(mode="json", exclude_defaults=True)
+    return yaml.safe_dump(fields, sort_keys=False, default_flow_style=None, width=116)
+
+
+def _entry(case: Case, outlines: Outlines) -> Entry:
+    keys = {family: (case.name, case.revision, family) for family in case.families}
+    return Entry(
+        name=case.name,
+        revision=case.revision,
+        level=case.level,
+        features=case.features,
+        provisional=case.provisional,
+        founding=case.founding,
+        topic=case.topic,
+        requirement=case.requirement,
+        sources=case.sources,
+        cause=case.cause,
+        hardware=dict(case.families),
+        outlines={family: outlines[key] for family, key in keys.items() if key in outlines},
+    )
+
+
+def described(name: str) -> str:
+    """The hardware of that name, in a report's words."""
+    hardware = bundled.hardware(name)
+    each = {
+        "neuron": f"{hardware.units} cores",
+        "vgpu": f"{hardware.memory} MiB and {hardware.split} slots",
+        "mig": f"{hardware.units} memory slices",
+    }
+    return f"{len(hardware.devices)} x {hardware.model} with {each[hardware.family]}"

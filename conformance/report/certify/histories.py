@@ -1,0 +1,130 @@
+"""Whether a history is that of the trial which a report says it is, and shows all of it."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from itertools import pairwise
+
+from conformance.catalogue.manifest import Catalogue
+from conformance.catalogue.outline import first_missing
+from conformance.model import history as h
+from conformance.report.model import Report, Result
+
+_EVENTS_OF_CATALOGUE_1 = {
+    *("Inventory", "NodeSeen", "PodCreated", "PodSeen", "Forced", "Promised", "ContainerStarted", "ContainerEnded"),
+    *("SliceMade", "SliceDestroyed", "QuotaSet", "FaultBegan", "FaultEnded", "Expected", "Written", "Crashed"),
+    *("Guessed", "Step", "Scripted", "Nudged", "Note", "CaseBegan", "ProbeBegan", "Trouble", "Declined", "Finished"),
+}
+
+
+def mismatches(history: h.History, result: Result, report: Report, catalogue: Catalogue) -> Iterator[str]:
+    """The ways in which it is another trial's, another target's or another catalogue's."""
+    if any(isinstance(event, h.Interrupted) for event in history):
+        yield "was interrupted, and gives no result"
+    if any(later.at < earlier.at for earlier, later in pairwise(history)):
+        yield "has events out of order"
+    families = {event.hardware.family for event in history if isinstance(event, h.Inventory) and event.hardware}
+    if families and result.family not in families:
+        yield f"ran on no {result.family} hardware"
+    if catalogue.number == 1:
+        yield from _of_catalogue_1(history, report)
+    elif history and isinstance(history[0], h.TrialBegan):
+        yield from _of_the_beginning(history[0], result, report, catalogue)
+    else:
+        yield f"does not begin by saying what was tried, as a history of catalogue {catalogue.number} does"
+    if sum(isinstance(event, h.TrialBegan) for event in history) > 1:
+        yield "begins twice"
+
+
+def _of_catalogue_1(history: h.History, report: Report) -> Iterator[str]:
+    if later := [name for event in history if (name := type(event).__name__) not in _EVENTS_OF_CATALOGUE_1]:
+        yield f"has the event {later[0]}, so it is of a later catalogue than the report's, which is 1"
+    steps = (event.text for event in history if isinstance(event, h.Step))
+    installed = next((step.removeprefix("install ") for step in steps if step.startswith("install ")), None)
+    if installed not in (None, report.target.name):
+        yield f"installs {installed}, and the report is about {report.target.name}"
+
+
+def _of_the_beginning(began: h.TrialBegan, result: Result, report: Report, catalogue: Catalogue) -> Iterator[str]:
+    target, summary = report.target, report.families.get(result.family)
+    reported = {
+        "catalogue": catalogue.number,
+        "case": result.name,
+        "revision": result.revision,
+        "family": result.family,
+        "target": target.name,
+        "version": target.version,
+        "kubernetes": report.kubernetes,
+        "features": sorted(target.features.get(result.family, [])),
+        "components": summary.components if summary else {},
+        "deadlines": report.deadlines,
+        "claimed_by": target.claimed_by,
+        "control": target.control,
+        "artifacts": target.artifacts,
+        "seed": report.seed,
+    }
+    recorded = {field.name: getattr(began, field.name) for field in fields(began)}
+    recorded |= {name: dict(recorded[name]) for name in ("components", "artifacts") if name in recorded}
+    recorded["features"] = sorted(began.features)
+    if began.version == "kubernetes":
+        recorded["version"] = began.kubernetes
+    for name, value in recorded.items():
+        if name in reported and value != reported[name]:
+            yield f"has {name} {value!r:.300}, and the report has {reported[name]!r:.300}"
+
+
+def gaps(history: h.History, result: Result, catalogue: Catalogue) -> Iterator[str]:
+    """What a passing history must show, and this one does not."""
+    kinds = [type(event) for event in history]
+    milestones = [kind for kind in kinds if kind in (h.CaseBegan, h.ProbeBegan, h.Finished)]
+    if list(dict.fromkeys(milestones)) != [h.CaseBegan, h.ProbeBegan, h.Finished]:
+        yield "does not show a case, then the refill probe, then an end"
+        return
+    began, probed, finished = map(kinds.index, (h.CaseBegan, h.ProbeBegan, h.Finished))
+    if h.Inventory not in kinds[:probed] or h.Step not in kinds[began:probed]:
+        yield "shows no step of a case on a node"
+    if missing := first_missing(catalogue.outline(result.name, result.family), history):
+        yield f"lacks what every pass of this case shows: {missing}"
+    # From catalogue 2 on, the audit sees to both of these.
+    if catalogue.number == 1:
+        yield from _unbacked(history)
+        if not _probed(history[:probed], history[probed:finished]):
+            yield "has a refill probe that stops before its last pod"
+
+
+def _unbacked(history: h.History) -> Iterator[str]:
+    """The outcomes for which there is only the lab's word."""
+    step, started, refused = "", set[str](), set[str]()
+    for event in history:
+        match event:
+            case h.Step(text):
+                step = text
+            case h.ContainerStarted(uid=uid):
+                started.add(uid)
+            case h.PodSeen(uid) if event.gated or event.refusal == "Unschedulable":
+                refused.add(uid)
+            case h.Expected(h.Expect.RUNS, uid) if step.endswith(" to run") and uid not in started:
+                yield f"says at {event.at:.1f} s that a pod runs, and shows no container of it"
+            case h.Expected(h.Expect.WAITS | h.Expect.REFUSED, uid) if uid and uid not in refused:
+                yield f"says at {event.at:.1f} s that a pod waits, and shows no refusal of it"
+
+
+def _probed(body: h.History, probe: h.History) -> bool:
+    """In catalogue 1 the probe ends with a pod that waits, or says why it does not."""
+    notes = " ".join(event.text for event in probe if isinstance(event, h.Note))
+    if "the refill probe was skipped" in notes:
+        return _unsettled([*body, *probe])
+    waited = any(isinstance(event, h.Expected) and event.what is h.Expect.WAITS for event in probe)
+    return waited or "the refill probe asked for nothing more" in notes
+
+
+def _unsettled(history: h.History) -> bool:
+    """Whether anything in it could have put a node or a device out of service."""
+    for event in history:
+        match event:
+            case h.NodeSeen(ready=True, schedulable=True):
+                continue
+            case h.NodeSeen() if any(isinstance(e, h.CaseBegan) and e.at < event.at for e in history):
+                return True
+            case h.Inventory(_, hardware) if hardware and not all(device.healthy for device in hardware.devices):
+                return True
+    return False
