@@ -97,20 +97,20 @@ def test_writing_refuses_before_the_run(suite, path):
     assert not Path("out").exists()
 
 
-def test_failed_runs_only_failures_and_errors_even_into_the_same_folder(suite):
+def test_failed_runs_only_failures_and_errors(suite):
     suite.run("out", "--case=founding", "--family=vgpu", stories={CASE: starves, "node-reboot/target-up": breaks})
     wrong = suite.run("other", "--failed", "out", "--target", "stock")
     assert (wrong.status, "it is about reference" in wrong.stderr) == (2, True)
 
-    assert suite.run("out", "--failed", "out/report.json").status == 0
-    assert [(r["variant"], r["family"]) for r in report_in("out")["results"]] == [
+    assert suite.run("again", "--failed", "out/report.json").status == 0
+    assert [(r["variant"], r["family"]) for r in report_in("again")["results"]] == [
         ("succeeded", "vgpu"),
         ("target-up", "vgpu"),
     ]
 
-    nothing = suite.run("out", "--failed", "out")
+    nothing = suite.run("out", "--failed", "again")
     assert (nothing.status, "no case failed there" in nothing.stderr) == (2, True)
-    assert len(report_in("out")["results"]) == 2
+    assert len(report_in("out")["results"]) > 2
 
 
 def test_one_failure_in_three_is_a_fail(suite):

@@ -45,7 +45,9 @@ def everything_in(folder):
 def plan_of(*arguments):
     parser = ArgumentParser()
     options.declare_run(parser.add_argument)
-    return planning.plan_run(parser.parse_args([*ONE, *arguments]), ["conformance", "run", *arguments])
+    return planning.plan_run(
+        options.Options.parsed(parser.parse_args([*ONE, *arguments])), ["conformance", "run", *arguments]
+    )
 
 
 @pytest.mark.parametrize("spelling", [str, os.path.relpath])

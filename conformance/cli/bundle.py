@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from conformance.catalogue.finding import same_report
+from conformance.files.whole import write_whole
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.hardware import FAMILIES
 from conformance.model.verdict import Verdict
@@ -31,7 +32,7 @@ def run(options: Namespace, command: list[str]) -> int:
     try:
         if options.out.exists() and not _is_bundle(options.out):
             raise UsageError(f"--out {options.out}: it exists and is not a bundle; choose another name")
-        options.out.write_bytes(content)
+        write_whole(options.out.resolve(), content)
     except OSError as error:
         raise UsageError(f"--out {options.out}: cannot write it: {error.strerror}") from error
     print(f"Wrote {options.out} with {len(results)} of {len(filed.report.results)} results; its issue.md is the text")

@@ -3,6 +3,7 @@
 import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from dataclasses import replace
 
 from conformance.faults.points import points_in
 from conformance.files.histories import load_history
@@ -27,9 +28,10 @@ def declare(parser: ArgumentParser) -> None:
     parser.epilog = f"The scenario is the case {_SCENARIO}, unless --case names others."
 
 
-def run(options: Namespace, command: list[str]) -> int:
-    options.case = options.case or [_SCENARIO]
-    target, stop_at = planning.target_of(options), time.time() + options.budget
+def run(arguments: Namespace, command: list[str]) -> int:
+    options = run_options.Options.parsed(arguments)
+    options = replace(options, case=options.case or (_SCENARIO,))
+    target, stop_at = planning.target_of(options), time.time() + arguments.budget
     scenarios = planning.selected(options, target)
     with session.reporting(planning.plan_trials(options, target, scenarios, command)) as reporter:
         print("Running each scenario once, to record the target's writes", flush=True)

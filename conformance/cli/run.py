@@ -10,8 +10,8 @@ def declare(parser: ArgumentParser) -> None:
     run_options.declare_run(parser.add_argument)
 
 
-def run(options: Namespace, command: list[str]) -> int:
-    with session.reporting(planning.plan_run(options, command)) as reporter:
+def run(arguments: Namespace, command: list[str]) -> int:
+    with session.reporting(planning.plan_run(run_options.Options.parsed(arguments), command)) as reporter:
         plan = reporter.plan
         trials = f"{len(plan.trials)} trial{'s' * (len(plan.trials) > 1)}"
         print(f"Running {trials} against {plan.target.file.name} on a {plan.cluster} cluster", flush=True)

@@ -2,14 +2,17 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from conformance.model.errors import UsageError
+from conformance.files.whole import PARTIALS, write_whole
+from conformance.model.errors import HarnessError, UsageError
 
 _LIST = ".conformance-files"
-_OURS = ("report.json", "report.html", "junit.xml", "summary.md", "trials/**/*")
+_TOP = ("report.json", "report.html", "junit.xml", "summary.md")
+_FOLDERS = ("trials", "allure-results")
+_OURS = (*_TOP, "trials/**/*")
 
 
 class FolderInUseError(UsageError):
@@ -21,8 +24,12 @@ class Output:
         self.path = path
 
     @contextmanager
-    def claimed(self, *, clear: bool = True) -> Iterator[None]:
-        """Keeps other runs out, and clears what the last one wrote."""
+    def claimed(self, *, clear: bool = True, inputs: Sequence[tuple[str, Path]] = ()) -> Iterator[None]:
+        """Keeps other runs out, and clears what the last one wrote, unless that is among the `inputs` of an option."""
+        for option, path in inputs:
+            if self.replaces(path):
+                cure = "choose another folder"
+                raise UsageError(f"--out {self.path}: it would replace {path}, which {option} names; {cure}")
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             listing = (self.path / _LIST).open("a+")
@@ -34,23 +41,41 @@ class Output:
             except BlockingIOError:
                 raise FolderInUseError(f"--out {self.path}: another run is writing there") from None
             if clear:
-                listing.seek(0)
-                self._clear({self.path / name for name in listing.read().splitlines()})
+                self._clear({self.path / name for name in self._listed()})
                 listing.truncate(0)
             yield
 
+    def replaces(self, path: Path) -> bool:
+        """Whether a run here would clear or overwrite what is at that path, however it is spelled or linked."""
+        ours = {*_TOP, *_FOLDERS, _LIST, *self._listed()}
+        # A link is lost if it is removed, and so is what it leads to.
+        for spelling in (Path(os.path.realpath(path)), Path(os.path.realpath(path.parent), path.name)):
+            for folder in spelling.parents:
+                if _same_folder(folder, self.path):
+                    name = spelling.relative_to(folder)
+                    if str(name) in ours or name.parts[0] in _FOLDERS:
+                        return True
+        return False
+
     def write(self, name: str, content: str | bytes) -> None:
-        """A reader, or a kill, finds the old content or the new and never a part. Any process may call this."""
+        """A reader, a kill or a full disk finds the old content or the new, never a part. Any process may call this."""
         path = self.path / name
-        partial = path.with_name(f".{path.name}.partial")
-        if not path.exists():
-            with (self.path / _LIST).open("a") as listing:
-                listing.write(f"{name}\n{partial.relative_to(self.path)}\n")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
-        partial.replace(path)
+        try:
+            if not path.exists():
+                with (self.path / _LIST).open("a") as listing:
+                    listing.write(f"{name}\n")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
+        except OSError as error:
+            raise HarnessError(f"cannot write {path}: {error.strerror}") from error
+
+    def _listed(self) -> list[str]:
+        listing = self.path / _LIST
+        # A line that a full disk cut short could be the name of someone else's file.
+        return listing.read_text().split("\n")[:-1] if listing.is_file() else []
 
     def _clear(self, written: set[Path]) -> None:
+        written |= {left for folder in {path.parent for path in written} for left in folder.glob(PARTIALS)}
         for pattern in _OURS:
             for path in self.path.glob(pattern):
                 if path not in written and not path.is_dir():
@@ -61,3 +86,10 @@ class Output:
                 path.unlink(missing_ok=True)
                 with suppress(OSError):
                     os.removedirs(path.parent)
+
+
+def _same_folder(one: Path, other: Path) -> bool:
+    """Neither need exist yet."""
+    with suppress(OSError):
+        return one.samefile(other)
+    return os.path.realpath(one) == os.path.realpath(other)

@@ -1,83 +1,34 @@
-"""How a run gets its clusters."""
+"""The back ends by name, and whether one can stage a target."""
 
-import os
-import re
-import shlex
-import subprocess
-import sys
-from argparse import Namespace
-from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
-from typing import Protocol
+from collections.abc import Callable
+from typing import Literal
 
-from conformance.backends import binaries
-from conformance.backends.protocol import Cluster
-from conformance.model.errors import HarnessError, UsageError
-from conformance.process import containment
-from conformance.running.kind_backend import Kind
-from conformance.running.plan import Plan
-from conformance.targets.choice import check_fit
+from conformance.backends.backend import Abilities, Backend
+from conformance.backends.kind.backend import Kind
+from conformance.backends.local.backend import Local
+from conformance.model.errors import UsageError
 from conformance.targets.spec.target import Target
 
+__all__ = ["BACKENDS", "DEFAULT_BACKEND", "BackendName", "Kind", "Local", "check_fit"]
 
-class Backend(Protocol):
-    def prepare(self, options: Namespace, target: Target) -> dict[str, Path]:
-        """In the first process: checks the machine, and fetches the programs that the workers will need.
-
-        It adds the digests of the images that it fetches to the target's `artifacts`.
-        """
-
-    def supervise(self, plan: Plan) -> AbstractContextManager[None]:
-        """In the first process, around the workers: clears up after those that were killed."""
-
-    def default_jobs(self) -> int: ...
-
-    def interpreter(self) -> str:
-        """The command line that starts a worker's Python."""
-
-    def settle_in(self, plan: Plan) -> Path:
-        """In a worker, once: returns a private folder that does not outlast the run."""
-
-    def start(self, plan: Plan, home: Path) -> Cluster: ...
+BackendName = Literal["local", "kind"]
+BACKENDS: dict[BackendName, Backend] = {"local": Local(), "kind": Kind()}
+DEFAULT_BACKEND: BackendName = "local"
 
 
-class Local:
-    def prepare(self, options: Namespace, target: Target) -> dict[str, Path]:
-        if options.keep or options.node_image or options.workload_image:
-            raise UsageError("--keep, --node-image and --workload-image are for --cluster kind")
-        check_fit(target, "local")
-        if obstacle := containment.obstacle():
-            raise HarnessError(obstacle)
-        programs = binaries.kubernetes(options.kubernetes)
-        said = options.kubernetes
-        if Path(said).is_dir():
-            said = subprocess.run(
-                [programs["kubelet"], "--version"], capture_output=True, text=True, check=False
-            ).stdout
-        minimum = target.file.kubernetes.minimum
-        if (minor := re.search(r"1\.(\d+)", said)) and int(minor[1]) < int(minimum.removeprefix("1.")):
-            raise UsageError(f"--kubernetes {options.kubernetes}: {target.file.name} needs {minimum} or later")
-        return programs
-
-    def supervise(self, plan: Plan) -> AbstractContextManager[None]:
-        return nullcontext()
-
-    def default_jobs(self) -> int:
-        # A trial mostly waits for the kubelet's one-second ticks, and a worker takes under a gigabyte.
-        gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**30
-        return max(1, min(3 * len(os.sched_getaffinity(0)), gigabytes - 1, 16))
-
-    def interpreter(self) -> str:
-        return shlex.join([*containment.WRAPPER, sys.executable])
-
-    def settle_in(self, plan: Plan) -> Path:
-        return containment.settle_in()
-
-    def start(self, plan: Plan, home: Path) -> Cluster:
-        # Imported here: the first process has no use for gRPC.
-        from conformance.backends.local.cluster import LocalCluster
-
-        return LocalCluster(home, plan.programs, plan.target.file.kubernetes.feature_gates, plan.deadlines.start)
+def check_fit(target: Target, cluster: BackendName) -> None:
+    """Raises UsageError if the target cannot run on that back end."""
+    file, abilities = target.file, BACKENDS[cluster].abilities
+    as_pods = file.pods and abilities.containers
+    if file.pods and not (as_pods or file.components or file.kube_scheduler):
+        cure = f"add {_able(lambda other: other.containers)}"
+        raise UsageError(f"{file.name} runs only as pods, and the {cluster} cluster runs no containers; {cure}")
+    if file.listens_everywhere and not (as_pods or abilities.namespaces):
+        raise UsageError(
+            f"{target.path}: listens_everywhere: beside {cluster} its processes would listen on every address of this "
+            f"machine; use {_able(lambda other: other.namespaces)}, or describe the target under `pods`"
+        )
 
 
-BACKENDS: dict[str, Backend] = {"local": Local(), "kind": Kind()}
+def _able(can: Callable[[Abilities], bool]) -> str:
+    return " or ".join(f"--cluster {name}" for name, backend in BACKENDS.items() if can(backend.abilities))

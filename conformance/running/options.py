@@ -1,16 +1,105 @@
-"""The options of a run. The command line and the pytest plugin declare them from this one table."""
+"""The options of a run. The command line and the plugin declare them from this one table, and parse them once."""
 
 import math
+import os
 import re
-from argparse import ArgumentTypeError
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from conformance.model.hardware import FAMILIES
+from conformance.backends.backend import ClusterChoice
+from conformance.model.hardware import FAMILIES, Family
+from conformance.running.backends import BACKENDS, DEFAULT_BACKEND, BackendName
 
 Declare = Callable[..., Any]
 DEFAULT_OUT = Path("reports/latest")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """A field for each flag. One that a command does not offer has its default."""
+
+    target: str = "reference"
+    set: tuple[tuple[str, str], ...] = ()
+    chart: str = ""
+    values: tuple[Path, ...] = ()
+
+    cluster: BackendName = DEFAULT_BACKEND
+    kubernetes: str = "1.34"
+    node_image: str = ""
+    workload_image: str = ""
+    keep: bool = False
+    jobs: int | None = None
+    out: Path | None = None
+    seed: int = 1
+    timeout_scale: float = 1.0
+
+    case: tuple[str, ...] = ()
+    family: tuple[Family, ...] = ()
+    level: Literal["core", "extended"] | None = None
+    cases: tuple[Path, ...] = ()
+
+    repeat: int = 1
+    failed: Path | None = None
+    known_failures: Path | None = None
+    write_known_failures: Path | None = None
+    shard: tuple[int, int] | None = None
+    point: str = ""
+
+    @classmethod
+    def parsed(cls, arguments: "Parsed") -> "Options":
+        """From argparse's result or pytest's, either of which may hold others' options too."""
+        ours = {field.name for field in fields(cls)}
+        given: dict[str, Any] = {name: value for name, value in vars(arguments).items() if name in ours}
+        given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+        return cls(**given)
+
+    @property
+    def choice(self) -> ClusterChoice:
+        return ClusterChoice(self.kubernetes, self.node_image, self.workload_image, self.keep)
+
+    def paths(self) -> list[tuple[str, Path]]:
+        """What the options name on this machine, each with its flag. `--target` and `--set` are the target's to say."""
+        either = [
+            ("--chart", self.chart),
+            ("--kubernetes", self.kubernetes),
+            ("--node-image", self.node_image),
+            ("--workload-image", self.workload_image),
+        ]
+        named = [
+            # An option that also takes a name or a reference is a path only where there is one.
+            *((flag, Path(text)) for flag, text in either if os.path.exists(text)),  # noqa: PTH110 - it never raises
+            *(("--values", path) for path in self.values),
+            *(("--cases", path) for path in self.cases),
+            ("--out", self.out),
+            ("--known-failures", self.known_failures),
+            ("--write-known-failures", self.write_known_failures),
+            ("--failed", self.failed),
+        ]
+        return [(flag, path) for flag, path in named if path]
+
+    def setup_arguments(self) -> list[str]:
+        """Those that say what is tested and on what, for a command that repeats one trial."""
+        single = [
+            ("--target", self.target, Options.target),
+            ("--cluster", self.cluster, Options.cluster),
+            ("--kubernetes", self.kubernetes, Options.kubernetes),
+            ("--seed", self.seed, Options.seed),
+            ("--timeout-scale", self.timeout_scale, Options.timeout_scale),
+            ("--chart", self.chart, Options.chart),
+            ("--node-image", self.node_image, Options.node_image),
+            ("--workload-image", self.workload_image, Options.workload_image),
+        ]
+        given = [(flag, str(value)) for flag, value, usual in single if value != usual]
+        given += [("--set", f"{key}={value}") for key, value in self.set]
+        given += [("--values", str(path)) for path in self.values]
+        given += [("--cases", str(path)) for path in self.cases]
+        return [word for pair in given for word in pair]
+
+
+Parsed = Namespace | Options
 
 
 def positive(kind: type[int] | type[float]) -> Callable[[str], float]:
@@ -40,22 +129,29 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 def declare_target(add: Declare) -> None:
-    add("--target", default="reference", metavar="NAME|FILE", help="the scheduler under test (default: reference)")
+    add("--target", default=Options.target, metavar="NAME|FILE", help="the scheduler under test (default: reference)")
     add("--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="a setting of the target")
     add("--chart", default="", metavar="REF", help="the target's Helm chart: a folder, an archive or a reference")
     add("--values", type=Path, action="append", default=[], metavar="FILE", help="Helm values for the chart")
 
 
 def declare_setup(add: Declare) -> None:
-    add("--cluster", choices=["local", "kind"], default="local", help="the back end (default: local)")
-    add("--kubernetes", default="1.34", metavar="VERSION|DIR", help="a version (default: 1.34) or a folder of programs")
+    add("--cluster", choices=list(BACKENDS), default=Options.cluster, help="the back end (default: %(default)s)")
+    kubernetes = "a version (default: %(default)s) or a folder of programs"
+    add("--kubernetes", default=Options.kubernetes, metavar="VERSION|DIR", help=kubernetes)
     add("--node-image", default="", metavar="IMAGE", help="for kind (default: the official one)")
     add("--workload-image", default="", metavar="IMAGE", help="for kind: an image with a shell (default: busybox)")
     add("--keep", action="store_true", help="for kind: leave the clusters running")
     add("--jobs", type=positive(int), metavar="N", help="clusters side by side (default: by cores and memory)")
     add("--out", type=Path, metavar="DIR", help=f"where the reports go (default: {DEFAULT_OUT})")
-    add("--seed", type=int, default=1, metavar="N", help="for the cases that draw random steps (default: 1)")
-    add("--timeout-scale", type=positive(float), default=1.0, metavar="X", help="multiplies every deadline")
+    add("--seed", type=int, default=Options.seed, metavar="N", help="for the cases that draw random steps (default: 1)")
+    add(
+        "--timeout-scale",
+        type=positive(float),
+        default=Options.timeout_scale,
+        metavar="X",
+        help="multiplies every deadline",
+    )
 
 
 def declare_cases(add: Declare) -> None:
@@ -79,7 +175,13 @@ def declare_run(add: Declare) -> None:
     declare_target(add)
     declare_setup(add)
     declare_cases(add)
-    add("--repeat", type=positive(int), default=1, metavar="N", help="run each N times; one failure is a fail")
+    add(
+        "--repeat",
+        type=positive(int),
+        default=Options.repeat,
+        metavar="N",
+        help="run each N times; one failure is a fail",
+    )
     add("--failed", type=Path, metavar="REPORT", help="only what failed or ended in error in that report")
     add("--known-failures", type=Path, metavar="FILE", help="stay green on these, and turn red if one passes")
     declare_known_failures_out(add)

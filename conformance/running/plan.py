@@ -1,13 +1,16 @@
 """All that a run has decided before its first cluster starts. Each worker gets a copy."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel
 
+from conformance.backends.backend import ClusterChoice, ImageBuild
 from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family
 from conformance.report.model import Shard, Waiver
+from conformance.running.backends import BackendName
+from conformance.targets import needs
 from conformance.targets.spec.target import Target
 
 
@@ -28,12 +31,9 @@ class Plan(BaseModel, frozen=True):
     target: Target
     trials: list[Trial]
     case_files: list[Path]
-    cluster: Literal["local", "kind"]
-    kubernetes: str
+    cluster: BackendName
+    choice: ClusterChoice
     programs: dict[str, Path]
-    node_image: str
-    workload_image: str
-    keep: bool
     run_id: str
     """Random, for the names of what a run makes outside its own processes."""
     jobs: int
@@ -45,6 +45,10 @@ class Plan(BaseModel, frozen=True):
     command: str
     local_paths: dict[str, Path] = {}
     """What the options name on this machine, by the shell variable that stands for it in reports."""
+    inputs: list[tuple[str, Path]] = []
+    """What the run reads and so must not replace, each with its option."""
+    warnings: list[str] = []
+    """About the options. The target has its own."""
     shard: Shard | None = None
     waivers: dict[str, list[Waiver]] = {}
     """By the title of a result."""
@@ -53,6 +57,18 @@ class Plan(BaseModel, frozen=True):
     """The URLs of the upstream reports that `--case` named."""
     stop_at: float | None = None
     """Seconds since the epoch, after which no trial begins."""
+
+    @property
+    def kubernetes(self) -> str:
+        return self.choice.kubernetes
+
+    @property
+    def feature_gates(self) -> Sequence[str]:
+        return self.target.file.kubernetes.feature_gates
+
+    @property
+    def image_build(self) -> ImageBuild | None:
+        return needs.image_build(self.target)
 
     @property
     def deadlines(self) -> Deadlines:

@@ -1,10 +1,9 @@
 """From the options to a plan. Every mistake of the user's shows here, before a cluster starts."""
 
 import hashlib
-import os
 import secrets
 import shlex
-from argparse import Namespace
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,15 +15,17 @@ from conformance.model.verdict import Verdict
 from conformance.report.certify import known_failures
 from conformance.report.folder import read_run
 from conformance.report.model import Shard
-from conformance.running.backends import BACKENDS
-from conformance.running.options import DEFAULT_OUT
+from conformance.running import inputs
+from conformance.running.backends import BACKENDS, check_fit
+from conformance.running.options import Options, Parsed
 from conformance.running.plan import Plan, Trial
-from conformance.running.redaction import PATH_OPTIONS, variable
+from conformance.running.redaction import variable
+from conformance.targets.needs import TargetNeeds
 from conformance.targets.spec.loading import load_target
 from conformance.targets.spec.target import Target
 
 
-def plan_run(options: Namespace, command: Sequence[str]) -> Plan:
+def plan_run(options: Options, command: Sequence[str]) -> Plan:
     target = target_of(options)
     if options.point:
         Point.parse(options.point)
@@ -67,7 +68,7 @@ def _failed(path: Path, chosen: list[Trial], cases: list[Case], target: Target) 
     return trials
 
 
-def _part(trials: list[Trial], options: Namespace) -> tuple[list[Trial], Shard | None]:
+def _part(trials: list[Trial], options: Options) -> tuple[list[Trial], Shard | None]:
     """Dealt out in turn, so that the slow cases of one topic spread over the shards."""
     if not options.shard:
         return trials, None
@@ -78,18 +79,20 @@ def _part(trials: list[Trial], options: Namespace) -> tuple[list[Trial], Shard |
     return trials[index - 1 :: count], Shard(index=index, count=count, selection=selection[:12])
 
 
-def target_of(options: Namespace) -> Target:
+def target_of(options: Parsed) -> Target:
+    options = Options.parsed(options)
     return load_target(
         options.target,
         dict(options.set),
         chart=options.chart,
         values=[path.absolute() for path in options.values],
-        kubernetes=getattr(options, "kubernetes", ""),
-        cluster=getattr(options, "cluster", "local"),
+        kubernetes=options.kubernetes,
+        containers=BACKENDS[options.cluster].abilities.containers,
     )
 
 
-def selected(options: Namespace, target: Target) -> list[Trial]:
+def selected(options: Parsed, target: Target) -> list[Trial]:
+    options = Options.parsed(options)
     cases = finding.catalogue(options.cases)
     wanted = [case for name in options.case for case in finding.named(cases, name)] or cases
     families = [family for family in target.families if family in (options.family or [family])]
@@ -108,45 +111,34 @@ def selected(options: Namespace, target: Target) -> list[Trial]:
     return trials
 
 
-def plan_trials(options: Namespace, target: Target, trials: list[Trial], command: Sequence[str]) -> Plan:
+def plan_trials(options: Parsed, target: Target, trials: list[Trial], command: Sequence[str]) -> Plan:
+    options = Options.parsed(options)
     backend = BACKENDS[options.cluster]
+    check_fit(target, options.cluster)
+    read = inputs.read_by(options, target)
+    out = inputs.out_for(options, read)
     return Plan(
         target=target,
         trials=trials,
         case_files=finding.case_files(options.cases),
         cluster=options.cluster,
-        kubernetes=options.kubernetes,
-        programs=backend.prepare(options, target),
-        node_image=options.node_image,
-        workload_image=options.workload_image,
-        keep=options.keep,
+        choice=options.choice,
+        programs=backend.prepare(options.choice, TargetNeeds(target)),
         run_id=secrets.token_hex(3),
         jobs=options.jobs or backend.default_jobs(),
-        out=(options.out or DEFAULT_OUT).absolute(),
+        out=out.absolute(),
         seed=options.seed,
         timeout_scale=options.timeout_scale,
-        setup_arguments=_setup_arguments(options),
+        setup_arguments=options.setup_arguments(),
         command=shlex.join(command),
         local_paths=_local_paths(options),
+        inputs=read,
     )
 
 
-def _local_paths(options: Namespace) -> dict[str, Path]:
-    paths = {}
-    for option in PATH_OPTIONS:
-        given = getattr(options, option.removeprefix("--").replace("-", "_"), None)
-        for number, value in enumerate(given if isinstance(given, list) else [given], 1):
-            # An option that also takes a name or a reference is a path only where there is one.
-            if isinstance(value, Path) or (value and os.path.exists(value)):  # noqa: PTH110 - this one never raises
-                paths[variable(option) + f"_{number}" * (number > 1)] = Path(value).absolute()
+def _local_paths(options: Options) -> dict[str, Path]:
+    paths, seen = {}, Counter[str]()
+    for flag, path in options.paths():
+        seen[flag] += 1
+        paths[variable(flag) + (f"_{seen[flag]}" if seen[flag] > 1 else "")] = path.absolute()
     return paths
-
-
-def _setup_arguments(options: Namespace) -> list[str]:
-    usual = {"target": "reference", "cluster": "local", "kubernetes": "1.34", "seed": 1, "timeout_scale": 1}
-    usual |= {"chart": "", "node_image": "", "workload_image": ""}
-    given = [(name, value) for name, default in usual.items() if (value := getattr(options, name)) != default]
-    given += [("set", f"{key}={value}") for key, value in options.set]
-    given += [("values", path) for path in options.values]
-    given += [("cases", path) for path in options.cases]
-    return [word for name, value in given for word in (f"--{name.replace('_', '-')}", str(value))]

@@ -11,6 +11,7 @@ import pytest
 
 from conformance.files.output import FolderInUseError, Output
 from conformance.model.errors import HarnessError
+from conformance.process.signals import interruptible
 from conformance.report.certify import known_failures
 from conformance.report.certify.status import exit_status
 from conformance.report.render import terminal
@@ -26,16 +27,18 @@ from conformance.running.reporting import Reporter
 def reporting(plan: Plan) -> Iterator[Reporter]:
     """Claims the plan's folder. If that is the default one and another run has it, this takes the next."""
     with ExitStack() as stack:
+        # CI cancels a job with SIGTERM, whose default would leave no report, and a back end's clusters running.
+        stack.enter_context(interruptible())
         wanted = plan.out
         for number in count(2):
             try:
-                stack.enter_context(Output(plan.out).claimed())
+                stack.enter_context(Output(plan.out).claimed(inputs=plan.inputs))
                 break
             except FolderInUseError:
                 if wanted != DEFAULT_OUT.absolute():
                     raise
                 plan = plan.model_copy(update={"out": wanted.with_name(f"{wanted.name}-{number}")})
-        for warning in plan.target.warnings:
+        for warning in (*plan.target.warnings, *plan.warnings):
             print(f"warning: {printable(warning)}", file=sys.stderr)
         reporter = Reporter(plan)
         reporter.write()
@@ -58,6 +61,7 @@ def execute(reporter: Reporter) -> None:
     hooks = ControllerHooks(reporter, progress=True)
     with redirect_stdout(io.StringIO()) as said:
         status = pytest.main(arguments, plugins=[hooks])
+    hooks.check()
     if status == pytest.ExitCode.INTERRUPTED and "KeyboardInterrupt" in said.getvalue():
         raise KeyboardInterrupt
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):

@@ -21,16 +21,13 @@ def declare(parser: ArgumentParser) -> None:
         if flag in (*_SETUP, "--out"):
             parser.add_argument(flag, **details)
 
-    of_a_run = ArgumentParser()
-    run_options.declare_run(of_a_run.add_argument)
-    parser.set_defaults(**vars(of_a_run.parse_args([])))
     run_options.declare_target(parser.add_argument)
     run_options.declare_run(add_if_ours)
 
 
-def run(options: Namespace, command: list[str]) -> int:
+def run(arguments: Namespace, command: list[str]) -> int:
     out, statuses = terminal.console(), []
-    for finding in examine(options, command):
+    for finding in examine(run_options.Options.parsed(arguments), command):
         out.print(_line(finding))
         statuses += [finding.status] * bool(finding.status)
     out.print(f"\n{len(statuses)} to mend before a run" if statuses else "\nReady for `conformance run`")

@@ -4,10 +4,9 @@ import os
 import re
 import sys
 import tempfile
-from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import StringIO
 from itertools import takewhile
 from pathlib import Path
@@ -23,16 +22,14 @@ from conformance.process.tools import ToolError, output_of
 from conformance.report.model import Result
 from conformance.running import planning, session
 from conformance.running.backends import BACKENDS
+from conformance.running.options import Options
+from conformance.targets.needs import TargetNeeds
 from conformance.targets.spec.loading import load_target
 from conformance.targets.spec.target import Target
 
 _TARGET, _USAGE, _MACHINE = 1, 2, 3
 _CASE = Path(__file__).with_name("case.py")
 _SOCKET_BYTES = 107
-_LONGEST_SOCKET = {
-    "local": "c10/garbled/lib/kubelet/device-plugins/12345678.sock",
-    "kind": "conformance-123456/1234567/c10/worker2/device-plugins/12345678.sock",
-}
 _INOTIFY = Path("/proc/sys/fs/inotify/max_user_instances")
 _INOTIFY_A_JOB = 16
 _MEMINFO = Path("/proc/meminfo")
@@ -61,7 +58,7 @@ class Finding:
     """The exit status that it calls for. A finding with a cure and no status is a warning."""
 
 
-def examine(options: Namespace, command: Sequence[str]) -> Iterator[Finding]:
+def examine(options: Options, command: Sequence[str]) -> Iterator[Finding]:
     """Goes on past a problem for as long as the next check can still say something."""
     sound = True
     for finding in _machine(options):
@@ -86,15 +83,14 @@ def _finding(subject: str, error: Exception) -> Finding:
     return Finding(subject, str(error), status=_USAGE if isinstance(error, UsageError) else _MACHINE)
 
 
-def _machine(options: Namespace) -> Iterator[Finding]:
-    local = options.cluster == "local"
-    if local or sys.platform != "linux":
+def _machine(options: Options) -> Iterator[Finding]:
+    backend = BACKENDS[options.cluster]
+    if backend.abilities.namespaces or sys.platform != "linux":
         if obstacle := containment.obstacle():
             yield Finding("namespaces", obstacle, status=_MACHINE)
             return
         yield Finding("namespaces", "a worker can have its own users, network, mounts and processes")
-    yield sockets(containment.SCRATCH if local else Path(tempfile.gettempdir()), options.cluster)
-    backend = BACKENDS[options.cluster]
+    yield sockets(*backend.longest_socket())
     jobs = options.jobs or backend.default_jobs()
     if _INOTIFY.exists():
         yield inotify(int(_INOTIFY.read_text()), jobs)
@@ -102,15 +98,15 @@ def _machine(options: Namespace) -> Iterator[Finding]:
         yield memory(int(free[1]) / 2**20, jobs)
     try:
         # The control asks nothing of a cluster, so what goes wrong here is the machine's.
-        programs = backend.prepare(options, load_target("stock", {}))
+        programs = backend.prepare(options.choice, TargetNeeds(load_target("stock", {})))
     except (UsageError, HarnessError) as error:
-        yield _finding("programs" if local else "kind", error)
+        yield _finding(backend.prerequisite, error)
     else:
         yield from _programs(programs)
 
 
-def sockets(scratch: Path, cluster: str) -> Finding:
-    longest = len(bytes(scratch / _LONGEST_SOCKET[cluster]))
+def sockets(scratch: Path, below: str) -> Finding:
+    longest = len(bytes(scratch / below))
     text = f"the longest path takes {longest} of {_SOCKET_BYTES} bytes, below {scratch}"
     if longest <= _SOCKET_BYTES:
         return Finding("sockets", text)
@@ -144,10 +140,9 @@ def _programs(programs: dict[str, Path]) -> Iterator[Finding]:
         yield Finding("programs", f"{', '.join(programs)} run")
 
 
-def _trials(options: Namespace, target: Target, command: Sequence[str]) -> list[Finding]:
+def _trials(options: Options, target: Target, command: Sequence[str]) -> list[Finding]:
     with tempfile.TemporaryDirectory(prefix="conformance-doctor-") as scratch:
-        changes = {"case": ["doctor"], "cases": [_CASE], "out": options.out or Path(scratch)}
-        options = Namespace(**vars(options) | changes)
+        options = replace(options, case=("doctor",), cases=(_CASE,), out=options.out or Path(scratch))
         plan = planning.plan_trials(options, target, planning.selected(options, target), command)
         with redirect_stdout(StringIO()), redirect_stderr(StringIO()), session.reporting(plan) as reporter:
             session.execute(reporter)

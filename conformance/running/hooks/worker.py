@@ -1,14 +1,19 @@
 """The pytest hooks of a worker process."""
 
 import gc
+import signal
+import threading
 import time
 import traceback
 from collections.abc import Generator
+from contextlib import ExitStack
 
 import pytest
+from execnet import Channel
 
 from conformance.model.errors import HarnessError
 from conformance.model.verdict import Judgement, Verdict
+from conformance.process.signals import interruptible
 from conformance.report.render.terminal import explanation
 from conformance.running.hooks import allure_results
 from conformance.running.plan import Plan, Trial
@@ -18,11 +23,18 @@ from conformance.running.worker import Worker
 
 
 class WorkerHooks:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, interrupts: Channel) -> None:
+        self._interrupts, self._signals = interrupts, ExitStack()
         self._plan, self._worker, self._redactor = plan, Worker(plan), Redactor(plan)
         # What is imported by now lives to the end, and need not be searched for garbage again and again.
         gc.freeze()
         self.allure_results = self._worker.scratch / "allure"
+
+    def pytest_sessionstart(self) -> None:
+        self._signals.enter_context(interruptible())
+        main = threading.get_ident()
+        # A real signal, since nothing less wakes a thread that is waiting.
+        self._interrupts.setcallback(lambda _: signal.pthread_kill(main, signal.SIGINT))
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         names = [mark.args[0].name for mark in metafunc.definition.iter_markers("conformance_case")]
@@ -49,6 +61,8 @@ class WorkerHooks:
             pytest.skip("the time budget is spent")
         try:
             result = self._worker.run(trial, case, pyfuncitem.obj)
+        except HarnessError as error:
+            result = result_of(self._plan, trial, case, Judgement(Verdict.ERROR, str(error)))
         except Exception:
             # pytest's own traceback has relative paths, which no redaction would know.
             bug = Judgement(Verdict.ERROR, f"a bug in the harness:\n{traceback.format_exc()}")
@@ -66,6 +80,13 @@ class WorkerHooks:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         outcome = yield
+        try:
+            self._save_allure_results(item)
+        except HarnessError as error:
+            item.session.shouldfail = item.config.workeroutput["trouble"] = str(error)  # type: ignore[attr-defined]
+        return outcome
+
+    def _save_allure_results(self, item: pytest.Item) -> None:
         for file in self.allure_results.iterdir():
             # An attachment was redacted when it was saved.
             text = file.read_text(encoding="utf-8")
@@ -74,10 +95,10 @@ class WorkerHooks:
                 text = self._redactor.json_lines(allure_results.renamed(text, trial))
             if not file.name.endswith("-container.json"):
                 self._worker.output.write(f"allure-results/{file.name}", text)
-        return outcome
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
+        self._signals.close()
         self._worker.close()
         # The process ends next, and the first one waits for that.
         gc.freeze()

@@ -44,12 +44,13 @@ def load_target(
     chart: str = "",
     values: Sequence[Path] = (),
     kubernetes: str = "",
-    cluster: str = "local",
+    containers: bool = False,
 ) -> Target:
+    """`containers` says whether the cluster can run the target as pods."""
     path, file = read_target_file(name)
     own = {key: value for key, value in overrides.items() if not key.startswith(_UPGRADE)}
     later = {key.removeprefix(_UPGRADE): overrides[key] for key in overrides.keys() - own.keys()}
-    installed = file.pods.helm if file.pods and (cluster == "kind" or not file.components) else None
+    installed = file.pods.helm if file.pods and (containers or not file.components) else None
     if values and not (chart or installed):
         raise UsageError(f"--values {values[0]}: values need a chart, and {file.name} installs none; pass --chart")
     given = Given(path, file, own)

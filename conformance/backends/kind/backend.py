@@ -7,22 +7,17 @@ import shutil
 import signal
 import sys
 import tempfile
-from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from conformance.backends import binaries
+from conformance.backends.backend import Abilities, ClusterChoice, ClusterPlan, Needs
 from conformance.backends.kind import engine
 from conformance.backends.protocol import Cluster
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process import containment
 from conformance.process.tools import ToolError, output_of
-from conformance.running.plan import Plan
-from conformance.targets.artifacts.charts import open_chart
-from conformance.targets.choice import check_fit
-from conformance.targets.pods.packaging import Package
-from conformance.targets.spec.target import Target
 
 _WORKLOAD_IMAGE = "busybox:1.37"
 # kind publishes an image for a few patch releases, and no tag for a minor one.
@@ -30,40 +25,41 @@ _PATCHES = {"1.29": 14, "1.30": 13, "1.31": 14, "1.32": 11, "1.33": 7, "1.34": 3
 
 
 class Kind:
-    def prepare(self, options: Namespace, target: Target) -> dict[str, Path]:
-        check_fit(target, "kind")
+    abilities = Abilities(containers=True, namespaces=False)
+    prerequisite = "kind"
+
+    def prepare(self, choice: ClusterChoice, needs: Needs) -> dict[str, Path]:
         if sys.platform != "linux":
             raise HarnessError(f"--cluster kind shares sockets with its nodes, and {containment.obstacle()}")
-        node_image = _node_image(options.node_image, options.kubernetes)
+        node_image = _node_image(choice.node_image, choice.kubernetes)
         version = re.search(r":v?(1\.(\d+)(\.\d+)?)", node_image)
-        minimum = target.file.kubernetes.minimum
+        minimum = needs.minimum_kubernetes
         if version and int(version[2]) < int(minimum.removeprefix("1.")):
-            raise UsageError(f"the node image {node_image}: {target.file.name} needs Kubernetes {minimum} or later")
-        own, later = (_images_of(each, version[1] if version else "") for each in (target, target.upgrade))
+            raise UsageError(f"the node image {node_image}: {needs.name} needs Kubernetes {minimum} or later")
+        own, later = needs.images(version[1] if version else "")
         if obstacle := engine.obstacle():
             raise HarnessError(obstacle)
         # The node image is by far the largest, so a mistake in another's name shows before it is fetched.
-        for image in dict.fromkeys([*own, *later, options.workload_image or _WORKLOAD_IMAGE, node_image]):
+        for image in dict.fromkeys([*own, *later, choice.workload_image or _WORKLOAD_IMAGE, node_image]):
             engine.ensure_image(image)
-        settings = {value: name for name, value in target.settings.items() if isinstance(value, str)}
-        target.artifacts.update({settings.get(image, image): engine.digest(image) for image in own})
+        for image in own:
+            needs.record_digest(image, engine.digest(image))
         programs = {name: binaries.tool(name) for name in ("kind", "kubectl")}
-        if target.file.kube_scheduler and not target.file.pods:
-            programs |= binaries.kubernetes(options.kubernetes)
+        if needs.kube_scheduler and not needs.pods:
+            programs |= binaries.kubernetes(choice.kubernetes)
         return programs
 
     @contextmanager
-    def supervise(self, plan: Plan) -> Iterator[None]:
+    def supervise(self, plan: ClusterPlan) -> Iterator[None]:
         _scratch(plan).mkdir(0o700)
-        # CI cancels a job with this signal, whose default would leave the clusters running.
-        on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            _build(plan)
+            if build := plan.image_build:
+                engine.build_image(_built_image(plan), build.dockerfile, build.context, build.arguments)
             yield
         finally:
             # A second Ctrl-C would cut the clean-up short. The programs that it runs inherit this.
             on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            on_terminate = signal.signal(signal.SIGTERM, signal.SIG_IGN)
             try:
                 _clear_up(plan)
             finally:
@@ -75,17 +71,20 @@ class Kind:
         gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**30
         return max(1, min(len(os.sched_getaffinity(0)), gigabytes // 4, 2))
 
-    def interpreter(self) -> str:
-        return shlex.join([sys.executable])
+    def longest_socket(self) -> tuple[Path, str]:
+        return Path(tempfile.gettempdir()), "conformance-123456/1234567/c10/worker2/device-plugins/12345678.sock"
 
-    def settle_in(self, plan: Plan) -> Path:
+    def wrapper(self) -> Sequence[str]:
+        return ()
+
+    def settle_in(self, plan: ClusterPlan) -> Path:
         # Noted now, as the worker goes on to make its own folder the temporary one.
         self._shared = _scratch(plan)
         folder = self._shared / str(os.getpid())
         folder.mkdir()
         return folder
 
-    def start(self, plan: Plan, home: Path) -> Cluster:
+    def start(self, plan: ClusterPlan, home: Path) -> Cluster:
         # Imported here: only those who ask for kind load pytest-kind, which is under the GPL.
         from conformance.backends.kind.cluster import KindCluster
 
@@ -93,11 +92,11 @@ class Kind:
             f"{_prefix(plan)}-{os.getpid()}-{home.name}",
             home,
             programs=plan.programs,
-            node_image=_node_image(plan.node_image, plan.kubernetes),
-            workload_image=plan.workload_image or _WORKLOAD_IMAGE,
+            node_image=_node_image(plan.choice.node_image, plan.choice.kubernetes),
+            workload_image=plan.choice.workload_image or _WORKLOAD_IMAGE,
             built_image=_built_image(plan),
-            feature_gates=plan.target.file.kubernetes.feature_gates,
-            keep=plan.keep,
+            feature_gates=plan.feature_gates,
+            keep=plan.choice.keep,
             creation_lock=self._shared / "locks" / "creation",
             seconds=plan.deadlines.start,
         )
@@ -111,44 +110,22 @@ def _node_image(given: str, kubernetes: str) -> str:
     return given or f"kindest/node:v{version}" + (f".{_PATCHES[version]}" if version in _PATCHES else "")
 
 
-def _images_of(target: Target | None, kubernetes: str) -> list[str]:
-    """Those that come from the host. Reading the manifests or the chart here shows their mistakes early."""
-    if target is None or target.file.pods is None:
-        return []
-    package = Package(target)
-    if build := package.section.build:
-        package.path(build.dockerfile, "build.dockerfile")
-        package.path(build.context, "build.context")
-    if package.section.helm is None:
-        objects = package.manifests()
-    else:
-        with open_chart(package.chart(), release=target.file.name, kubernetes=kubernetes) as chart:
-            objects = chart.render(package.values())
-    return [image for image in package.images(objects) if not image.startswith("${pods.")]
-
-
-def _build(plan: Plan) -> None:
-    if plan.target.file.pods and (build := plan.target.file.pods.build):
-        package = Package(plan.target)
-        paths = package.path(build.dockerfile, "build.dockerfile"), package.path(build.context, "build.context")
-        engine.build_image(_built_image(plan), *paths, {key: package.filled(text) for key, text in build.args.items()})
-
-
-def _clear_up(plan: Plan) -> None:
+def _clear_up(plan: ClusterPlan) -> None:
     names, folder = engine.clusters(_prefix(plan)), _scratch(plan)
     for name in names:
-        if not (plan.keep and _hand_over(plan, name)):
+        if not (plan.choice.keep and _hand_over(plan, name)):
             engine.remove_cluster(name)
     # The run may have ended before there was one.
     with suppress(HarnessError):
-        engine.docker("image", "rm", _built_image(plan))
+        if image := _built_image(plan):
+            engine.docker("image", "rm", image)
     for worker in filter(Path.is_dir, folder.iterdir()):
         shutil.rmtree(worker, ignore_errors=True)
     if not any(folder.iterdir()):
         folder.rmdir()
 
 
-def _hand_over(plan: Plan, name: str) -> bool:
+def _hand_over(plan: ClusterPlan, name: str) -> bool:
     """Prints how to reach a cluster, unless its creation never got that far."""
     kubeconfig = _scratch(plan) / f"{name}.kubeconfig"
     try:
@@ -165,13 +142,13 @@ def _hand_over(plan: Plan, name: str) -> bool:
     return True
 
 
-def _prefix(plan: Plan) -> str:
+def _prefix(plan: ClusterPlan) -> str:
     return f"conformance-{plan.run_id}"
 
 
-def _scratch(plan: Plan) -> Path:
+def _scratch(plan: ClusterPlan) -> Path:
     return Path(tempfile.gettempdir()) / _prefix(plan)
 
 
-def _built_image(plan: Plan) -> str:
-    return f"conformance.invalid/{plan.target.file.name}:{plan.run_id}"
+def _built_image(plan: ClusterPlan) -> str:
+    return f"conformance.invalid/{build.name}:{plan.run_id}" if (build := plan.image_build) else ""

@@ -1,0 +1,58 @@
+"""How a run gets local clusters."""
+
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from conformance.backends import binaries
+from conformance.backends.backend import Abilities, ClusterChoice, ClusterPlan, Needs
+from conformance.backends.protocol import Cluster
+from conformance.model.errors import HarnessError, UsageError
+from conformance.process import containment
+
+
+class Local:
+    abilities = Abilities(containers=False, namespaces=True)
+    prerequisite = "programs"
+
+    def prepare(self, choice: ClusterChoice, needs: Needs) -> dict[str, Path]:
+        if choice.keep or choice.node_image or choice.workload_image:
+            raise UsageError("--keep, --node-image and --workload-image are for --cluster kind")
+        if obstacle := containment.obstacle():
+            raise HarnessError(obstacle)
+        programs = binaries.kubernetes(choice.kubernetes)
+        said = choice.kubernetes
+        if Path(said).is_dir():
+            said = subprocess.run(
+                [programs["kubelet"], "--version"], capture_output=True, text=True, check=False
+            ).stdout
+        minimum = needs.minimum_kubernetes
+        if (minor := re.search(r"1\.(\d+)", said)) and int(minor[1]) < int(minimum.removeprefix("1.")):
+            raise UsageError(f"--kubernetes {choice.kubernetes}: {needs.name} needs {minimum} or later")
+        return programs
+
+    def supervise(self, plan: ClusterPlan) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def default_jobs(self) -> int:
+        # A trial mostly waits for the kubelet's one-second ticks, and a worker takes under a gigabyte.
+        gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**30
+        return max(1, min(3 * len(os.sched_getaffinity(0)), gigabytes - 1, 16))
+
+    def longest_socket(self) -> tuple[Path, str]:
+        return containment.SCRATCH, "c10/garbled/lib/kubelet/device-plugins/12345678.sock"
+
+    def wrapper(self) -> Sequence[str]:
+        return containment.WRAPPER
+
+    def settle_in(self, plan: ClusterPlan) -> Path:
+        return containment.settle_in()
+
+    def start(self, plan: ClusterPlan, home: Path) -> Cluster:
+        # Imported here: the first process has no use for gRPC.
+        from conformance.backends.local.cluster import LocalCluster
+
+        return LocalCluster(home, plan.programs, plan.feature_gates, plan.deadlines.start)

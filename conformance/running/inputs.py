@@ -1,0 +1,45 @@
+"""Keeps what a run writes away from what it reads."""
+
+import os
+from itertools import count
+from pathlib import Path
+
+from conformance.files.output import Output
+from conformance.model.errors import UsageError
+from conformance.running.options import DEFAULT_OUT, Options
+from conformance.targets.spec.target import Target
+
+Inputs = list[tuple[str, Path]]
+_KNOWN_FAILURES = ("--known-failures", "--write-known-failures")
+
+
+def read_by(options: Options, target: Target) -> Inputs:
+    """Each with its option. A file of known failures that is to be written counts, since it is updated."""
+    read = [(flag, path) for flag, path in options.paths() if flag not in ("--out", "--failed")]
+    read.append(("--target", target.path))
+    for each in filter(None, (target, target.upgrade)):
+        texts = {name: value for name, value in each.settings.items() if isinstance(value, str)}
+        paths = {name: text for name, text in texts.items() if text.startswith("/") and os.path.exists(text)}  # noqa: PTH110 - it never raises
+        read += [(f"--set {name}", Path(text)) for name, text in paths.items()]
+    if failed := options.failed:
+        report = failed / "report.json" if failed.is_dir() else failed
+        # A report is worth little without its histories.
+        read += [("--failed", path) for path in (report, report.resolve().with_name("trials")) if path.exists()]
+    if (written := options.write_known_failures) and written.exists():
+        for flag, path in read:
+            if flag not in _KNOWN_FAILURES and path.exists() and path.samefile(written):
+                raise UsageError(f"--write-known-failures {written}: it is the file of {flag}; choose another name")
+    return read
+
+
+def out_for(options: Options, read: Inputs) -> Path:
+    """A rerun of a report in a default folder takes a new one, so that no chain of reruns clears the whole run."""
+    reports = [path for flag, path in read if flag == "--failed"]
+    if options.out or not any(map(_in_default_folder, reports)):
+        return options.out or DEFAULT_OUT
+    names = (f"{DEFAULT_OUT.name}-rerun" + (f"-{number}" if number > 1 else "") for number in count(1))
+    return next(folder for folder in map(DEFAULT_OUT.with_name, names) if not folder.exists())
+
+
+def _in_default_folder(path: Path) -> bool:
+    return any(Output(folder).replaces(path) for folder in DEFAULT_OUT.parent.glob(f"{DEFAULT_OUT.name}*"))
