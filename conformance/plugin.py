@@ -1,11 +1,13 @@
 """The pytest plugin. It is loaded with `-p conformance.plugin`, and does nothing unless it is given cases to run."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from conformance.catalogue import finding
 from conformance.files import bundled
 from conformance.model.errors import HarnessError, UsageError
 from conformance.report.render import terminal
@@ -63,5 +65,8 @@ def _options(config: pytest.Config) -> Options:
 
 def _on_cases(config: pytest.Config, options: Options) -> bool:
     folders = [bundled.CASES, *(path.resolve() for path in options.cases)]
+    # A broken package is reported when a run is planned, and is no business of any other tests.
+    with suppress(UsageError):
+        folders += finding.vendors_places()
     paths = [Path(argument.partition("::")[0]).resolve() for argument in config.args]
     return bool(paths) and all(any(map(path.is_relative_to, folders)) for path in paths)

@@ -60,7 +60,7 @@ def test_a_waiver_changes_no_verdict_and_no_other_family(suite):
         ([ENTRY | {"kind": "starve"}], 1, "failures[0].kind"),
         ([ENTRY | {"flakey": True}], 1, "failures[0].flakey: unknown key"),
         ([ENTRY, ENTRY], 1, "failures[1]: starved in"),
-        ([], 2, "schema_version: this release reads version 1"),
+        ([], 3, "schema_version: this release reads versions 1 to 2"),
     ],
 )
 def test_a_bad_known_failures_file(suite, entries, version, words):
@@ -73,20 +73,20 @@ def test_a_bad_known_failures_file(suite, entries, version, words):
 def test_a_written_file_makes_the_same_run_green(suite):
     stories = {CASE: [passes, starves]}
     assert suite.run("out", *ONE, "--repeat=2", "--write-known-failures=known.yaml", stories=stories).status == 1
-    assert entries() == [ENTRY | {"link": URL, "flaky": True}]
+    assert entries() == [ENTRY | {"target": "reference", "link": URL, "flaky": True}]
     assert suite.run("out", *ONE, "--repeat=2", "--known-failures=known.yaml", stories=stories).status == 0
 
 
 def test_writing_keeps_links_and_what_was_not_judged(suite):
     fixed, errored, not_run = (
-        ENTRY | {"variant": "failed"},
+        ENTRY | {"variant": "failed", "target": "reference"},
         ENTRY | {"case": "node-reboot", "variant": "target-up"},
         ENTRY | {"family": "mig"},
     )
     known(ENTRY | {"link": "https://bugs.invalid/1"}, fixed, errored, not_run)
     suite.run("out", "--case=founding", "--family=vgpu", stories={CASE: starves, "node-reboot/target-up": breaks})
     suite("merge", "out", "--out", "out", "--write-known-failures", "known.yaml")
-    assert entries() == [not_run | {"link": ""}, ENTRY | {"link": "https://bugs.invalid/1"}, errored | {"link": ""}]
+    assert entries() == [ENTRY | {"link": "https://bugs.invalid/1"}, errored, not_run]
 
 
 @pytest.mark.parametrize("path", ["values.yaml", "no/such/folder.yaml", "."])

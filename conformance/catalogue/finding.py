@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from conformance.files import bundled
+from conformance.files import bundled, vendors
 from conformance.model.case import Case
 from conformance.model.errors import UsageError, suggestion
 
@@ -25,12 +25,52 @@ def case_files(extra: Sequence[Path] = ()) -> list[Path]:
 
 
 def catalogue(extra: Sequence[Path] = ()) -> list[Case]:
-    """Every variant, the founding ones first."""
+    """Every variant, the founding ones first: those that ship with the suite, and those in `extra`."""
     cases = [case for file in case_files(extra) for case in cases_in(file)]
     names = [case.name for case in cases]
     if twice := [name for name in names if names.count(name) > 1]:
         raise UsageError(f"two cases are named {twice[0]}")
     return sorted(cases, key=lambda case: not case.founding)
+
+
+def vendors_cases() -> dict[vendors.Brought, list[Case]]:
+    """Those of installed packages, by file. They run and are reported, but are no part of any catalogue."""
+    # A case that names hardware of ours must not get it where the package meant its own.
+    bundled.vendors_hardware()
+    owners = {FOUNDING: "the suite"} | {case.id: "the suite" for case in catalogue()}
+    found: dict[vendors.Brought, list[Case]] = {}
+    for file in _vendors_files():
+        try:
+            found[file] = cases_in(file.path)
+        except vendors.PackageError:
+            raise
+        except UsageError as error:
+            raise file.error(error if str(file.path) in str(error) else f"{file.path}: {error}") from error
+        owner = f"the package {file.package}"
+        for case in found[file]:
+            if owners.setdefault(case.id, owner) != owner:
+                raise file.error(f"{file.path}: id: {case.id!r} is taken by {owners[case.id]}")
+            if case.founding:
+                raise file.error(f"{file.path}: {case.name}: founding: only the suite's cases can be")
+            if sum(other.name == case.name for cases in found.values() for other in cases) > 1:
+                raise file.error(f"{file.path}: two cases are named {case.name}")
+    if empty := [file for file, cases in found.items() if not cases and not file.path.match("test_*.py")]:
+        raise empty[0].error(f"{empty[0].path}: it declares no case")
+    return found
+
+
+def vendors_places() -> list[Path]:
+    """Their files of cases, and the folders that were named for them."""
+    return [file.path.parent if file.name == file.path.stem else file.path for file in _vendors_files()]
+
+
+def _vendors_files() -> tuple[vendors.Brought, ...]:
+    return vendors.brought("conformance.cases", "test_*.py")
+
+
+def beyond_catalogue(own: Sequence[Path]) -> list[Path]:
+    """The `extra` of a run: the files of installed packages, and the user's `own`."""
+    return [*(file.path for file in vendors_cases()), *own]
 
 
 @cache

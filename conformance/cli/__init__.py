@@ -12,7 +12,7 @@ from conformance.model.errors import HarnessError, UsageError
 
 _COMMANDS = {
     "run": ("run", "run cases against a target and write its reports"),
-    "list": ("listing", "list the cases, the targets or the mutants"),
+    "list": ("listing", "list the cases, the targets, the hardware or the mutants"),
     "doctor": ("doctor", "say what this machine and this target lack, and how to get it"),
     "explore": ("explore", "put a fault at each of the target's API writes in turn"),
     "mutants": ("mutants", "show that each case can fail, on the reference with one bug at a time"),

@@ -2,37 +2,43 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
-from conformance.catalogue.finding import catalogue
+from conformance.catalogue.finding import catalogue, vendors_cases
+from conformance.files import bundled
 from conformance.report.render import terminal
-from conformance.targets.spec.loading import choices, load_target, read_target_file, shipped_targets
+from conformance.targets.spec.loading import choices, load_target, read_target_file, shipped_targets, vendors_targets
 
 Entry = dict[str, Any]
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("what", choices=["cases", "targets", "mutants"], nargs="?", default="cases")
+    parser.add_argument("what", choices=["cases", "targets", "hardware", "mutants"], nargs="?", default="cases")
     parser.add_argument("--json", action="store_true", help="print a list of objects, each with a `name`")
 
 
 def run(options: Namespace, command: list[str]) -> int:
-    entries = {"cases": _cases, "targets": _targets, "mutants": _mutants}[options.what]()
+    entries = {"cases": _cases, "targets": _targets, "hardware": _hardware, "mutants": _mutants}[options.what]()
     if options.json:
         print(json.dumps(entries, indent=1))
         return 0
     out = terminal.console()
     for entry in entries:
         out.print(entry["name"], style="bold")
+        if package := entry.get("package"):
+            out.print(f"  from the package {package}")
         for line in _details(entry):
             out.print(f"  {line}")
     return 0
 
 
 def _cases() -> list[Entry]:
-    entries = []
-    for name, group in groupby(catalogue(), lambda case: case.id):
+    entries, theirs = [], vendors_cases()
+    packages = {case.id: file.package for file, cases in theirs.items() for case in cases}
+    brought = sorted((case for cases in theirs.values() for case in cases), key=lambda case: case.id)
+    for name, group in groupby([*catalogue(), *brought], lambda case: case.id):
         cases = list(group)
         variants = [
             {
@@ -45,20 +51,31 @@ def _cases() -> list[Entry]:
             for case in cases
         ]
         sources = list(dict.fromkeys(link for case in cases for link in case.links))
-        entries.append({"name": name, "topic": cases[0].topic, "sources": sources, "variants": variants})
+        origin = {"package": packages.get(name), "topic": cases[0].topic, "sources": sources}
+        entries.append({"name": name, **origin, "variants": variants})
     return entries
 
 
 def _targets() -> list[Entry]:
-    files = [read_target_file(name)[1] for name in shipped_targets()]
+    packages = {name: file.package for name, file in vendors_targets().items()}
+    files = [read_target_file(name)[1] for name in [*shipped_targets(), *packages]]
     return [
         {
             "name": file.name,
+            "package": packages.get(file.name),
             "description": f"{file.identity.project} ({file.identity.organization})",
             "families": file.families,
             "settings": {name: setting.description for name, setting in file.settings.items()},
         }
         for file in files
+    ]
+
+
+def _hardware() -> list[Entry]:
+    packages = {name: file.package for name, file in bundled.vendors_hardware().items()}
+    return [
+        asdict(each) | {"devices": len(each.devices), "package": packages.get(each.name)}
+        for each in map(bundled.hardware, [*bundled.shipped_hardware(), *packages])
     ]
 
 
@@ -73,6 +90,8 @@ def _details(entry: Entry) -> list[str]:
             for each in entry["variants"]
         ]
         return [*lines, *entry["sources"]]
+    if "model" in entry:
+        return [f"{entry['devices']} x {entry['model']}: {entry['family']}"]
     if "settings" in entry:
         settings = [f"--set {name}=  {text}" for name, text in entry["settings"].items()]
         return [f"{entry['description']}: {', '.join(entry['families'])}", *settings]

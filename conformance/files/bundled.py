@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-import yaml
-
+from conformance.files import vendors
+from conformance.files.hardware import read_hardware
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.hardware import Hardware
 
@@ -15,10 +15,24 @@ FIXTURES = _ROOT / "fixtures"
 
 
 @cache
+def shipped_hardware() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((FIXTURES / "hardware").glob("*.yaml"))}
+
+
+def vendors_hardware() -> dict[str, vendors.Brought]:
+    return vendors.documents("conformance.hardware", set(shipped_hardware()))
+
+
+@cache
 def hardware(name: str, node: str = "node") -> Hardware:
-    """The hardware of that name, with its devices named for `node`."""
-    known = {path.stem: path for path in (FIXTURES / "hardware").glob("*.yaml")}
-    if name not in known:
-        raise UsageError(f"there is no hardware {name!r}; {suggestion(name, known)}")
-    table = yaml.safe_load(known[name].read_text())
-    return Hardware.from_json({**table, "name": name, "devices": []}).with_devices(table["devices"], node)
+    """The hardware of that name, ours or an installed package's, with its devices named for `node`."""
+    # Ours is found without a look at any package, so that none can change how a stored report is judged.
+    if path := shipped_hardware().get(name):
+        return read_hardware(path, name, node)
+    theirs = vendors_hardware()
+    if name not in theirs:
+        raise UsageError(f"there is no hardware {name!r}; {suggestion(name, [*shipped_hardware(), *theirs])}")
+    try:
+        return read_hardware(theirs[name].path, name, node)
+    except UsageError as error:
+        raise theirs[name].error(error) from error

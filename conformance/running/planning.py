@@ -29,8 +29,10 @@ def plan_run(options: Options, command: Sequence[str]) -> Plan:
     target = target_of(options)
     if options.point:
         Point.parse(options.point)
-    cases = finding.catalogue(options.cases)
-    waivers = known_failures.read_waivers(options.known_failures, cases) if options.known_failures else {}
+    cases = finding.catalogue(finding.beyond_catalogue(options.cases))
+    known, name = options.known_failures, target.file.name
+    waivers = known_failures.read_waivers(known, cases, name) if known else {}
+    others = known_failures.targets_in(known) if known and not waivers else []
     if options.write_known_failures:
         known_failures.existing(options.write_known_failures)
     chosen = selected(options, target)
@@ -44,8 +46,9 @@ def plan_run(options: Options, command: Sequence[str]) -> Plan:
     particulars = {
         "shard": shard,
         "waivers": waivers,
+        "warnings": [f"{known} is about {', '.join(others)}, and --target is {name}"] if others else [],
         "known_failures_out": options.write_known_failures,
-        "upstream": [link for link in links if any(finding.same_report(name, link) for name in options.case)],
+        "upstream": [link for link in links if any(finding.same_report(each, link) for each in options.case)],
     }
     return plan_trials(options, target, trials, command).model_copy(update=particulars)
 
@@ -93,7 +96,7 @@ def target_of(options: Parsed) -> Target:
 
 def selected(options: Parsed, target: Target) -> list[Trial]:
     options = Options.parsed(options)
-    cases = finding.catalogue(options.cases)
+    cases = finding.catalogue(finding.beyond_catalogue(options.cases))
     wanted = [case for name in options.case for case in finding.named(cases, name)] or cases
     families = [family for family in target.families if family in (options.family or [family])]
     trials = [
@@ -120,7 +123,7 @@ def plan_trials(options: Parsed, target: Target, trials: list[Trial], command: S
     return Plan(
         target=target,
         trials=trials,
-        case_files=finding.case_files(options.cases),
+        case_files=finding.case_files(finding.beyond_catalogue(options.cases)),
         cluster=options.cluster,
         choice=options.choice,
         programs=backend.prepare(options.choice, TargetNeeds(target)),

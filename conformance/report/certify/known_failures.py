@@ -1,25 +1,30 @@
 """The known-failures file. The docstrings become the descriptions of its JSON Schema."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import yaml
 from pydantic import field_validator
 
-from conformance.files.documents import Document, read_document
+from conformance.files.documents import Document, read_document, read_text
+from conformance.files.editing import EditedYaml
+from conformance.files.whole import write_whole
 from conformance.model.case import Case
-from conformance.model.errors import UsageError, suggestion
+from conformance.model.errors import HarnessError, UsageError, suggestion
 from conformance.model.hardware import Family
 from conformance.model.verdict import Breach, Verdict
 from conformance.report.model import Report, Result, Waiver
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
+"""Version 2 added `target`."""
 
 
 class KnownFailure(Document):
     """One kind of violation that one variant is known to show on one family."""
 
+    target: str = ""
+    """The name of the target that fails. An entry without one holds for whichever target is run."""
     case: str
     variant: str = "default"
     family: Family
@@ -30,7 +35,7 @@ class KnownFailure(Document):
     """It does not fail every time, so a pass is no surprise."""
 
     @property
-    def subject(self) -> tuple[str, str, str]:
+    def subject(self) -> tuple[str, str, Family]:
         return self.case, self.variant, self.family
 
 
@@ -43,15 +48,18 @@ class KnownFailures(Document):
     @field_validator("schema_version")
     @classmethod
     def _known_version(cls, version: int) -> int:
-        if version != SCHEMA_VERSION:
-            raise ValueError(f"this release reads version {SCHEMA_VERSION}, not {version}")
+        if not 1 <= version <= SCHEMA_VERSION:
+            raise ValueError(f"this release reads versions 1 to {SCHEMA_VERSION}, not {version}")
         return version
 
 
-def read_waivers(path: Path, catalogue: Sequence[Case]) -> dict[str, list[Waiver]]:
+def read_waivers(path: Path, catalogue: Sequence[Case], target: str) -> dict[str, list[Waiver]]:
     """By the title of a result. An entry that could never match is a mistake, since it would hide nothing."""
     waivers: dict[str, list[Waiver]] = {}
     for index, entry in enumerate(read_document(path, KnownFailures).failures or []):
+        # Another target's entry may name a case of a package that is not installed here.
+        if entry.target not in ("", target):
+            continue
         where = f"{path}: failures[{index}]"
         variants = {case.variant: case for case in catalogue if case.id == entry.case}
         if not variants:
@@ -69,44 +77,72 @@ def read_waivers(path: Path, catalogue: Sequence[Case]) -> dict[str, list[Waiver
     return waivers
 
 
+def targets_in(path: Path) -> list[str]:
+    return sorted({entry.target for entry in read_document(path, KnownFailures).failures or []} - {""})
+
+
 def existing(path: Path) -> list[KnownFailure]:
     """The entries of a file that is to be written. It raises for a file of any other kind, which so survives."""
-    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise UsageError(f"--write-known-failures {path}: cannot write in {path.parent}")
+    folder = Path(os.path.realpath(path)).parent
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise UsageError(f"--write-known-failures {path}: cannot write in {folder}")
     if not path.exists() or (path.is_file() and not path.stat().st_size):
         return []
     return read_document(path, KnownFailures).failures or []
 
 
 def write(path: Path, report: Report) -> int:
-    """Brings the file up to date with what the run judged, and returns its number of entries."""
+    """Brings the file up to date with what the run judged and keeps all else. Returns its number of entries."""
+    before, target = existing(path), report.target.name
     results = {
         (result.case, result.variant, result.family): result
         for result in report.results
         if result.verdict in (Verdict.PASS, Verdict.FAIL) and not (result.point or result.mutant)
     }
-    before = {(entry.subject, entry.kind): entry for entry in existing(path)}
-    after = {key: entry for key, entry in before.items() if entry.flaky or entry.subject not in results}
-    for subject, result in results.items():
-        for kind in result.kinds:
-            after[subject, kind] = _entry(result, kind, before.get((subject, kind)))
-    entries = [
-        after[key].model_dump(mode="json", exclude=set() if after[key].flaky else {"flaky"}) for key in sorted(after)
-    ]
-    text = yaml.safe_dump({"schema_version": SCHEMA_VERSION, "failures": entries}, sort_keys=False, allow_unicode=True)
-    partial = path.resolve().with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path.resolve())
-    return len(entries)
+    judged = {
+        index: entry for index, entry in enumerate(before) if entry.target in ("", target) and entry.subject in results
+    }
+    shown = {index: entry for index, entry in judged.items() if entry.kind in results[entry.subject].kinds}
+    gone = {index for index, entry in judged.items() if index not in shown and not entry.flaky}
+    # An entry that names no target is taken for this one's only if the run was held to the file and bore it out.
+    if not any(not entry.target and results[entry.subject].waivers for entry in shown.values()):
+        _warn_of_kept(path, target, sorted(index for index in gone if not before[index].target))
+        gone = {index for index in gone if before[index].target}
+    listed = {(entry.subject, entry.kind) for entry in shown.values()}
+    new = sorted({(subject, kind) for subject, result in results.items() for kind in result.kinds} - listed)
+
+    fresh = not (path.exists() and path.stat().st_size)
+    file = EditedYaml(f"schema_version: {SCHEMA_VERSION}\nfailures: []" if fresh else read_text(path))
+    changes = {index: _changes(entry, results[entry.subject]) for index, entry in shown.items()}
+    for index, fields in changes.items():
+        file.data["failures"][index].update(fields)
+    file.remove("failures", gone)
+    for subject, kind in new:
+        entry = KnownFailure(target=target, case=subject[0], variant=subject[1], family=subject[2], kind=kind)
+        file.append("failures", entry.model_dump(mode="json", exclude={"flaky"}) | _changes(entry, results[subject]))
+        file.data["schema_version"] = SCHEMA_VERSION
+    if fresh or gone or new or any(changes.values()):
+        try:
+            write_whole(path.resolve(), file.text().encode())
+        except OSError as error:
+            raise HarnessError(f"--write-known-failures {path}: cannot write it: {error.strerror}") from error
+    return len(before) - len(gone) + len(new)
 
 
-def _entry(result: Result, kind: Breach, old: KnownFailure | None) -> KnownFailure:
-    upstream = next((symptom.report for symptom in result.symptoms if symptom.appeared), "")
-    return KnownFailure(
-        case=result.case,
-        variant=result.variant,
-        family=result.family,
-        kind=kind,
-        link=(old and old.link) or upstream,
-        flaky=bool(old and old.flaky) or any(attempt.verdict is Verdict.PASS for attempt in result.attempts),
-    )
+def _changes(entry: KnownFailure, result: Result) -> dict[str, str | bool]:
+    changes: dict[str, str | bool] = {}
+    if not entry.link and (upstream := [symptom.report for symptom in result.symptoms if symptom.appeared]):
+        changes["link"] = upstream[0]
+    if not entry.flaky and any(attempt.verdict is Verdict.PASS for attempt in result.attempts):
+        changes["flaky"] = True
+    return changes
+
+
+def _warn_of_kept(path: Path, target: str, indices: list[int]) -> None:
+    if indices:
+        places = ", ".join(f"failures[{index}]" for index in indices)
+        print(
+            f"warning: {path}: {target} did not show {places}. An entry that names no target may be another's, and is "
+            "kept; give it `target: NAME`, or delete it",
+            file=sys.stderr,
+        )

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from conformance.dialects.base import Dialect
+from conformance.files import vendors
 from conformance.files.bundled import FIXTURES
 from conformance.files.documents import read_document
 from conformance.kube.api import Obj
@@ -27,11 +28,29 @@ def shipped_targets() -> dict[str, Path]:
     return {path.stem: path for path in sorted((FIXTURES / "targets").glob("*.yaml"))}
 
 
+def vendors_targets() -> dict[str, vendors.Brought]:
+    return vendors.documents("conformance.targets", set(shipped_targets()))
+
+
 def read_target_file(name: str) -> tuple[Path, TargetFile]:
-    shipped = shipped_targets()
+    shipped, theirs = shipped_targets(), vendors_targets()
+    if brought := theirs.get(name):
+        try:
+            path, file = _read(brought.path)
+        except UsageError as error:
+            raise brought.error(error) from error
+        # Reports and known failures go by the name in the file, so it could otherwise pass for another target.
+        if file.name != name:
+            raise brought.error(f"{path}: name: {file.name!r} is not {name!r}, as which it is installed")
+        return path, file
     path = shipped.get(name) or Path(name).expanduser().absolute()
     if name not in shipped and not path.exists():
-        raise UsageError(f"--target {name}: there is no such file, and no such target; {suggestion(name, shipped)}")
+        hint = suggestion(name, [*shipped, *theirs])
+        raise UsageError(f"--target {name}: there is no such file, and no such target; {hint}")
+    return _read(path)
+
+
+def _read(path: Path) -> tuple[Path, TargetFile]:
     file = read_document(path, TargetFile)
     check_file(path, file)
     return path, file
