@@ -1,6 +1,5 @@
 """Finds the cases, and picks those that a run asks for."""
 
-import hashlib
 import re
 import runpy
 from collections.abc import Sequence
@@ -83,12 +82,6 @@ def cases_in(file: Path) -> list[Case]:
         raise UsageError(f"{file}: cannot load its cases: {type(error).__name__}: {error}") from error
     marks = [mark for value in names.values() for mark in reversed(getattr(value, "pytestmark", []))]
     return [mark.args[0] for mark in marks if mark.name == "conformance_case"]
-
-
-def version() -> str:
-    """Changes whenever a shipped case or a hardware table does."""
-    files = [*case_files(), *sorted((bundled.FIXTURES / "hardware").glob("*.yaml"))]
-    return hashlib.sha256("".join(file.read_text() for file in files).encode()).hexdigest()[:12]
 
 
 def named(cases: Sequence[Case], wanted: str) -> list[Case]:

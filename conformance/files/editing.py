@@ -16,10 +16,11 @@ class EditedYaml:
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
         text = text.replace("\r\n", "\n").removesuffix("\n") + "\n"
-        # The library drops what comes before the start of the document.
+        # The library drops what lies outside the markers of the document's start and end.
         lines = text.splitlines(keepends=True)
-        start = next((number + 1 for number, line in enumerate(lines) if line.split("#")[0].rstrip() == "---"), 0)
-        self._head, self._tail, body = "".join(lines[:start]), "", "".join(lines[start:])
+        bare = [line.partition("#")[0].rstrip() for line in lines]
+        start, end = bare.index("---") + 1 if "---" in bare else 0, bare.index("...") if "..." in bare else len(bare)
+        self._head, body, self._tail = "".join(lines[:start]), "".join(lines[start:end]), "".join(lines[end:])
         self._yaml = YAML()
         self._yaml.preserve_quotes, self._yaml.width = True, 4096
         with warnings.catch_warnings(action="ignore"):
@@ -42,7 +43,7 @@ class EditedYaml:
         if indices and not items:
             # It would write the comments above the first item between the key and the brackets.
             above, below = _own_lines(self.data.ca.items.pop(key, None)), _own_lines(items.ca.end)
-            self._tail = "".join([*above, self._tail, *below])
+            self._tail = "".join([*above, *below, self._tail])
             self.data[key] = CommentedSeq()
 
     def append(self, key: str, item: Mapping[str, object]) -> None:

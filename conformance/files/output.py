@@ -48,8 +48,7 @@ class Output:
     def replaces(self, path: Path) -> bool:
         """Whether a run here would clear or overwrite what is at that path, however it is spelled or linked."""
         ours = {*_TOP, *_FOLDERS, _LIST, *self._listed()}
-        # A link is lost if it is removed, and so is what it leads to.
-        for spelling in (Path(os.path.realpath(path)), Path(os.path.realpath(path.parent), path.name)):
+        for spelling in _way_to(path):
             for folder in spelling.parents:
                 if _same_folder(folder, self.path):
                     name = spelling.relative_to(folder)
@@ -86,6 +85,15 @@ class Output:
                 path.unlink(missing_ok=True)
                 with suppress(OSError):
                     os.removedirs(path.parent)
+
+
+def _way_to(path: Path) -> set[Path]:
+    """What a path leads to, and each link on the way, since it is lost with any of them."""
+    links: set[Path] = set()
+    while path.is_symlink() and (place := Path(os.path.realpath(path.parent), path.name)) not in links:
+        links.add(place)
+        path = place.parent / place.readlink()
+    return links | {Path(os.path.realpath(path))}
 
 
 def _same_folder(one: Path, other: Path) -> bool:
