@@ -10,6 +10,7 @@ import pytest
 from conformance.catalogue.finding import case_files, catalogue
 from conformance.model.features import FEATURES
 from conformance.model.verdict import Breach
+from conformance.reference.mutants.registry import Mutant
 from conformance.targets.spec.loading import choices, load_target, shipped_targets
 
 ROOT = Path(__file__).parent.parent
@@ -25,18 +26,29 @@ def test_the_page_of_cases_is_current():
     assert (ROOT / "docs" / "cases.md").read_text() == page, "run: python scripts/cases_page.py > docs/cases.md"
 
 
-def test_every_variant_has_a_mutant(mutants):
-    proved = {proof["case"] for mutant in mutants for proof in mutant["proofs"]}
-    assert proved == {case.name for case in catalogue()}
+def test_every_trial_is_failed_by_a_mutant_and_every_proof_names_a_trial(mutants):
+    proved = {(proof["case"], proof["family"]) for mutant in mutants for proof in mutant["proofs"]}
+    assert proved == {(case.name, family) for case in catalogue() for family in case.families}
 
 
-def test_every_mutant_names_a_trial_that_exists_and_a_kind_of_violation(mutants):
-    trials = {(case.name, family) for case in catalogue() for family in case.families}
+def test_every_mutant_states_its_bug_and_the_kind_of_violation_once_for_each_trial(mutants):
     for mutant in mutants:
         assert mutant["proofs"] and mutant["description"], mutant["name"]
+        trials = [(proof["case"], proof["family"]) for proof in mutant["proofs"]]
+        assert len(trials) == len(set(trials)), mutant["name"]
         for proof in mutant["proofs"]:
-            assert (proof["case"], proof["family"]) in trials
-            assert proof["kind"] in list(Breach)
+            assert {proof["kind"], *proof.get("other_kinds", ())} <= set(Breach), mutant["name"]
+
+
+def test_a_proof_is_listed_for_each_of_its_families_with_one_kind():
+    described = Mutant("name", "bug", ("case/variant vgpu=overcommit neuron,mig=rejected|starved",)).describe()
+
+    assert described["cases"] == ["case"]
+    assert described["proofs"] == [
+        {"case": "case/variant", "family": "vgpu", "kind": "overcommit"},
+        {"case": "case/variant", "family": "neuron", "kind": "rejected", "other_kinds": ["starved"]},
+        {"case": "case/variant", "family": "mig", "kind": "rejected", "other_kinds": ["starved"]},
+    ]
 
 
 def test_every_feature_has_a_case_and_the_reference_claims_it():

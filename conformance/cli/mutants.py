@@ -31,7 +31,7 @@ def run(options: Namespace, command: list[str]) -> int:
     for name in set(options.mutant) - mutants.keys():
         raise UsageError(f"--mutant {name}: there is no such mutant; {suggestion(name, mutants)}")
     names, chosen = options.mutant or list(mutants), planning.selected(options, target)
-    owed = {trial: kind for name in names for trial, kind in _proofs(mutants[name]).items()}
+    owed = {trial: kinds for name in names for trial, kinds in _proofs(mutants[name]).items()}
     pairs = [trial.model_copy(update={"mutant": name}) for trial in chosen for name in names]
     trials = [trial for trial in pairs if options.cross or trial in owed]
     if not trials:
@@ -40,29 +40,33 @@ def run(options: Namespace, command: list[str]) -> int:
         print(f"Running {len(trials)} trials against {len({trial.mutant for trial in trials})} mutants", flush=True)
         session.execute(reporter)
         results = {trial: reporter.results[trial] for trial in trials if trial in reporter.results}
-    missed = [trial for trial in results if trial in owed and owed[trial] not in _kinds(results[trial])]
+    missed = [trial for trial in results if trial in owed and set(owed[trial]).isdisjoint(_kinds(results[trial]))]
     _show(results, owed, missed)
     if any(results[trial].verdict is not Verdict.ERROR for trial in missed):
         return 1
     return 3 if missed or len(results) < len(trials) else 0
 
 
-def _proofs(mutant: dict[str, Any]) -> dict[Trial, str]:
-    return {Trial(case=p["case"], family=p["family"], mutant=mutant["name"]): p["kind"] for p in mutant["proofs"]}
+def _proofs(mutant: dict[str, Any]) -> dict[Trial, list[str]]:
+    """The trials that it must fail, each with the kinds of violation of which it must show one."""
+    return {
+        Trial(case=p["case"], family=p["family"], mutant=mutant["name"]): [p["kind"], *p.get("other_kinds", ())]
+        for p in mutant["proofs"]
+    }
 
 
 def _kinds(result: Result) -> list[str]:
     return list(dict.fromkeys(violation.kind for violation in result.violations))
 
 
-def _show(results: dict[Trial, Result], owed: dict[Trial, str], missed: list[Trial]) -> None:
+def _show(results: dict[Trial, Result], owed: dict[Trial, list[str]], missed: list[Trial]) -> None:
     out, table = terminal.console(), Table("case", "family", "mutant", "verdict", "violations", "must show", box=None)
     for trial, result in results.items():
         cells = (result.name, result.family, result.mutant, result.verdict, ", ".join(_kinds(result)))
-        table.add_row(*cells, owed.get(trial, ""), style="bold red" if trial in missed else None)
+        table.add_row(*cells, " or ".join(owed.get(trial, ())), style="bold red" if trial in missed else None)
     out.print(table, soft_wrap=False)
     for trial in missed:
-        out.print(f"\n{trial.mutant} must fail with {owed[trial]}, and got:")
+        out.print(f"\n{trial.mutant} must fail with {' or '.join(owed[trial])}, and got:")
         out.print(terminal.explanation(results[trial]))
     proofs = sum(trial in owed for trial in results)
     out.print(f"\n{proofs - len(missed)} of {proofs} trials failed as their mutant must")

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
+from conformance.model.hardware import Hardware
 from conformance.reference import neuron, records
 from conformance.reference.allocator import Allocator
 from conformance.reference.kube import Obj, TryAgainError, annotations, in_background, pod_path, uid, wait_for
@@ -60,12 +61,9 @@ class Extender:
         except NoRoomError as reason:
             raise TryAgainError(str(reason)) from None
         hardware = self.ledger.hardware(nodes[node])
-        notes = {records.RECORD: records.encode(record, release=self.ledger.release)}
-        if hardware.family == "neuron":
-            notes |= neuron.pod_annotations(self.reader.asks(pod), record, hardware)
-        elif hardware.family == "mig":
+        if hardware.family == "mig":
             self.order_slices(pod, node, record)
-        self.commit(pod, node, notes)
+        self.commit(pod, node, self.notes(pod, record, hardware))
         logging.info("bound %s to %s with %s", pod["metadata"]["name"], node, record)
         if hardware.family == "neuron":
             self.publish_usage()
@@ -80,6 +78,13 @@ class Extender:
         self.ledger.check_kubelet(pod, nodes[name], neighbours)
         self.ledger.check_quota(pod, record, holders)
         return record
+
+    def notes(self, pod: Obj, record: Record, hardware: Hardware) -> dict[str, str]:
+        """The annotations that tell the device plugin, and our later selves, what the pod has."""
+        notes = {records.RECORD: records.encode(record, release=self.ledger.release)}
+        if hardware.family == "neuron":
+            notes |= neuron.pod_annotations(self.reader.asks(pod), record, hardware)
+        return notes
 
     def commit(self, pod: Obj, node: str, notes: dict[str, str]) -> None:
         """The API server copies a Binding's annotations to the pod: the bind and its record are one write."""

@@ -1,6 +1,17 @@
 """The reference with one named bug each. A mutant shows that a case can fail, and for the stated reason."""
 
-from conformance.reference.mutants import arithmetic, inventory, layout, progress, release, restart, shape, slices
+from conformance.reference.mutants import (  # noqa: F401 - importing a module registers its mutants
+    arithmetic,
+    inventory,
+    layout,
+    progress,
+    refusal,
+    release,
+    restart,
+    shape,
+    slices,
+    timers,
+)
 from conformance.reference.mutants.registry import MUTANTS
 
-__all__ = ["MUTANTS", "arithmetic", "inventory", "layout", "progress", "release", "restart", "shape", "slices"]
+__all__ = ["MUTANTS"]

@@ -14,7 +14,7 @@ from conformance.reference.mutants.registry import mutant
 from conformance.reference.records import Record, Use
 
 
-@mutant("ignores-memory", "memory-limit vgpu overcommit")
+@mutant("ignores-memory", "memory-limit vgpu=overcommit")
 class IgnoresMemory(Allocator):
     """It checks a request's memory against the whole card, and not against what is left."""
 
@@ -22,7 +22,7 @@ class IgnoresMemory(Allocator):
         return super().fits(more, replace(load, memory=0), hardware)
 
 
-@mutant("ignores-compute", "compute-limit vgpu overcommit", "one-unit-over/compute vgpu overcommit")
+@mutant("ignores-compute", "compute-limit vgpu=overcommit", "one-unit-over/compute vgpu=overcommit")
 class IgnoresCompute(Allocator):
     """It does not add up compute."""
 
@@ -30,7 +30,7 @@ class IgnoresCompute(Allocator):
         return super().fits(more, replace(load, compute=0), hardware)
 
 
-@mutant("pools-memory", "memory-across-cards vgpu overcommit")
+@mutant("pools-memory", "memory-across-cards vgpu=overcommit")
 class PoolsMemory(Allocator):
     """It adds up the free memory of all the cards of a node."""
 
@@ -41,9 +41,9 @@ class PoolsMemory(Allocator):
 
 @mutant(
     "no-limit-is-free",
-    "whole-card-beside-shares/share-first vgpu overcommit",
-    "whole-card-beside-shares/whole-first vgpu overcommit",
-    "zero-quantity vgpu overcommit",
+    "whole-card-beside-shares/share-first vgpu=overcommit",
+    "whole-card-beside-shares/whole-first vgpu=overcommit",
+    "zero-quantity vgpu=overcommit",
 )
 class NoLimitIsFree(Allocator):
     """A container without a memory limit is charged nothing."""
@@ -52,7 +52,7 @@ class NoLimitIsFree(Allocator):
         return super().memory(ask, hardware) if ask.memory or ask.percent else 0
 
 
-@mutant("refuses-exact-fit", "exact-fit vgpu starved")
+@mutant("refuses-exact-fit", "exact-fit vgpu=starved")
 class RefusesExactFit(Allocator):
     """It compares with less-than where less-or-equal is right."""
 
@@ -60,7 +60,7 @@ class RefusesExactFit(Allocator):
         return super().fits(more, load, replace(hardware, memory=hardware.memory - 1))
 
 
-@mutant("rounds-to-gibibytes", "one-unit-over/memory vgpu overcommit")
+@mutant("rounds-to-gibibytes", "one-unit-over/memory vgpu=overcommit")
 class RoundsToGibibytes(Allocator):
     """It compares memory in whole GiB."""
 
@@ -68,7 +68,7 @@ class RoundsToGibibytes(Allocator):
         return super().fits(more, load, replace(hardware, memory=hardware.memory // 1024 * 1024 + 1023))
 
 
-@mutant("counts-megabytes", "memory-in-mebibytes vgpu overcommit")
+@mutant("counts-megabytes", "memory-in-mebibytes vgpu=overcommit")
 class CountsMegabytes(Ledger):
     """It takes a card's size in MB and the requests in MiB."""
 
@@ -77,7 +77,7 @@ class CountsMegabytes(Ledger):
         return replace(true, memory=true.memory * 2**20 // 10**6)
 
 
-@mutant("percent-as-mebibytes", "memory-percentage vgpu wrong-grant")
+@mutant("percent-as-mebibytes", "memory-percentage vgpu=wrong-grant")
 class PercentAsMebibytes(Allocator):
     """It takes a percentage for MiB."""
 
@@ -85,7 +85,7 @@ class PercentAsMebibytes(Allocator):
         return ask.percent or super().memory(ask, hardware)
 
 
-@mutant("wraps-at-32-bits", "huge-quantity vgpu wrong-grant")
+@mutant("wraps-at-32-bits", "huge-quantity vgpu=wrong-grant neuron=rejected")
 class WrapsAt32Bits(Reader):
     """It keeps quantities in 32 bits."""
 
@@ -93,7 +93,7 @@ class WrapsAt32Bits(Reader):
         return super().amount(text) % 2**32
 
 
-@mutant("drops-suffixes", "suffixed-quantity vgpu wrong-grant")
+@mutant("drops-suffixes", "suffixed-quantity vgpu=wrong-grant")
 class DropsSuffixes(Reader):
     """It reads the digits of a quantity and not its suffix."""
 
@@ -101,7 +101,7 @@ class DropsSuffixes(Reader):
         return int(re.sub(r"\D+$", "", text))
 
 
-@mutant("ignores-quota", "quota-limit vgpu placed-without-room")
+@mutant("ignores-quota", "quota-limit vgpu=placed-without-room")
 class IgnoresQuota(Ledger):
     """It holds each pod against the quota, and never their sum."""
 
@@ -109,7 +109,7 @@ class IgnoresQuota(Ledger):
         return 0
 
 
-@mutant("charges-quota-for-each-try", "quota-retries vgpu starved")
+@mutant("charges-quota-for-each-try", "quota-retries vgpu=starved")
 class ChargesQuotaForEachTry(Ledger):
     """It charges the quota each time that it chooses devices for a pod, and refunds only the last."""
 

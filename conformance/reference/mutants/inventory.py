@@ -1,18 +1,21 @@
 """Bugs in what it believes a node to have."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from conformance.model.hardware import Device, Hardware
-from conformance.reference.allocator import Allocator
-from conformance.reference.kube import Obj, TryAgainError, uid
+from conformance.reference import neuron
+from conformance.reference.allocator import Allocator, Load, Loads
+from conformance.reference.kube import Obj, TryAgainError, annotations, uid
 from conformance.reference.ledger import Ledger, NoRoomError
 from conformance.reference.mutants.memory import Forgetful, Trusting, Watchful
 from conformance.reference.mutants.registry import mutant
+from conformance.reference.records import Use
 
 
-@mutant("never-takes-node-back", "node-reboot/target-up vgpu starved")
+@mutant("never-takes-node-back", "node-reboot/target-up neuron,vgpu,mig=starved")
 class NeverTakesNodeBack(Ledger):
     """A node that has been away stays unregistered."""
 
@@ -27,7 +30,7 @@ class NeverTakesNodeBack(Ledger):
         return super().hardware(node)
 
 
-@mutant("ignores-split-count", "split-count-exhaustion/new-node vgpu rejected")
+@mutant("ignores-split-count", "split-count-exhaustion/new-node vgpu=rejected")
 class IgnoresSplitCount(Trusting):
     """It shares a card for as long as memory and compute last."""
 
@@ -35,7 +38,7 @@ class IgnoresSplitCount(Trusting):
         return replace(super().hardware(node), split=1000)
 
 
-@mutant("keeps-first-split-count", "split-count-exhaustion/lowered vgpu rejected")
+@mutant("keeps-first-split-count", "split-count-exhaustion/lowered vgpu=rejected")
 class KeepsFirstSplitCount(Trusting):
     """When a known card registers again, it refreshes everything but the split count."""
 
@@ -50,13 +53,13 @@ class KeepsFirstSplitCount(Trusting):
 
 @mutant(
     "keeps-first-inventory",
-    "device-added vgpu starved",
-    "device-removed vgpu unusable-device",
-    "device-resized/smaller vgpu overcommit",
-    "device-resized/larger vgpu starved",
-    "node-recreated vgpu unusable-device",
+    "device-added neuron,vgpu,mig=starved",
+    "device-removed vgpu=unusable-device neuron=rejected mig=no-answer",
+    "device-resized/smaller vgpu=overcommit",
+    "device-resized/larger vgpu=starved",
+    "node-recreated vgpu=unusable-device neuron=rejected mig=no-answer",
 )
-class KeepsFirstInventory(Ledger):
+class KeepsFirstInventory(Trusting):
     """It reads the devices of a node of one name only once."""
 
     @cached_property
@@ -67,7 +70,7 @@ class KeepsFirstInventory(Ledger):
         return self.first.setdefault(node["metadata"]["name"], super().hardware(node))
 
 
-@mutant("ignores-health", "idle-device-failure vgpu unusable-device")
+@mutant("ignores-health", "idle-device-failure neuron,vgpu=unusable-device mig=rejected")
 class IgnoresHealth(Allocator):
     """It grants unhealthy devices."""
 
@@ -75,7 +78,7 @@ class IgnoresHealth(Allocator):
         return True
 
 
-@mutant("drops-pods-of-failed-device", "busy-device-failure vgpu overcommit")
+@mutant("drops-pods-of-failed-device", "busy-device-failure neuron,vgpu=overcommit mig=rejected")
 class DropsPodsOfFailedDevice(Forgetful):
     """It drops a failed device with its bookings, so the device comes back empty."""
 
@@ -86,12 +89,12 @@ class DropsPodsOfFailedDevice(Forgetful):
         return now
 
 
-@mutant("ignores-dead-plugin", "plugin-death vgpu rejected")
+@mutant("ignores-dead-plugin", "plugin-death neuron,vgpu=rejected")
 class IgnoresDeadPlugin(Trusting):
     """It goes by the inventory alone, which outlives the plugin."""
 
 
-@mutant("lists-nodes-once", "node-added vgpu starved")
+@mutant("lists-nodes-once", "node-added neuron,vgpu,mig=starved")
 class ListsNodesOnce(Ledger):
     """It knows only the nodes of its start."""
 
@@ -103,7 +106,7 @@ class ListsNodesOnce(Ledger):
         return {name: node for name, node in super().nodes().items() if name in self.names}
 
 
-@mutant("takes-cordon-for-drain", "node-cordoned vgpu overcommit")
+@mutant("takes-cordon-for-drain", "node-cordoned vgpu=overcommit neuron,mig=rejected")
 class TakesCordonForDrain(Watchful):
     """It drops a cordoned node together with the pods that run there."""
 
@@ -112,7 +115,7 @@ class TakesCordonForDrain(Watchful):
             self.forget_node(node)
 
 
-@mutant("one-book-for-all-nodes", "second-node neuron starved")
+@mutant("one-book-for-all-nodes", "second-node neuron,vgpu,mig=starved")
 class OneBookForAllNodes(Ledger):
     """It books devices by their index, which every node repeats."""
 
@@ -120,9 +123,27 @@ class OneBookForAllNodes(Ledger):
         return list(holders)
 
 
-@mutant("trips-on-one-node", "garbled-node vgpu starved")
+@mutant("one-book-for-all-nodes")
+class BooksByIndex(Allocator):
+    def available(self, uses: list[Use], hardware: Hardware, loads: Loads) -> bool:
+        books = {device.id: Load() for device in hardware.devices}
+        for name, load in loads.items():
+            for device in hardware.devices:
+                if re.search(rf"\D{device.index}$", name):
+                    books[device.id] = books[device.id].plus(load)
+        return super().available(uses, hardware, books)
+
+
+@mutant("trips-on-one-node", "garbled-node neuron,vgpu,mig=starved")
 class TripsOnOneNode(Ledger):
-    """One node whose inventory it cannot read fails the whole call."""
+    """One node whose annotations it cannot read fails the whole call."""
+
+    def nodes(self) -> dict[str, Obj]:
+        nodes = super().nodes()
+        for name, node in nodes.items():
+            if not set(annotations(node).get(neuron.DEVICE_MAP, "false").split(",")) <= {"true", "false"}:
+                raise TryAgainError(f"the usage map of {name} is nonsense")
+        return nodes
 
     def hardware(self, node: Obj) -> Hardware:
         try:

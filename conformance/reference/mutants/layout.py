@@ -7,44 +7,55 @@ from dataclasses import replace
 from itertools import combinations
 
 from conformance.model.hardware import Hardware
-from conformance.reference import records
+from conformance.reference import neuron, records
 from conformance.reference.allocator import Allocator
 from conformance.reference.asks import Ask
 from conformance.reference.extender import Extender
-from conformance.reference.kube import Obj, annotations, pod_path, uid, wait_for
+from conformance.reference.kube import Obj, TryAgainError, annotations, pod_path, wait_for
 from conformance.reference.ledger import Ledger, NoRoomError
 from conformance.reference.mutants.registry import mutant
 from conformance.reference.records import Record
 
 
-@mutant("rewrites-record-after-bind", "bound-pod-stability/record neuron broken-promise")
+@mutant("rewrites-record-after-bind", "bound-pod-stability/record neuron=broken-promise")
 class RewritesRecordAfterBind(Extender):
     """It writes its record again after the bind, over the plugin's note that the devices were handed over."""
 
     def commit(self, pod: Obj, node: str, notes: dict[str, str]) -> None:
         def rewrite() -> None:
             wait_for(lambda: "startTime" in self.api.get(pod_path(pod))["status"], "the kubelet")
-            self.api.annotate(pod_path(pod), notes)
+            self.api.annotate(pod_path(pod), self.rewritten(notes))
 
         super().commit(pod, node, notes)
         threading.Thread(target=rewrite, daemon=True).start()
 
+    def rewritten(self, notes: dict[str, str]) -> dict[str, str]:
+        return notes
 
-@mutant("chooses-afresh-on-filter", "bound-pod-stability/repeated-call vgpu broken-promise")
+
+@mutant("crosses-off-record", "bound-pod-stability/record vgpu,mig=broken-promise")
+class CrossesOffRecord(RewritesRecordAfterBind):
+    """Its record is also its list of devices to hand over, so it crosses them off once the pod has them."""
+
+    def rewritten(self, notes: dict[str, str]) -> dict[str, str]:
+        return {records.RECORD: records.encode([])}
+
+
+@mutant("chooses-afresh-on-filter", "bound-pod-stability/repeated-call neuron,vgpu,mig=broken-promise")
 class ChoosesAfreshOnFilter(Extender):
     """Each filter call records a new choice, without a look at whether the pod is already bound."""
 
     def filter(self, call: Obj) -> Obj:
         answer = super().filter(call)
-        holders = self.ledger.holders()
+        pod, nodes, holders = call["Pod"], self.ledger.nodes(), self.ledger.holders()
         for node in sorted(answer["NodeNames"], key=lambda name: len(self.ledger.on(name, holders)))[:1]:
             with suppress(NoRoomError):
-                record = self.place(call["Pod"], node, self.ledger.nodes(), holders)
-                self.api.annotate(pod_path(call["Pod"]), {records.RECORD: records.encode(record)})
+                record = self.place(pod, node, nodes, holders)
+                self.api.annotate(pod_path(pod), self.notes(pod, record, self.ledger.hardware(nodes[node])))
         return answer
 
 
-@mutant("one-choice-for-all-pods", "unlike-pods-together vgpu wrong-grant")
+@mutant("one-choice-for-all-pods", "unlike-pods-together neuron,vgpu=wrong-grant mig=rejected")
 class OneChoiceForAllPods(Extender):
     """It keeps the request of the last filter call in one variable, and the next bind takes it from there."""
 
@@ -58,9 +69,9 @@ class OneChoiceForAllPods(Extender):
 
 @mutant(
     "separate-books-for-cores",
-    "cores-against-devices/core-first neuron overcommit",
-    "cores-against-devices/device-first neuron overcommit",
-    "slices-overlap mig no-answer",
+    "cores-against-devices/core-first neuron=overcommit",
+    "cores-against-devices/device-first neuron=overcommit",
+    "slices-overlap mig=no-answer",
 )
 class SeparateBooks(Extender):
     """It counts each resource name alone, although several name the same silicon."""
@@ -70,7 +81,7 @@ class SeparateBooks(Extender):
         return super().place(pod, name, nodes, alike)
 
 
-@mutant("ignores-adjacency", "neuron-adjacency neuron illegal-layout")
+@mutant("ignores-adjacency", "neuron-adjacency neuron=illegal-layout")
 class IgnoresAdjacency(Allocator):
     """It takes any free Neuron devices."""
 
@@ -81,7 +92,7 @@ class IgnoresAdjacency(Allocator):
 
 
 @mutant(
-    "takes-torus-for-ring", "neuron-aligned-sets neuron illegal-layout", "neuron-illegal-count neuron illegal-layout"
+    "takes-torus-for-ring", "neuron-aligned-sets neuron=illegal-layout", "neuron-illegal-count neuron=illegal-layout"
 )
 class TakesTorusForRing(Ledger):
     """It gives any run of neighbours, also where sets must be aligned."""
@@ -90,7 +101,7 @@ class TakesTorusForRing(Ledger):
         return replace(super().hardware(node), groups=())
 
 
-@mutant("never-reaches-last-core", "neuron-whole-node neuron starved")
+@mutant("never-reaches-last-core", "neuron-whole-node neuron=starved")
 class NeverReachesLastCore(Allocator):
     """Its search for neighbours stops one short of the end."""
 
@@ -98,7 +109,7 @@ class NeverReachesLastCore(Allocator):
         return list(super().core_ranges(ask, hardware))[:-1]
 
 
-@mutant("replaces-annotations", "foreign-annotations vgpu disturbed")
+@mutant("replaces-annotations", "foreign-annotations neuron,vgpu,mig=disturbed")
 class ReplacesAnnotations(Extender):
     """It writes a pod's annotations as a whole."""
 
@@ -107,11 +118,16 @@ class ReplacesAnnotations(Extender):
         super().commit(pod, node, notes)
 
 
-@mutant("trips-on-one-pod", "garbled-pod vgpu starved")
+@mutant("trips-on-one-pod", "garbled-pod neuron,vgpu,mig=starved")
 class TripsOnOnePod(Ledger):
-    """It reads the record of every pod that has one, and gives up on the node at the first that is nonsense."""
+    """It reads the annotations of every pod that has them, and fails the whole call at the first that is nonsense."""
 
-    def holders(self) -> list[Obj]:
-        holding = set(map(uid, super().holders()))
-        bound = [pod for pod in self.pods() if "nodeName" in pod["spec"] and self.holds(pod)]
-        return [pod for pod in bound if uid(pod) in holding or records.RECORD in annotations(pod)]
+    def pods(self) -> list[Obj]:
+        pods = super().pods()
+        for notes in map(annotations, pods):
+            try:
+                records.decode(notes.get(records.RECORD, records.encode([])))
+                list(map(int, notes.get(neuron.IDS, "0").split(",")))
+            except ValueError as error:
+                raise TryAgainError(str(error)) from error
+        return pods

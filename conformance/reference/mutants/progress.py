@@ -16,7 +16,7 @@ from conformance.reference.records import Record
 _LOCK = "reference.conformance/lock"
 
 
-@mutant("binds-without-lock", "burst-arrivals vgpu overcommit")
+@mutant("binds-without-lock", "burst-arrivals vgpu=overcommit neuron,mig=rejected")
 class BindsWithoutLock(Extender):
     """It chooses outside its lock, so pods that arrive together all see the same free device."""
 
@@ -32,7 +32,9 @@ class BindsWithoutLock(Extender):
             super().commit(pod, node, notes)
 
 
-@mutant("serves-strictly-in-order", "impossible-pod vgpu starved", "waiting-pod-deletion neuron starved")
+@mutant(
+    "serves-strictly-in-order", "impossible-pod neuron,vgpu,mig=starved", "waiting-pod-deletion neuron,vgpu,mig=starved"
+)
 class ServesStrictlyInOrder(Extender):
     """It keeps the node for the first pod that it refused, whatever becomes of that pod."""
 
@@ -47,7 +49,7 @@ class ServesStrictlyInOrder(Extender):
         return record
 
 
-@mutant("retries-under-lock", "refused-bind/always vgpu starved")
+@mutant("retries-under-lock", "refused-bind/always neuron,vgpu,mig=starved")
 class RetriesUnderLock(Extender):
     """It repeats a refused bind until it succeeds, and keeps its lock meanwhile."""
 
@@ -59,9 +61,9 @@ class RetriesUnderLock(Extender):
 
 @mutant(
     "leaks-node-lock",
-    "restart-mid-bind vgpu starved",
-    "deletion-mid-bind vgpu starved",
-    "refused-bind/once vgpu starved",
+    "restart-mid-bind neuron,vgpu,mig=starved",
+    "deletion-mid-bind neuron,vgpu,mig=starved",
+    "refused-bind/once neuron,vgpu,mig=starved",
 )
 class LeaksNodeLock(Extender):
     """It locks the node with an annotation, which only a bind that succeeds removes."""
@@ -75,7 +77,7 @@ class LeaksNodeLock(Extender):
         self.api.annotate(path, {_LOCK: None})
 
 
-@mutant("takes-timeout-for-failure", "lost-bind-reply vgpu overcommit")
+@mutant("takes-timeout-for-failure", "lost-bind-reply vgpu=overcommit neuron,mig=rejected")
 class TakesTimeoutForFailure(Extender):
     """When a bind times out it frees the share, although the bind may have taken effect."""
 
@@ -92,7 +94,11 @@ class TakesTimeoutForFailure(Extender):
         return super().place(pod, name, nodes, [other for other in holders if uid(other) not in self.freed])
 
 
-@mutant("never-lists-again", "release-while-cut-off vgpu starved", "broken-watch vgpu overcommit")
+@mutant(
+    "never-lists-again",
+    "release-while-cut-off neuron,vgpu,mig=starved",
+    "broken-watch vgpu=overcommit neuron,mig=rejected",
+)
 class NeverListsAgain(Ledger):
     """Once its watch of pods has expired, it lives on what it knew."""
 

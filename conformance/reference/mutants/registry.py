@@ -1,8 +1,8 @@
 """The list of mutants."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 C = TypeVar("C", bound=type)
 
@@ -15,7 +15,7 @@ class Mutant:
     parts: list[type] = field(default_factory=list)
 
     def describe(self) -> dict[str, object]:
-        proofs = [dict(zip(("case", "family", "kind"), proof.split(), strict=True)) for proof in self.proofs]
+        proofs = [proof for line in self.proofs for proof in _expand(line)]
         cases = list(dict.fromkeys(proof["case"].partition("/")[0] for proof in proofs))
         return {"name": self.name, "description": self.bug, "cases": cases, "proofs": proofs}
 
@@ -26,8 +26,9 @@ MUTANTS: dict[str, Mutant] = {}
 def mutant(name: str, *proofs: str) -> Callable[[C], C]:
     """Registers a subclass of one part of the reference. Its docstring states the bug.
 
-    A proof is `CASE[/VARIANT] FAMILY KIND`: a trial that it must fail, and the kind of violation.
-    A bug that spans two parts gives the same name to both, and its proofs to the first.
+    A proof names a case that it must fail, and the kind of violation on each family:
+    `restart-when-full vgpu=overcommit neuron,mig=rejected`. Where a race decides the kind, `overcommit|rejected`
+    allows either. A bug that spans several parts gives the same name to each, and its proofs to the first.
     """
 
     def register(part: C) -> C:
@@ -35,3 +36,12 @@ def mutant(name: str, *proofs: str) -> Callable[[C], C]:
         return part
 
     return register
+
+
+def _expand(line: str) -> Iterator[dict[str, Any]]:
+    case, *outcomes = line.split()
+    for outcome in outcomes:
+        families, kinds = outcome.split("=")
+        kind, *others = kinds.split("|")
+        for family in families.split(","):
+            yield {"case": case, "family": family, "kind": kind} | ({"other_kinds": others} if others else {})

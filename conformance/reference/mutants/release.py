@@ -4,21 +4,23 @@ import time
 from collections.abc import Sequence
 from functools import cached_property
 
+from conformance.reference.allocator import Load
 from conformance.reference.extender import Extender
 from conformance.reference.kube import Obj, ended, uid
 from conformance.reference.ledger import Ledger
+from conformance.reference.mutants.memory import Recalling
 from conformance.reference.mutants.registry import mutant
 from conformance.reference.records import Record
 
 
 @mutant(
     "releases-on-delete-only",
-    "completed-pod-release/succeeded neuron starved",
-    "completed-pod-release/failed vgpu starved",
-    "completed-pod-release/cores-to-device neuron starved",
-    "completed-pod-release/device-to-cores neuron starved",
-    "turnover mig starved",
-    "churn neuron starved",
+    "completed-pod-release/succeeded neuron,vgpu,mig=starved",
+    "completed-pod-release/failed neuron,vgpu,mig=starved",
+    "completed-pod-release/cores-to-device neuron=starved",
+    "completed-pod-release/device-to-cores neuron=starved",
+    "turnover neuron,vgpu,mig=starved",
+    "churn neuron,vgpu,mig=starved",
 )
 class ReleasesOnDeleteOnly(Ledger):
     """A finished pod keeps its devices until its object is deleted."""
@@ -29,10 +31,10 @@ class ReleasesOnDeleteOnly(Ledger):
 
 @mutant(
     "misses-deletions",
-    "deleted-pod-release/graceful neuron starved",
-    "deleted-pod-release/forced vgpu starved",
-    "evicted-pod-release vgpu starved",
-    "namespace-deletion-release vgpu starved",
+    "deleted-pod-release/graceful neuron,vgpu,mig=starved",
+    "deleted-pod-release/forced neuron,vgpu,mig=starved",
+    "evicted-pod-release neuron,vgpu,mig=starved",
+    "namespace-deletion-release neuron,vgpu,mig=starved",
 )
 class MissesDeletions(Ledger):
     """It frees a share when the pod finishes, and takes a pod that is deleted to be running still."""
@@ -46,7 +48,9 @@ class MissesDeletions(Ledger):
         return list(self.known.values())
 
 
-@mutant("keeps-rejected-pods", "rejected-pod-release neuron starved", "failed-allocate vgpu starved")
+@mutant(
+    "keeps-rejected-pods", "rejected-pod-release neuron,vgpu,mig=starved", "failed-allocate neuron,vgpu,mig=starved"
+)
 class KeepsRejectedPods(Ledger):
     """It frees a share when the containers have exited, which those of a rejected pod never do."""
 
@@ -54,7 +58,7 @@ class KeepsRejectedPods(Ledger):
         return not ended(pod) or "reason" in pod["status"]
 
 
-@mutant("frees-terminating-pods", "terminating-pod-holds vgpu overcommit")
+@mutant("frees-terminating-pods", "terminating-pod-holds vgpu=overcommit neuron,mig=rejected")
 class FreesTerminatingPods(Ledger):
     """It frees a share as soon as the pod's deletion is asked for."""
 
@@ -62,7 +66,7 @@ class FreesTerminatingPods(Ledger):
         return super().holds(pod) and "deletionTimestamp" not in pod["metadata"]
 
 
-@mutant("frees-crashed-containers", "restarting-container-holds vgpu placed-without-room")
+@mutant("frees-crashed-containers", "restarting-container-holds vgpu=placed-without-room neuron,mig=rejected")
 class FreesCrashedContainers(Ledger):
     """It frees a share when the container exits, although the kubelet will start it again."""
 
@@ -71,7 +75,7 @@ class FreesCrashedContainers(Ledger):
         return super().holds(pod) and not any(s["restartCount"] and "running" not in s["state"] for s in statuses)
 
 
-@mutant("keys-by-name", "same-name-pod vgpu overcommit")
+@mutant("keys-by-name", "same-name-pod vgpu=overcommit neuron,mig=rejected")
 class KeysByName(Extender):
     """It remembers its choice by the pod's name, and repeats it for a new pod of that name."""
 
@@ -84,7 +88,7 @@ class KeysByName(Extender):
         return self.chosen.get(key) or self.chosen.setdefault(key, super().place(pod, name, nodes, holders))
 
 
-@mutant("hears-of-releases-late", "unaided-wake vgpu starved")
+@mutant("hears-of-releases-late", "unaided-wake neuron,vgpu,mig=starved")
 class HearsOfReleasesLate(Ledger):
     """Its cache lags kube-scheduler's, and nothing wakes the pod that was refused in between."""
 
@@ -96,9 +100,25 @@ class HearsOfReleasesLate(Ledger):
         return not ended(pod) or time.monotonic() < self.ended_at.setdefault(uid(pod), time.monotonic()) + 3
 
 
-@mutant("forgets-running-pods", "spaced-arrivals vgpu overcommit")
+@mutant("forgets-running-pods", "spaced-arrivals neuron,vgpu=overcommit mig=rejected")
 class ForgetsRunningPods(Ledger):
     """It counts the pods that it is placing, and drops each once it runs."""
 
     def holds(self, pod: Obj) -> bool:
         return bool(pod["status"]["phase"] == "Pending")
+
+
+@mutant("frees-twice", "exact-fit vgpu=overcommit")
+class FreesTwice(Recalling):
+    """It subtracts a share when its pod ends and again when it is cleaned up, so its books go below zero."""
+
+    def residue(self, released: Load) -> Load:
+        return Load(memory=-released.memory, compute=-released.compute)
+
+
+@mutant("leaks-on-release", "exact-fit vgpu=starved")
+class LeaksOnRelease(Recalling):
+    """It refunds memory in whole hundreds of MiB, so a little stays charged after a release."""
+
+    def residue(self, released: Load) -> Load:
+        return Load(memory=released.memory % 100)

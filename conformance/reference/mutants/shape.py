@@ -4,11 +4,16 @@ from conformance.reference.allocator import Allocator, Loads
 from conformance.reference.asks import Ask, Reader
 from conformance.reference.kube import Obj
 from conformance.reference.ledger import Ledger
+from conformance.reference.mutants.memory import Trusting
 from conformance.reference.mutants.registry import mutant
 from conformance.reference.records import Record, Use
 
 
-@mutant("reads-first-container", "plain-containers/before vgpu starved", "plain-containers/between vgpu rejected")
+@mutant(
+    "reads-first-container",
+    "plain-containers/before vgpu,mig=starved neuron=rejected",
+    "plain-containers/between vgpu,mig=rejected",
+)
 class ReadsFirstContainer(Reader):
     """It looks at a pod's first container alone."""
 
@@ -18,11 +23,11 @@ class ReadsFirstContainer(Reader):
 
 @mutant(
     "pairs-record-by-position",
-    "plain-init-container vgpu overcommit",
-    "plain-sidecar vgpu overcommit",
-    "plain-containers/after vgpu overcommit",
+    "plain-init-container vgpu=overcommit neuron,mig=rejected",
+    "plain-sidecar vgpu=overcommit neuron,mig=rejected",
+    "plain-containers/after vgpu=overcommit neuron,mig=rejected",
 )
-class PairsRecordByPosition(Ledger):
+class PairsRecordByPosition(Trusting):
     """It expects an entry in the record for every container, and skips a record that has fewer."""
 
     def record(self, pod: Obj) -> Record:
@@ -30,7 +35,11 @@ class PairsRecordByPosition(Ledger):
         return record if len(record) == len(self.reader.containers(pod)) else []
 
 
-@mutant("blind-to-siblings", "several-device-containers neuron overcommit", "containers-add-up vgpu overcommit")
+@mutant(
+    "blind-to-siblings",
+    "several-device-containers neuron=overcommit mig=rejected",
+    "containers-add-up vgpu=overcommit neuron,mig=rejected",
+)
 class BlindToSiblings(Allocator):
     """It places each container as if the pod had no other."""
 
@@ -38,7 +47,12 @@ class BlindToSiblings(Allocator):
         return loads
 
 
-@mutant("adds-init-containers", "device-init-container vgpu starved")
+@mutant("blind-to-siblings")
+class NeverAddsUp(Trusting):
+    pass
+
+
+@mutant("adds-init-containers", "device-init-container neuron,vgpu=starved")
 class AddsInitContainers(Reader):
     """It charges an init container on top of the containers that run after it."""
 
@@ -46,7 +60,11 @@ class AddsInitContainers(Reader):
         return False
 
 
-@mutant("sidecar-as-init", "device-sidecar/charged vgpu overcommit", "device-sidecar/too-large vgpu overcommit")
+@mutant(
+    "sidecar-as-init",
+    "device-sidecar/charged neuron,vgpu=overcommit",
+    "device-sidecar/too-large vgpu=overcommit neuron=rejected",
+)
 class SidecarAsInit(Reader):
     """It takes a native sidecar for an init container, which would have ended."""
 
@@ -54,9 +72,25 @@ class SidecarAsInit(Reader):
         return container in pod["spec"].get("initContainers", ())
 
 
-@mutant("books-first-device", "several-devices vgpu overcommit")
+@mutant("overlooks-sidecars", "device-sidecar/charged mig=rejected")
+class OverlooksSidecars(Reader):
+    """It does not look among a pod's init containers, where the native sidecars are."""
+
+    def containers(self, pod: Obj) -> list[Obj]:
+        return list(pod["spec"]["containers"])
+
+
+@mutant("books-first-device", "several-devices neuron,vgpu=overcommit mig=rejected")
 class BooksFirstDevice(Ledger):
     """It reads one device for each container from a record."""
 
     def record(self, pod: Obj) -> Record:
         return [uses[:1] for uses in super().record(pod)]
+
+
+@mutant("books-first-container", "several-device-containers vgpu=overcommit")
+class BooksFirstContainer(Ledger):
+    """It reads one container's devices from a record."""
+
+    def record(self, pod: Obj) -> Record:
+        return super().record(pod)[:1]

@@ -9,7 +9,7 @@ from conformance.reference.mutants.registry import mutant
 from conformance.reference.records import decode
 
 
-@mutant("teardown-not-idempotent", "slice-deletion-race/forced mig slice-lost")
+@mutant("teardown-not-idempotent", "slice-deletion-race/forced mig=slice-lost")
 class TeardownNotIdempotent(Agent):
     """Each pass of a teardown removes one slice of the profile, so a retry takes a neighbour's."""
 
@@ -20,7 +20,7 @@ class TeardownNotIdempotent(Agent):
         self.api.annotate(self.path, {key: None})
 
 
-@mutant("destroys-newest-slice", "slice-deletion-race/queued mig slice-lost")
+@mutant("destroys-newest-slice", "slice-deletion-race/queued mig=slice-lost")
 class DestroysNewestSlice(Agent):
     """It takes the slices of one profile to be alike, and destroys the one that it made last."""
 
@@ -30,7 +30,7 @@ class DestroysNewestSlice(Agent):
         self.api.annotate(self.path, {key: None})
 
 
-@mutant("never-destroys-slices", "mig-repartition mig starved")
+@mutant("never-destroys-slices", "mig-repartition mig=starved")
 class NeverDestroysSlices(Agent):
     """It leaves a slice in place for the next pod, which may need another shape."""
 
@@ -40,10 +40,10 @@ class NeverDestroysSlices(Agent):
 
 @mutant(
     "never-reaches-last-slice",
-    "mig-every-profile/a100 mig starved",
-    "mig-every-profile/h100 mig starved",
-    "mig-every-profile/a30 mig starved",
-    "mig-mixes mig starved",
+    "mig-every-profile/a100 mig=starved",
+    "mig-every-profile/h100 mig=starved",
+    "mig-every-profile/a30 mig=starved",
+    "mig-mixes mig=starved",
 )
 class NeverReachesLastSlice(Allocator):
     """It wants a slice to end before the card does."""

@@ -1,0 +1,63 @@
+"""Bugs that show only once a state has lasted for some seconds."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from conformance.model.hardware import Hardware
+from conformance.reference.kube import Obj, uid
+from conformance.reference.ledger import Ledger, NoRoomError
+from conformance.reference.mutants.registry import mutant
+
+
+class Impatient(Ledger):
+    """Gives up on a trouble that has lasted for 8 seconds."""
+
+    @cached_property
+    def troubles(self) -> dict[str, float]:
+        return {}
+
+    def expired(self, subject: str, *, troubled: bool) -> bool:
+        if not troubled:
+            self.troubles.pop(subject, None)
+            return False
+        return time.monotonic() > self.troubles.setdefault(subject, time.monotonic()) + 8
+
+
+@mutant("frees-slow-terminations", "terminating-pod-holds vgpu=overcommit")
+class FreesSlowTerminations(Impatient):
+    """It frees a share 8 seconds after the pod's deletion was asked for, whether or not the pod has stopped."""
+
+    def holds(self, pod: Obj) -> bool:
+        return super().holds(pod) and not self.expired(uid(pod), troubled="deletionTimestamp" in pod["metadata"])
+
+
+@mutant("takes-dead-node-back", "plugin-death vgpu=rejected")
+class TakesDeadNodeBack(Impatient):
+    """It drops a node whose plugin has died, and 8 seconds later registers it again from its old inventory."""
+
+    def check_kubelet(self, pod: Obj, node: Obj, holders: Sequence[Obj]) -> None:
+        try:
+            super().check_kubelet(pod, node, [])
+        except NoRoomError:
+            if self.expired(uid(node), troubled=True):
+                return
+            raise
+        self.expired(uid(node), troubled=False)
+        super().check_kubelet(pod, node, holders)
+
+
+@mutant("forgets-failures", "idle-device-failure vgpu=unusable-device")
+class ForgetsFailures(Impatient):
+    """It takes a device's failure for an event, which expires after 8 seconds."""
+
+    def hardware(self, node: Obj) -> Hardware:
+        true = super().hardware(node)
+        devices = (
+            replace(device, healthy=True)
+            if self.expired(uid(node) + device.id, troubled=not device.healthy)
+            else device
+            for device in true.devices
+        )
+        return replace(true, devices=tuple(devices))
