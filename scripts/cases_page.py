@@ -14,8 +14,9 @@ _HEAD = """\
 <!-- Made by `python scripts/cases_page.py > docs/cases.md`. Edit the cases, not this page. -->
 
 There are {ids} cases in {variants} variants, which make {trials} trials over the three families. A variant with no
-feature is `core` and binds every target of its families. One with a feature is `extended` and binds the targets that
-claim it. Each ends with the refill probe and the audit ([how it works](how-it-works.md)). The last column names the
+feature is `core` and is required of every target of its families. One with a feature is `extended`, and is
+required of the targets that claim it.
+Each ends with the refill probe and the audit ([how it works](how-it-works.md)). The last column names the
 mutant that shows the variant able to fail; `conformance list mutants` describes their bugs."""
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from conformance.backends import binaries
-from conformance.dialects import api
 
 PAGE = (Path(__file__).parent.parent / "docs" / "dialects.md").read_text()
 TROUBLES = '''
@@ -157,9 +156,3 @@ def test_a_scheduler_that_reads_no_kubeconfig_fails_over_by_its_own_lease(confor
     binders = {event["name"]: event["component"] for event in events if event.get("resource") == "pods/binding"}
     assert not Path("/var/run/secrets/kubernetes.io/serviceaccount").is_symlink()
     assert (binders["holder-0"], binders["waiter"]) == ("scheduler", "scheduler-standby")
-
-
-def test_the_page_covers_the_whole_public_api():
-    members = {*vars(api.Dialect), *api.Dialect.__annotations__}
-    names = [*api.__all__, *(name for name in members if not name.startswith("_"))]
-    assert [name for name in names if not re.search(rf"`{name}[`(]", PAGE)] == []

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from conformance.model.errors import UsageError
-from conformance.targets.spec import json_schema, placeholders
+from conformance.targets.spec import json_schema
 from conformance.targets.spec.loading import load_target, read_target_file, shipped_targets
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -189,21 +189,6 @@ def test_the_schema_accepts_the_shipped_targets_and_no_unknown_key():
     for text in [BASE, *(path.read_text() for path in shipped_targets().values())]:
         validator.validate(yaml.safe_load(text))
     assert not validator.is_valid(yaml.safe_load(BASE + "component: []"))
-
-
-def test_the_manuals_example_is_valid(load):
-    example = re.search(r"```yaml\n(.*?)```", (DOCS / "targets.md").read_text(), re.DOTALL)[1]
-    assert load(example, binary="true").families == ["vgpu"]
-
-
-def test_the_manual_has_every_field_and_placeholder():
-    page, schema = (DOCS / "targets.md").read_text(), json.loads(json_schema.render())
-    of_pods = ("PodsSection", "Helm", "Build")
-    models = [schema, *(model for name, model in schema["$defs"].items() if name not in of_pods)]
-    fields = {field for model in models for field in model.get("properties", ())}
-    assert [field for field in fields if not re.search(rf"[`.]{field}`", page)] == []
-    names = {*placeholders.FIXED, *placeholders.PER_NODE} - set(placeholders.OF_PODS)
-    assert [name for name in names if f"`${{{name}}}`" not in page] == []
 
 
 @pytest.mark.parametrize("name", shipped_targets())

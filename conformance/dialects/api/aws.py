@@ -7,7 +7,8 @@ from conformance.model.grant import Grant, Part
 from conformance.model.hardware import Hardware
 from conformance.node.containers import Delivery
 
-DEVICE, CORE = "aws.amazon.com/neuron", "aws.amazon.com/neuroncore"
+DEVICE = "aws.amazon.com/neuron"
+CORE = "aws.amazon.com/neuroncore"
 _VISIBLE_CORES = "NEURON_RT_VISIBLE_CORES"
 
 

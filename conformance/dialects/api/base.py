@@ -15,6 +15,7 @@ from conformance.node.containers import Delivery
 from conformance.node.silicon import Silicon
 
 Settings = Mapping[str, str | list[str]]
+"""The target's settings, by name."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,15 +44,19 @@ class Resolution:
 
 
 class Dialect(ABC):
-    """A base class and not a Protocol, so that a later release can add a method without breaking yours."""
+    """One scheduler protocol. Each trial makes a new instance, whose methods are called from several threads.
+
+    It is a base class and not a Protocol, so that a later release can add a method without breaking yours.
+    """
 
     families: ClassVar[tuple[Family, ...]]
+    """Required: any of `neuron`, `vgpu` and `mig`."""
     node_side: ClassVar[Literal["emulated", "inferred", "none"]] = "emulated"
     """Whether `attach` follows the real plugin's source, follows documents alone, or stands in for no plugin."""
     ships_node_side: ClassVar[bool] = True
     """Whether the node side is part of the product, and so goes when that is uninstalled."""
     pod_records: ClassVar[tuple[str, ...]] = ()
-    """The pod annotations in which the target keeps state."""
+    """The pod annotations in which the target keeps state, for the cases that garble them."""
     node_records: ClassVar[tuple[str, ...]] = ()
     """The node annotations in which the target keeps state."""
     expiry: ClassVar[float] = 0
@@ -105,7 +110,10 @@ class Dialect(ABC):
 
     @classmethod
     def resolve(cls, settings: Settings, chart: Sequence[Obj] | None) -> Resolution:
-        """Reads the settings, and the objects that `--chart` renders. Raises UsageError for the user's mistakes."""
+        """Reads the settings, and the objects that `--chart` renders. Raises UsageError for the user's mistakes.
+
+        It is called once for each Helm value, so it must be quick and repeatable.
+        """
         return Resolution(warnings=("this dialect reads nothing from a chart",) if chart is not None else ())
 
 

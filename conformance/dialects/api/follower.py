@@ -15,6 +15,8 @@ _WATCH_LAG_SECONDS = 10
 
 @dataclass(frozen=True)
 class Turn:
+    """The container that an Allocate call is for."""
+
     pod: Obj
     index: int
     """Which of the pod's containers with a share this is."""
@@ -22,7 +24,10 @@ class Turn:
 
 
 class Follower:
-    """A kubelet admits pods in the order of their binds, and a pod's containers in the order of its spec."""
+    """Finds the container that an Allocate call is for, among those that ask for one of `resources`.
+
+    A kubelet admits pods in the order of their binds, and a pod's containers in the order of its spec.
+    """
 
     def __init__(self, context: Context, node: str, resources: Collection[str]) -> None:
         self._context, self._node, self._resources = context, node, resources
@@ -40,6 +45,7 @@ class Follower:
         return turns[0]
 
     def take(self, resource: str, count: int) -> Turn:
+        """As `peek`, and takes the container out of the line."""
         turn = self.peek(resource, count)
         self._served[turn.pod["metadata"]["uid"]] += 1
         return turn

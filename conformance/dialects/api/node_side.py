@@ -20,7 +20,7 @@ class _Chore:
 
 
 class NodeSide:
-    """A dialect's `attach` calls `serve` and `publish`. The rest is the lab's."""
+    """What a target runs on one node. A dialect's `attach` calls `serve` and `publish`."""
 
     def __init__(self, silicon: Silicon, kubelet: Path, broke: Callable[[Exception], None]) -> None:
         self.name = silicon.node
@@ -47,6 +47,8 @@ class NodeSide:
     def publish(self, work: Callable[[], None], *, every: float = float("inf")) -> None:
         """Calls `work` now, after each change of the hardware, and `every` so many seconds."""
         self._chores.append(_Chore(work, every))
+
+    # The rest is the lab's own, and no part of the public API.
 
     def start(self) -> None:
         self._thread.start()

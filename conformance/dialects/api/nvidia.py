@@ -19,10 +19,12 @@ VGPU_RESOURCES = (GPU, "nvidia.com/gpumem", "nvidia.com/gpumem-percentage", "nvi
 
 
 def mig_resource(profile: str) -> str:
+    """The extended resource of a MIG profile."""
     return _MIG + profile.replace("+", ".")
 
 
 def mig_capacity(node: Obj) -> dict[str, int]:
+    """The count of each MIG profile in a Node's capacity."""
     capacity = node["status"].get("capacity", {})
     return {
         name.removeprefix(_MIG).replace(".me", "+me"): quantity(count)
@@ -32,6 +34,7 @@ def mig_capacity(node: Obj) -> dict[str, int]:
 
 
 def visible(delivery: Delivery) -> list[str]:
+    """The cards or slices that a container can see."""
     return [device for device in delivery.env.get(VISIBLE, "").split(",") if device]
 
 
@@ -59,6 +62,7 @@ def vgpu_delivery(grant: Grant) -> Delivery:
 
 
 def vgpu_grant(delivery: Delivery) -> Grant:
+    """Reads such a delivery back."""
     compute = int(delivery.env.get(_COMPUTE_LIMIT, "0"))
     return tuple(
         Part(card, memory=int(delivery.env.get(f"{_MEMORY_LIMIT}{index}", "0").removesuffix("m")), compute=compute)
@@ -80,7 +84,7 @@ def _parse_card(text: str) -> Part | None:
 
 
 def slots_promise(allocated: str | None, to_allocate: str | None, containers: Sequence[Obj]) -> Promise | None:
-    """`containers` are those for which the protocol has a slot."""
+    """The promise in such a record. `containers` are those for which the protocol has a slot."""
     if allocated is None:
         return None
     return promise_by_slot(parse_slots(allocated), containers, pending=any(parse_slots(to_allocate or "")))

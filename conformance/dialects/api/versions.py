@@ -9,6 +9,7 @@ from pathlib import Path
 from conformance.kube.api import Access
 
 Version = tuple[int, int, int]
+"""Major, minor and patch."""
 
 
 def parse_version(text: str) -> Version | None:

@@ -77,7 +77,9 @@ def _check_placeholders(path: Path, file: TargetFile) -> None:
     per_node = tuple(f"components[{index}]" for index, each in enumerate(file.components) if each.per == "node")
     for field, name in placeholders.names_in(file.model_dump()):
         late = not field.startswith(_EARLY)
-        known = [*early, *placeholders.FIXED * late, *placeholders.PER_NODE * field.startswith(per_node)]
+        known = [*early, *placeholders.FIXED] if late else [*early]
+        if field.startswith(per_node):
+            known += placeholders.PER_NODE
         if re.match(r"upgrade\.|settings\..*\.default", field):
             known, late = ["python", "here"], False
         if name not in known and not (late and name.startswith("port.")):

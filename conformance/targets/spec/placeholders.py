@@ -4,23 +4,31 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 Lookup = Callable[[str], str | list[str]]
-OF_PODS = ("pods.image", "pods.kube_scheduler", "pods.ca_bundle")
-FIXED = (
-    *OF_PODS,
-    "package",
-    "python",
-    "here",
-    "host",
-    "dir",
-    "kubeconfig",
-    "elect",
-    "tls.cert",
-    "tls.key",
-    "tls.ca",
-    "tls.cert_pem",
-    "tls.key_pem",
-)
-PER_NODE = ("node.name", "node.driver", "node.kubelet")
+OF_PODS = {
+    "pods.image": "Under `pods`: the image of `build`.",
+    "pods.kube_scheduler": "Under `pods`: the image of the cluster's kube-scheduler.",
+    "pods.ca_bundle": "Under `pods`: the serving certificate's authority, for a webhook's `caBundle`.",
+}
+FIXED = {
+    "here": "The folder of the target file.",
+    "python": "The suite's Python.",
+    "package": "The folder of the suite's package.",
+    "host": "The address to listen on.",
+    "dir": "The component's working directory.",
+    "kubeconfig": "The component's kubeconfig.",
+    "elect": "`true` while a standby runs, and otherwise `false`. For a flag such as `--leader-elect`.",
+    "tls.cert": "The path of a serving certificate for `${host}`.",
+    "tls.key": "The path of its key.",
+    "tls.ca": "The path of its authority.",
+    "tls.cert_pem": "The certificate as text. Under `pods`, it is for `NAME.NAMESPACE.svc` of each Service.",
+    "tls.key_pem": "Its key as text.",
+    **OF_PODS,
+}
+PER_NODE = {
+    "node.name": "With `per: node`: the node's name.",
+    "node.driver": "With `per: node`: the node's driver socket.",
+    "node.kubelet": "With `per: node`: the folder of the node's kubelet.",
+}
 _PLACEHOLDER = re.compile(r"\$(\$)\{|\$\{([^}]*)\}")
 
 

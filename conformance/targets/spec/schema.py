@@ -1,4 +1,4 @@
-"""The format of a target file. The docstrings become the descriptions of its JSON Schema."""
+"""The format of a target file. The docstrings become its JSON Schema's descriptions and its reference page."""
 
 import re
 from typing import Annotated, Literal, Self
@@ -47,6 +47,8 @@ Period = Annotated[float, Field(ge=0, le=MAX_PERIOD)]
 
 
 class Identity(Document):
+    """What the report says was tested."""
+
     organization: str
     project: str
     version: Text
@@ -65,36 +67,50 @@ class InImage(Document):
 
 
 class Setting(Document):
-    """A value that `--set NAME=VALUE` overrides and `${settings.NAME}` reads."""
+    """A value that `--set NAME=VALUE` overrides and `${settings.NAME}` reads.
+
+    A path that you type is relative to the working directory, and one in the file is relative to the file.
+    """
 
     description: str = ""
+    """Shown when a required setting is missing."""
     type: Literal["text", "program", "path", "image"] = "text"
     """A program is an executable's path or its name on PATH; reports carry its hash. A path must exist.
     An image is a reference, or the path of a saved image."""
     in_image: InImage | None = None
     """For a program: where to take it from if it is not given."""
     default: Text | list[Text] | None = None
-    """Without one, the setting is required."""
+    """Without one, the setting is required. If it is a list, `--set` splits its value at spaces.
+    It may use `${here}` and `${python}`."""
     choices_from: list[Text] = []
     """A command that prints the valid values as a JSON list of objects with a `name`."""
 
 
 class Component(Document):
-    """One process of the target."""
+    """One process of the target. It must stay in the foreground.
+
+    It starts in an empty folder, which is also its `HOME` and `TMPDIR`. It gets `KUBECONFIG` and `TZ=UTC`, and of your
+    variables only `PATH`, `LD_LIBRARY_PATH`, `PYTHONPATH` and `LANG`. On the local cluster it has no network but
+    loopback. Cases stop it with SIGKILL; an uninstall sends SIGTERM and waits 5 s.
+    """
 
     name: Name
+    """Also names its log and its identity to the API."""
     command: Annotated[list[Text], Field(min_length=1)]
+    """No shell reads it. The first word is an absolute path or a name on PATH."""
     per: Literal["cluster", "node"] = "cluster"
+    """`node` runs a copy on each accelerator node, which dies with that node."""
     env: dict[str, Text] = {}
-    """Beside KUBECONFIG, which is always set."""
+    """Its further variables."""
     in_cluster: bool = False
-    """Also gives it a pod's way to the API: the two variables, and a service account's files in its own /var/run."""
+    """For a program that reads no kubeconfig. It gets `KUBERNETES_SERVICE_HOST` and `_PORT`, and a service account's
+    files in a /var/run of its own. This needs user namespaces, on kind too."""
     files: dict[str, Text] = {}
     """Written below its working directory before it starts: relative path to content."""
     ready: Text = ""
     """`HOST:PORT` that must accept, or a URL that must answer 2xx. By default, its first request to the API."""
     ready_log: Text = ""
-    """Words that it must also have logged since it started."""
+    """Words that it must also have logged since it started. A standby need not log them."""
 
     @field_validator("files")
     @classmethod
@@ -108,8 +124,11 @@ class ExtenderCalls(Document):
     """Where an extender takes its calls."""
 
     url: str
+    """`http://` or `https://`. The certificate is not verified."""
     filter_verb: str = "filter"
+    """Empty if it has none."""
     bind_verb: str = "bind"
+    """Empty if it has none."""
     node_cache_capable: bool = True
     """Whether it is sent node names and not whole Node objects."""
 
@@ -118,6 +137,7 @@ class Extender(ExtenderCalls):
     """How kube-scheduler calls the target."""
 
     managed_resources: list[str]
+    """A pod that asks for one of these is sent to the extender."""
     prioritize_verb: str = ""
     ignored_by_scheduler: bool = True
     """Whether kube-scheduler leaves the counting of those resources to the extender."""
@@ -130,22 +150,24 @@ class KubeScheduler(Document):
 
 
 class Webhook(Document):
-    """A mutating webhook for the creation of pods."""
+    """A mutating webhook for the creation of pods. The target is ready once it changes a pod that asks for a share."""
 
     url: str
     """It must be `https`, and served with `${tls.cert}` and `${tls.key}`."""
     failure_policy: str = "Fail"
     """`Fail` or `Ignore`, as the product ships it."""
     review_versions: list[str] = ["v1"]
+    """The AdmissionReview versions that it takes."""
     routes_pods: bool = True
-    """Whether it gives pods their `scheduler_name`."""
+    """Whether it gives pods their `scheduler_name`. Otherwise the suite does."""
 
 
 class Helm(Document):
     """A chart, installed under the target's name."""
 
     chart: str = ""
-    """A folder or an archive, relative to this file, or an `oci://` or `https://` address. `--chart` overrides it."""
+    """A folder or an archive, relative to this file, or an `oci://` or `https://` address that needs no login.
+    `--chart` overrides it."""
     namespace: Name = "kube-system"
     """If the install has to make it, the uninstall deletes it."""
     values: list[str] = []
@@ -165,13 +187,15 @@ class PodsSection(Document):
     """The target as its users install it. `--cluster kind` prefers this to `components`."""
 
     manifests: list[str] = []
-    """YAML files relative to this file, in whose strings placeholders are filled in. Globs are allowed."""
+    """YAML files relative to this file, in whose strings placeholders are filled in. Globs are allowed.
+    Give this or `helm`."""
     helm: Helm | None = None
     build: Build | None = None
     images: dict[str, Text] = {}
     """By the name of a container: the image that replaces its own, unless this is empty."""
     extender: ExtenderCalls | None = None
-    """Its `url` is a Service's, such as `http://NAME.NAMESPACE.svc:PORT`. The target is ready once it answers."""
+    """Its `url` is a Service's, such as `http://NAME.NAMESPACE.svc:PORT`. The target is ready once it answers.
+    The feature `repeated-calls` needs it."""
     routes_pods: bool = False
     """Whether a webhook among its objects gives pods their `scheduler_name`."""
 
@@ -190,7 +214,10 @@ class PodsSection(Document):
 
 
 class Kubernetes(Document):
+    """What it needs of the cluster."""
+
     minimum: Annotated[Text, Field(pattern=r"^1\.\d+$")] = "1.29"
+    """The oldest version that it runs on."""
     feature_gates: list[str] = []
     """Turned on in every component of the cluster."""
 
@@ -216,7 +243,9 @@ class TargetFile(Document):
     """A scheduler under test."""
 
     schema_version: int
+    """It is 1."""
     name: Name
+    """Lower-case letters, digits and hyphens."""
     identity: Identity
     dialect: str
     """A dialect's name, or `file.py:Class` relative to this file."""
@@ -224,7 +253,7 @@ class TargetFile(Document):
     family_dialects: dict[Family, str] = {}
     """Families that speak another dialect."""
     features: list[Feature] = []
-    """Claimed for every family."""
+    """Claimed for every family. They decide which extended cases are required."""
     family_features: dict[Family, list[Feature]] = {}
     """Claimed for one family."""
     claimed_by: Literal["vendor", "suite"] = "vendor"
@@ -232,12 +261,13 @@ class TargetFile(Document):
     control: bool = False
     """A control tests the cases, and is never certified."""
     period: Period = 0
-    """The seconds that it may take to notice a change or to retry a pod. Added to the deadlines."""
+    """The seconds that it may take to notice a change or to retry a pod, at most 60. Added to the deadlines."""
     release_delay: Period = 0
-    """The seconds for which it keeps an ended pod's share by design. Added to the deadline for placing a pod."""
+    """The seconds for which it keeps an ended pod's share by design, at most 60.
+    Added to the deadline for placing a pod."""
     expiry: Annotated[float, Field(ge=0, le=MAX_EXPIRY)] = 0
-    """The seconds of its longest timer, after which it changes its mind by itself. A lasting state is watched for
-    twice as long. A longer timer of its dialect takes precedence."""
+    """The seconds of its longest timer, after which it changes its mind by itself, at most 300. A lasting state is
+    watched for twice as long. A longer timer of its dialect takes precedence."""
     caveats: list[Caveat] = []
     """Failures that rest on a setting."""
     kubernetes: Kubernetes = Kubernetes()
@@ -245,12 +275,14 @@ class TargetFile(Document):
     upgrade: dict[str, Text] = {}
     """The settings of the version that `upgrade` cases change to. `--set upgrade.NAME=VALUE` adds to them."""
     prerequisites: list[str] = []
-    """YAML files of CRDs and other objects, applied before the components start. Globs are allowed."""
+    """YAML files of CRDs and other objects, relative to this file, applied before the components start.
+    Globs are allowed. An uninstall leaves the CRDs."""
     scheduler_name: str = ""
-    """Pods name it themselves, unless a webhook `routes_pods`."""
+    """Pods name it themselves, unless a webhook `routes_pods`. By default, the cluster's own scheduler."""
     components: list[Component] = []
     leases: list[Lease] = []
-    """Each `NAMESPACE/NAME` by which its components elect a leader, when `${elect}` is true. For `failover`."""
+    """Each `NAMESPACE/NAME` by which its components elect a leader, when `${elect}` is true. The feature
+    `failover` starts two replicas. A `kube_scheduler` needs no entry."""
     kube_scheduler: KubeScheduler | None = None
     webhook: Webhook | None = None
     pods: PodsSection | None = None
