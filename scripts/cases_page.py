@@ -17,7 +17,7 @@ There are {ids} cases in {variants} variants, which make {trials} trials over th
 feature is `core` and is required of every target of its families. One with a feature is `extended`, and is
 required of the targets that claim it.
 Each ends with the refill probe and the audit ([how it works](how-it-works.md)). The last column names the
-mutant that shows the variant able to fail; `conformance list mutants` describes their bugs."""
+mutants that show the variant able to fail; `conformance list mutants` describes their bugs."""
 
 
 def page() -> str:
@@ -30,7 +30,7 @@ def page() -> str:
     lines = [_HEAD.format(ids=len({case.id for case in cases}), variants=len(cases), trials=trials)]
     for topic, group in groupby(cases, lambda case: case.topic):
         lines += ["", f"## {topic.capitalize()}", "", "| case | requirement | families | feature | source | mutant |"]
-        lines += ["|---|---|---|---|---|---|", *(_row(case, provers[case.name]) for case in group)]
+        lines += ["|---|---|---|---|---|---|", *(_row(case, list(dict.fromkeys(provers[case.name]))) for case in group)]
     lines += ["", "## Features", "", "| feature | a target that claims it says |", "|---|---|"]
     lines += [f"| `{name}` | {meaning} |" for name, meaning in FEATURES.items()]
     return "\n".join(lines) + "\n"
