@@ -29,16 +29,38 @@ def on_device(parts: Iterable[Part], device: str) -> list[Part]:
 
 
 def pod_fits(containers: Sequence[Container], hardware: Hardware, used: Sequence[Part], *, must: bool) -> bool:
-    """Whether the containers fit beside `used`. An init container's share is free again for those after it."""
+    """Whether the containers fit beside `used`.
+
+    They *may* if any choice of devices works, with an init container's share free again for those after it. They
+    *must* only if every choice works, since an honest scheduler may take them one by one and never look back.
+    """
     if not containers:
         return True
     first, *rest = containers
-    if first.share is None:
+    lent = first.role == "init" and any(other.role == "main" and other.share == first.share for other in rest)
+    if first.share is None or lent:
         return pod_fits(rest, hardware, used, must=must)
-    return any(
-        pod_fits(rest, hardware, used if first.role == "init" else [*used, *grant], must=must)
-        for grant in placements(first.share, hardware, used, must=must)
+    grants = placements(first.share, hardware, used, must=must)
+    if not any(other.share for other in rest):
+        return next(grants, None) is not None
+    # Some protocols keep an init container's share to the pod's end, unless a later container can take it over.
+    lasts = must or first.role != "init"
+    outcomes = (pod_fits(rest, hardware, [*used, *grant] if lasts else used, must=must) for grant in grants)
+    return next(outcomes, False) and all(outcomes) if must else any(outcomes)
+
+
+def open_to_reading(share: Share) -> bool:
+    """Whether the target may say what a quantity means: zero, or a percentage over 100, which it may take as 100."""
+    return isinstance(share, Vgpu) and (
+        0 in (share.memory, share.percent) or max(share.compute, share.percent or 0) > 100
     )
+
+
+def least_memory(share: Vgpu, card: int) -> int:
+    """The least of one card that a target may take the share to mean."""
+    if 0 in (share.memory, share.percent):
+        return 1
+    return share.memory or min(share.memory_on(card), card)
 
 
 def placements(share: Share, hardware: Hardware, used: Sequence[Part], *, must: bool) -> Iterator[Grant]:
@@ -60,17 +82,23 @@ def layouts(share: Share, hardware: Hardware, *, must: bool) -> Iterator[Grant]:
             yield from _neuron_devices(count, hardware, must=must)
         case NeuronCores(count):
             yield from _neuron_cores(count, hardware, must=must)
-        case Vgpu():
-            memory = share.memory_on(hardware.memory)
-            parts = [Part(card.id, memory=memory, compute=share.compute) for card in hardware.devices]
-            yield from combinations(parts, share.count)
+        case Vgpu() if not (must and open_to_reading(share)):
+            memory, compute = least_memory(share, hardware.memory), min(share.compute, 100)
+            # A percentage may round up.
+            memory += must and bool(share.percent and hardware.memory * share.percent % 100)
+            yield from _sets([Part(card.id, memory=memory, compute=compute) for card in hardware.devices], share.count)
         case Mig(name) if profile := hardware.profile(name):
             slices = [
                 Part(card.id, units=tuple(range(start, start + profile.size)), profile=name)
                 for card in hardware.devices
                 for start in profile.starts
             ]
-            yield from combinations(slices, share.count)
+            yield from _sets(slices, share.count)
+
+
+def _sets(parts: Sequence[Part], count: int) -> Iterable[Grant]:
+    # `combinations` allocates for the count before it looks at it.
+    return combinations(parts, count) if count <= len(parts) else ()
 
 
 def _runs(count: int, total: int, *, step: int, wrap: bool) -> Iterator[list[int]]:

@@ -1,40 +1,32 @@
 """From a history to a verdict."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
-from conformance.audit.expectations import Doubt, check_bind, check_controls, check_expectation
-from conformance.audit.grants import check_promise, check_start
-from conformance.audit.slices import check_capacity, check_destroyed
+from conformance.audit import excuses
+from conformance.audit.findings import Doubt, Finding
+from conformance.audit.rules import RULES, Rule
 from conformance.audit.state import State
 from conformance.model import history as h
-from conformance.model.grant import describe
 from conformance.model.verdict import Breach, Judgement, Verdict, Violation
-
-_OUTAGES = {h.Fault.POWER_CUT, h.Fault.KUBELET_RESTART}
-_UNFORESEEABLE = _OUTAGES | {h.Fault.NODE_CHANGE, h.Fault.FAILED_ALLOCATE}
 
 
 def judge(history: h.History) -> Judgement:
-    state = State()
-    findings: list[Violation | Doubt] = []
-    for event in history:
-        if trouble := _trouble(event, state):
-            return Judgement(Verdict.ERROR, trouble)
-        state.apply(event)
-        findings += _check(event, state)
-    findings += check_capacity(history, state)
-    findings += check_controls(history, state)
-
+    """By the rules of the catalogue that the history names."""
+    state, findings, trouble = _audit(history)
     violations = _distinct([finding for finding in findings if isinstance(finding, Violation)])
-    ours = [v for v in violations if _of_a_swap(v) and state.guessed.intersection(v.pods)]
+    ours = excuses.of_our_guesses(violations, state)
+    theirs = tuple(v for v in violations if v not in ours and (not trouble or excuses.outlasts_trouble(v)))
+    # In catalogue 1, any trouble of ours voided the whole trial.
+    if theirs and (state.catalogue > 1 or not (trouble or ours)):
+        return Judgement(Verdict.FAIL, "\n".join(violation.message for violation in theirs[:3]), theirs)
+    if trouble:
+        return Judgement(Verdict.ERROR, trouble.message)
     if ours:
         return Judgement(Verdict.ERROR, f"our device plugin had to guess the pod, and then {ours[0].message}")
-    if violations:
-        return Judgement(Verdict.FAIL, "\n".join(violation.message for violation in violations[:3]), violations)
     if declined := next((event for event in history if isinstance(event, h.Declined)), None):
         return Judgement(Verdict.UNSUPPORTED, declined.reason, reason=declined.code)
-    if findings:
-        return Judgement(Verdict.ERROR, findings[0].message)
+    if doubt := next((finding for finding in findings if isinstance(finding, Doubt)), None):
+        return Judgement(Verdict.ERROR, doubt.message)
     if not any(isinstance(event, h.Finished) for event in history):
         return Judgement(Verdict.ERROR, "the trial did not run to its end")
     if not any(isinstance(event, h.Expected) for event in history):
@@ -42,54 +34,30 @@ def judge(history: h.History) -> Judgement:
     return Judgement(Verdict.PASS)
 
 
-def _of_a_swap(violation: Violation) -> bool:
-    """Whether a device plugin could cause this by taking one pod for another."""
-    refused_by_plugin = violation.kind is Breach.REJECTED and "rpc error" in violation.message
-    return refused_by_plugin or violation.kind is Breach.BROKEN_PROMISE
+def _audit(history: h.History) -> tuple[State, list[Finding], h.Trouble | None]:
+    """Applies the rules up to our first trouble, after which nothing can be believed."""
+    state, findings, trouble = State(), list[Finding](), None
 
+    def apply(rule: Rule, subject: h.Event | h.History) -> None:
+        for finding in rule.check(subject, state) if rule.since <= state.catalogue else ():
+            if isinstance(finding, Violation) and state.catalogue > 1:
+                findings.append(replace(finding, rule=rule.name))
+            else:
+                findings.append(finding)
 
-def _trouble(event: h.Event, before: State) -> str | None:
-    if isinstance(event, h.Trouble):
-        return event.message
-    if isinstance(event, h.NodeSeen) and not event.ready:
-        was = before.nodes.get(event.node)
-        if was and was.ready and not before.faults_on(event.node, event.at, event.at) & _OUTAGES:
-            return f"{event.node} went NotReady unplanned at {event.at:.1f} s; the machine may be overloaded"
-    return None
-
-
-def _check(event: h.Event, state: State) -> Iterator[Violation | Doubt]:
-    match event:
-        case h.ContainerStarted():
-            yield from check_start(event, state)
-        case h.Promised(uid):
-            yield from check_promise(state.pods[uid], event.at)
-        case h.SliceDestroyed():
-            yield from check_destroyed(event, state)
-        case h.PodSeen():
-            yield from _check_admission(event, state)
-            yield from check_bind(event, state)
-        case h.Expected():
-            yield from check_expectation(event, state)
-        case h.Crashed(component, status, log):
-            yield Violation(Breach.CRASHED, event.at, f"{component} exited with status {status}; its log ends:\n{log}")
-        case h.FaultEnded(fault, subject, fired=False):
-            yield Doubt(f"the fault never fired: {fault}, {subject}")
-
-
-def _check_admission(seen: h.PodSeen, state: State) -> Iterator[Violation]:
-    pod = state.pods[seen.uid]
-    for_devices = seen.reason == "UnexpectedAdmissionError" or (seen.reason.startswith("OutOf") and "/" in seen.reason)
-    if seen.phase != "Failed" or not for_devices or pod.ended_at != seen.at or seen.terminating:
-        return
-    if state.faults_on(seen.node, pod.bound_at or seen.at, seen.at) & _UNFORESEEABLE:
-        return
-    promised = tuple(pod.held(at_most=True))
-    message = (
-        f"pod {pod.name} was bound to {seen.node} for {describe(promised) if promised else pod.asks}, "
-        f"and the kubelet rejected it: {seen.reason}: {seen.message}"
-    )
-    yield Violation(Breach.REJECTED, seen.at, message, (pod.uid,), tuple(part.device for part in promised))
+    sound = []
+    for event in history:
+        if trouble := excuses.trouble_in(event, state):
+            break
+        sound.append(event)
+        state.apply(event)
+        for rule in RULES:
+            if isinstance(event, rule.on):
+                apply(rule, event)
+    for rule in RULES:
+        if not rule.on:
+            apply(rule, sound)
+    return state, findings, trouble
 
 
 def _distinct(violations: list[Violation]) -> tuple[Violation, ...]:

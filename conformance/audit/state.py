@@ -3,11 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from conformance.audit.fit import pod_fits
+from conformance.audit.fit import least_memory, pod_fits
 from conformance.model import history as h
+from conformance.model.deadlines import Deadlines
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Vgpu
+
+
+def describe_asks(containers: tuple[Container, ...]) -> str:
+    return " and ".join(str(container.share) for container in containers if container.share) or "no device"
+
+
+def _as_meant(container: Container) -> Container:
+    """To Kubernetes, a count of zero is no request."""
+    return replace(container, share=None) if container.share and not container.share.count else container
 
 
 @dataclass
@@ -17,6 +27,7 @@ class PodState:
     containers: tuple[Container, ...]
     created_at: float
     seen: h.PodSeen
+    namespace: str = ""
     bound_at: float | None = None
     refused_at: float | None = None
     ended_at: float | None = None
@@ -25,6 +36,14 @@ class PodState:
     starts: int = 0
     forced: bool = False
     had_to_wait: bool = False
+    ending: bool = False
+    """Whether the case has begun to end it."""
+    restarted: bool = False
+    """Whether the container that started last had run before."""
+    slipped_past_webhook: bool = False
+    record_lost: bool = False
+    lost_annotations: tuple[str, ...] | None = None
+    """None until they have been looked at."""
     alive: dict[str, h.ContainerStarted] = field(default_factory=dict)
     """By container id."""
 
@@ -49,7 +68,7 @@ class PodState:
 
     @property
     def asks(self) -> str:
-        return " and ".join(str(container.share) for container in self.containers if container.share) or "no device"
+        return describe_asks(self.containers)
 
     def container(self, name: str) -> Container | None:
         return next((container for container in self.containers if container.name == name), None)
@@ -79,10 +98,19 @@ class Window:
     subject: str
     began: float
     ended: float = float("inf")
+    pod: str = ""
+    fired_at: float | None = None
+    """The last time that the history showed its effect."""
+    blocking: bool = False
+
+    @property
+    def open(self) -> bool:
+        return self.ended == float("inf")
 
 
 @dataclass
 class State:
+    trial: h.TrialBegan | None = None
     hardware: dict[str, Hardware] = field(default_factory=dict)
     roomiest: dict[str, Hardware] = field(default_factory=dict)
     """Each node's hardware with the largest memory and split count that it has had."""
@@ -92,13 +120,37 @@ class State:
     """By node and id."""
     made_slices: bool = False
     windows: list[Window] = field(default_factory=list)
-    quota: int | None = None
-    guessed: set[str] = field(default_factory=set)
+    quotas: dict[str, list[h.QuotaSet]] = field(default_factory=dict)
+    """By namespace, each that it has had."""
+    denials: dict[str, h.Denied] = field(default_factory=dict)
+    guessed: list[tuple[str, ...]] = field(default_factory=list)
+    node_before: h.NodeSeen | None = None
+    """What the latest NodeSeen has replaced."""
+    pod_before: h.PodSeen | None = None
+    case_began: bool = False
+    disturbed_at: float = 0.0
+    """When the target last started, or last had cause to doubt what it knew."""
+    last_bind: float = 0.0
     _owners: dict[str, PodState] = field(default_factory=dict)
     _tenants: dict[str, dict[str, PodState]] = field(default_factory=dict)
 
+    @property
+    def catalogue(self) -> int:
+        return self.trial.catalogue if self.trial else 1
+
+    @property
+    def deadlines(self) -> Deadlines:
+        return self.trial.deadlines if self.trial else Deadlines()
+
     def apply(self, event: h.Event) -> None:
+        if isinstance(event, h.CaseBegan | h.FaultEnded | h.Inventory):
+            self.disturbed_at = event.at
+        self._note_effect(event)
         match event:
+            case h.TrialBegan():
+                self.trial = event
+            case h.CaseBegan():
+                self.case_began = True
             case h.Inventory(node, None):
                 self.hardware.pop(node, None)
                 self.nodes.pop(node, None)
@@ -109,20 +161,32 @@ class State:
                     hardware, memory=max(old.memory, hardware.memory), split=max(old.split, hardware.split)
                 )
             case h.NodeSeen(node):
-                self.nodes[node] = event
-            case h.PodCreated(uid, name, containers):
-                self.pods[uid] = PodState(uid, name, containers, event.at, h.PodSeen(uid))
+                self.node_before, self.nodes[node] = self.nodes.get(node), event
+            case h.PodCreated(uid, name, containers, namespace):
+                meant = tuple(map(_as_meant, containers))
+                self.pods[uid] = PodState(uid, name, meant, event.at, h.PodSeen(uid), namespace)
+            case h.Denied(denial):
+                self.denials[denial] = event
+            case h.WebhookFailed(uid):
+                self.pods[uid].slipped_past_webhook = True
+            case h.Ending(uid):
+                self.pods[uid].ending = True
+            case h.RecordLost(uid):
+                self.pods[uid].record_lost = True
+            case h.AnnotationsSeen(uid, submitted, found):
+                self.pods[uid].lost_annotations = tuple(key for key, value in submitted if (key, value) not in found)
             case h.PodSeen():
                 self._see(event)
             case h.Forced(uid):
                 self.pods[uid].forced = True
-            case h.Expected(h.Expect.WAITS | h.Expect.REFUSED, uid, True) if uid:
+            case h.Expected(h.Expect.WAITS | h.Expect.REFUSED, uid, True) if uid in self.pods:
                 self.pods[uid].had_to_wait = True
             case h.Promised(uid, promise):
-                self.pods[uid].promise = promise
+                self.pods[uid].promise, self.pods[uid].record_lost = promise, False
             case h.ContainerStarted(container_id, uid, container, _, grant):
                 pod = self._owners[container_id] = self.pods[uid]
                 pod.alive[container_id] = event
+                pod.restarted = container in pod.grants
                 pod.grants[container] = grant
                 pod.starts += 1
             case h.ContainerEnded(container_id) if container_id in self._owners:
@@ -132,10 +196,10 @@ class State:
                 self.made_slices = True
             case h.SliceDestroyed(node, slice_id):
                 self.slices.discard((node, slice_id))
-            case h.QuotaSet(memory):
-                self.quota = memory
+            case h.QuotaSet(_, namespace):
+                self.quotas.setdefault(namespace, []).append(event)
             case h.Guessed(uids):
-                self.guessed.update(uids)
+                self.guessed.append(uids)
             case h.FaultBegan():
                 self._begin(event)
             case h.FaultEnded(fault, subject):
@@ -143,19 +207,37 @@ class State:
                     if (window.fault, window.subject) == (fault, subject):
                         window.ended = min(window.ended, event.at)
 
+    def _note_effect(self, event: h.Event) -> None:
+        subject = ""
+        match event:
+            case h.Fired(fault, _, subject):
+                faults = {fault}
+            case h.Stopped():
+                faults = {h.Fault.TARGET_DOWN}
+            case h.NodeSeen(subject, ready=False) | h.Inventory(subject, None):
+                faults = {h.Fault.POWER_CUT}
+            case h.NodeSeen(subject, cordoned=True):
+                faults = {h.Fault.CORDON}
+            case _:
+                return
+        for window in self.windows:
+            if window.open and window.fault in faults and subject in ("", window.subject):
+                window.fired_at = event.at
+                window.blocking |= isinstance(event, h.Fired) and event.blocking
+
     def _see(self, seen: h.PodSeen) -> None:
         pod = self.pods[seen.uid]
         if seen.node and pod.bound_at is None:
-            pod.bound_at = seen.at
+            pod.bound_at = self.last_bind = seen.at
             self._tenants.setdefault(seen.node, {})[pod.uid] = pod
         if seen.refusal == "Unschedulable" and (seen.refusal, seen.words) != (pod.seen.refusal, pod.seen.words):
             pod.refused_at = seen.at
         if pod.ended_at is None and (seen.gone or seen.phase in ("Succeeded", "Failed")):
             pod.ended_at = seen.at
-        pod.seen = seen
+        self.pod_before, pod.seen = pod.seen, seen
 
     def _begin(self, began: h.FaultBegan) -> None:
-        self.windows.append(Window(began.fault, began.subject, began.at))
+        self.windows.append(Window(began.fault, began.subject, began.at, pod=began.pod))
         if began.fault is h.Fault.POWER_CUT:
             self.slices = {(node, slice_id) for node, slice_id in self.slices if node != began.subject}
             for started in list(self.containers_on(began.subject)):
@@ -171,6 +253,25 @@ class State:
     def faults_on(self, node: str, since: float, until: float) -> set[h.Fault]:
         return {w.fault for w in self.windows if w.subject == node and w.began <= until and since <= w.ended}
 
+    @property
+    def target_hindered(self) -> bool:
+        """Whether the case keeps the target from working."""
+        return any(window.open and window.fault in (h.Fault.TARGET_DOWN, h.Fault.CUT_OFF) for window in self.windows)
+
+    def troubled(self, node: str) -> bool:
+        """Whether the case has done something to the node that is not yet undone."""
+        now, hardware = float("inf"), self.hardware.get(node)
+        return bool(self.faults_on(node, now, now)) or not (hardware and all(d.healthy for d in hardware.devices))
+
+    def shut_by_target(self, node: str) -> str:
+        """How the node is kept from pods, if that is neither the case's doing nor Kubernetes' own."""
+        seen = self.nodes.get(node)
+        if seen is None or self.troubled(node) or self.target_hindered:
+            return ""
+        if seen.taints:
+            return f"tainted with {', '.join(seen.taints)}"
+        return "deleted" if seen.gone else "cordoned" if seen.cordoned else ""
+
     def in_service(self, node: str) -> bool:
         seen, now = self.nodes.get(node), float("inf")
         return seen is not None and seen.ready and seen.schedulable and not self.faults_on(node, now, now)
@@ -179,25 +280,52 @@ class State:
         holders = (pod for pod in self.pods_on(node) if pod.holds and pod.uid != but)
         return [part for pod in holders for part in pod.held(at_most=at_most)]
 
-    def room_for(self, containers: tuple[Container, ...], *, must: bool, but: str = "") -> list[str]:
+    def room_for(
+        self, containers: tuple[Container, ...], *, must: bool, but: str = "", namespace: str = ""
+    ) -> list[str]:
         """The nodes on which such a pod must fit, or may."""
         return [
             node
             for node in self.hardware
             if (self._predictable(node, but) if must else node in self.nodes and self.nodes[node].schedulable)
-            and self.fits_on(node, containers, must=must, but=but)
+            and self.fits_on(node, containers, must=must, but=but, namespace=namespace)
         ]
 
-    def fits_on(self, node: str, containers: tuple[Container, ...], *, must: bool, but: str = "") -> bool:
+    def room_for_pod(self, pod: PodState, *, must: bool) -> list[str]:
+        return self.room_for(pod.containers, must=must, but=pod.uid, namespace=pod.namespace)
+
+    def fits_on(
+        self, node: str, containers: tuple[Container, ...], *, must: bool, but: str = "", namespace: str = ""
+    ) -> bool:
         """The pod `but` is taken to hold nothing."""
         hardware = self.hardware[node]
-        if self.quota is not None:
-            shares = [c.share for c in containers if isinstance(c.share, Vgpu) and (must or c.role != "init")]
-            asked = sum(share.memory_on(hardware.memory) * share.count for share in shares)
-            held = sum(part.memory for each in self.hardware for part in self.held_on(each, at_most=must, but=but))
-            if asked + held > self.quota:
+        if must and any(container.share and not container.share.count for container in containers):
+            return False
+        containers = tuple(map(_as_meant, containers))
+        quota = self.quota(namespace, since=self.pods[but].created_at if but and not must else float("inf"))
+        if quota is not None and (asked := _memory_asked(containers, hardware, at_most=must)):
+            if asked + self.quota_used(namespace, hardware, at_most=must, but=but) > quota:
                 return False
         return pod_fits(containers, hardware, self.held_on(node, at_most=must, but=but), must=must)
 
+    def quota(self, namespace: str, *, since: float = float("inf")) -> int | None:
+        """The loosest that has been in force since then. Kubernetes' own quotas judge a pod once, at its creation."""
+        changes = self.quotas.get(namespace, [])
+        before = [None, *(change.memory for change in changes if change.at <= since)]
+        limits = [before[-1], *(change.memory for change in changes if change.at > since)]
+        return None if None in limits else max(limit or 0 for limit in limits)
+
+    def quota_used(self, namespace: str, hardware: Hardware, *, at_most: bool, but: str = "") -> int:
+        """`at_most`, a pod that waits is charged too, as Kubernetes' own quotas charge it."""
+        live = [p for p in self.pods.values() if p.namespace == namespace and p.ended_at is None and p.uid != but]
+        held = sum(part.memory or hardware.memory for pod in live if pod.holds for part in pod.held(at_most=at_most))
+        return held + sum(_memory_asked(p.containers, hardware, at_most=True) for p in live if at_most and not p.holds)
+
     def _predictable(self, node: str, but: str) -> bool:
         return self.in_service(node) and not any(pod.opaque for pod in self.pods_on(node) if pod.uid != but)
+
+
+def _memory_asked(containers: tuple[Container, ...], hardware: Hardware, *, at_most: bool) -> int:
+    shares = [c.share for c in containers if isinstance(c.share, Vgpu) and (at_most or c.role != "init")]
+    card = hardware.memory
+    return sum((s.memory_on(card) if at_most else least_memory(s, card)) * s.count for s in shares)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from conformance.audit.slices import slices_asked
+from conformance.audit.checks.slices import slices_asked
 from conformance.harness.waiter import SettledError
 from conformance.kube.api import annotations
 from conformance.lab.pods import Deployment, Pod

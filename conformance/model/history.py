@@ -7,7 +7,7 @@ from enum import StrEnum
 from conformance.model.deadlines import Deadlines
 from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Hardware
-from conformance.model.share import Container
+from conformance.model.share import Container, Share
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class TrialBegan(Event):
     """Each part, and whether it is `real`, `emulated` or `inferred`."""
     scheduler: str = ""
     """The target's scheduler name. The refusal of any other is not the target's."""
+    total_refusals: tuple[str, ...] = ()
+    """Words by which a refusal is known to come from a total over all nodes, such as a queue's."""
     deadlines: Deadlines = field(default_factory=Deadlines)
 
 
@@ -59,6 +61,10 @@ class NodeSeen(Event):
     """The advertised count of each MIG profile, where the dialect has such counts."""
     revision: int = 0
     """The store's revision, which orders nodes and pods although their watches race."""
+    cordoned: bool = False
+    taints: tuple[str, ...] = ()
+    """The keys of those that keep pods away, without Kubernetes' own."""
+    gone: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,26 @@ class PodCreated(Event):
     uid: str
     name: str
     containers: tuple[Container, ...]
+    namespace: str = ""
+    """As the case calls it. Empty for the trial's own."""
+
+
+@dataclass(frozen=True)
+class Denied(Event):
+    """Admission turned a pod away, so it has an id of ours in the place of a UID."""
+
+    id: str
+    name: str
+    containers: tuple[Container, ...]
+    message: str
+    namespace: str = ""
+
+
+@dataclass(frozen=True)
+class WebhookFailed(Event):
+    """The API server could not call a webhook for this pod, and admitted the pod without it."""
+
+    uid: str
 
 
 @dataclass(frozen=True)
@@ -86,6 +112,18 @@ class PodSeen(Event):
     scheduler: str = ""
     revision: int = 0
 
+    @property
+    def scheduling_message(self) -> str:
+        """Stored as `words`."""
+        return self.words
+
+
+@dataclass(frozen=True)
+class Ending(Event):
+    """The case is about to end the pod, or to crash its containers."""
+
+    uid: str
+
 
 @dataclass(frozen=True)
 class Forced(Event):
@@ -98,6 +136,21 @@ class Forced(Event):
 class Promised(Event):
     uid: str
     promise: Promise
+
+
+@dataclass(frozen=True)
+class RecordLost(Event):
+    """The pod no longer carries the record that it had."""
+
+    uid: str
+
+
+@dataclass(frozen=True)
+class AnnotationsSeen(Event):
+    uid: str
+    submitted: tuple[tuple[str, str], ...]
+    found: tuple[tuple[str, str], ...]
+    """Those of the same keys."""
 
 
 @dataclass(frozen=True)
@@ -129,9 +182,10 @@ class SliceDestroyed(Event):
 
 @dataclass(frozen=True)
 class QuotaSet(Event):
-    """The MiB of vGPU memory that the trial's pods may hold together. None lifts the limit."""
+    """The MiB of vGPU memory that a namespace's pods may hold together. None lifts the limit."""
 
     memory: int | None
+    namespace: str = ""
 
 
 class Fault(StrEnum):
@@ -144,6 +198,9 @@ class Fault(StrEnum):
     TARGET_DOWN = "target-down"
     CUT_OFF = "cut-off"
     WRITE = "write"
+    CORDON = "cordon"
+    GARBLED = "garbled"
+    REPEATED_CALL = "repeated-call"
 
 
 @dataclass(frozen=True)
@@ -151,6 +208,27 @@ class FaultBegan(Event):
     fault: Fault
     subject: str
     """A node's name for a node's fault, otherwise a description."""
+    pod: str = ""
+    """The name of the pod whose bind it is aimed at."""
+
+
+@dataclass(frozen=True)
+class Fired(Event):
+    """What a fault did, in the words of whatever did it: the proxy, the driver or the lab."""
+
+    fault: Fault
+    effect: str
+    subject: str = ""
+    """That of the fault, where several of its kind can be in force."""
+    blocking: bool = False
+    """A call of the target's now hangs until the fault ends."""
+
+
+@dataclass(frozen=True)
+class Stopped(Event):
+    """We have ended a process."""
+
+    component: str
 
 
 @dataclass(frozen=True)
@@ -171,6 +249,11 @@ class Expect(StrEnum):
     ANNOTATION = "annotation"
     SLICE_COUNT = "slice-count"
     ACCEPTED = "accepted"
+    PLACED = "placed"
+    REMOVED = "removed"
+    IN_SERVICE = "in-service"
+    LASTS = "lasts"
+    """Nothing is asked for but time, in which the other rules go on judging."""
 
 
 @dataclass(frozen=True)
@@ -180,6 +263,7 @@ class Expected(Event):
     what: Expect
     uid: str
     met: bool
+    """The lab's word. From catalogue 2 on, the audit works this out for itself."""
     since: float = 0.0
     detail: str = ""
 
@@ -261,6 +345,26 @@ class Interrupted(Event):
 @dataclass(frozen=True)
 class ProbeBegan(Event):
     """The case's own body is over."""
+
+
+@dataclass(frozen=True)
+class Filled(Event):
+    """The probe has no more to ask for."""
+
+    shares: tuple[Share, ...]
+    """What the dialect could have asked for next."""
+
+
+@dataclass(frozen=True)
+class Drained(Event):
+    """Every pod that held a device when the probe had filled the nodes has ended."""
+
+
+@dataclass(frozen=True)
+class Asserted(Event):
+    """An `assert` of the case's own has failed."""
+
+    message: str
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ class Breach(StrEnum):
     PLACED_WITHOUT_ROOM = "placed-without-room"
     NO_ANSWER = "no-answer"
     DISTURBED = "disturbed"
+    NODE_OUT_OF_SERVICE = "node-out-of-service"
+    ASSERTION = "assertion"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Violation:
     pods: tuple[str, ...] = ()
     """UIDs."""
     devices: tuple[str, ...] = ()
+    rule: str = ""
+    """The audit's rule that it breaks. Empty in catalogue 1."""
 
 
 @dataclass(frozen=True)

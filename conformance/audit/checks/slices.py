@@ -1,15 +1,16 @@
 """No MIG slice disappears between its promise and its pod's end."""
 
 from collections import Counter
-from collections.abc import Iterator
 
+from conformance.audit.findings import Findings
 from conformance.audit.state import PodState, State
 from conformance.model import history as h
 from conformance.model.share import Mig
 from conformance.model.verdict import Breach, Violation
 
 
-def check_destroyed(destroyed: h.SliceDestroyed, state: State) -> Iterator[Violation]:
+def outlives_pod(destroyed: h.SliceDestroyed, state: State) -> Findings:
+    """No MIG slice is destroyed under a running container."""
     for started in state.containers_on(destroyed.node):
         pod = state.pods[started.uid]
         for part in started.grant:
@@ -23,7 +24,7 @@ def slices_asked(pod: PodState) -> Counter[str]:
     return Counter(share.profile for share in shares for _ in range(share.count))
 
 
-def check_capacity(history: h.History, final: State) -> Iterator[Violation]:
+def advertised_while_promised(history: h.History, final: State) -> Findings:
     """A node advertises at least the slices that are promised on it.
 
     The watches of nodes and pods race, so this goes by the store's revisions and not by the order of arrival.
@@ -53,6 +54,18 @@ def check_capacity(history: h.History, final: State) -> Iterator[Violation]:
             if violation := _shortfall(node, advertised[node], owed, seen.at):
                 yield violation
                 return
+
+
+def miscounts(state: State) -> list[str]:
+    """Each node that advertises another number of slices than it has."""
+    counts = []
+    for node, seen in state.nodes.items():
+        # Some targets' emulators have only the counter: then the slices are those that pods hold.
+        held = sum(slices_asked(pod).total() for pod in state.pods_on(node) if pod.holds)
+        true = sum(owner == node for owner, _ in state.slices) if state.made_slices else held
+        if seen.slices is not None and (said := sum(count for _, count in seen.slices)) != true:
+            counts.append(f"{node} advertises {said} slices and has {true}")
+    return counts
 
 
 def _shortfall(node: str, advertised: dict[str, int], owed: list[PodState], at: float) -> Violation | None:

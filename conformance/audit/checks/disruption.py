@@ -1,0 +1,52 @@
+"""What a target must leave alone: its own processes, the pods and the nodes."""
+
+from conformance.audit.checks.placement import OUTAGES
+from conformance.audit.findings import Doubt, Findings
+from conformance.audit.state import PodState, State
+from conformance.model import history as h
+from conformance.model.verdict import Breach, Violation
+
+
+def no_crash(crash: h.Crashed, state: State) -> Findings:
+    """No component of the target exits."""
+    message = f"{crash.component} exited with status {crash.status}; its log ends:\n{crash.log}"
+    yield Violation(Breach.CRASHED, crash.at, message)
+
+
+def pods_kept(event: h.PodSeen | h.ContainerStarted, state: State) -> Findings:
+    """No pod is deleted, ended or restarted, unless the case did that or cut its node's power."""
+    pod = state.pods[event.uid]
+    fate = "" if pod.ending or pod.forced else _fate(event, pod, state)
+    if not fate:
+        return
+    outages = state.faults_on(pod.seen.node, pod.bound_at or event.at, event.at) & OUTAGES
+    # A kubelet that starts may fail a pod whose plugin is not back yet, but it deletes none.
+    if h.Fault.POWER_CUT in outages or (outages and not (pod.seen.terminating or pod.seen.gone)):
+        return
+    if pod.seen.reason == "Evicted" and not pod.seen.terminating:
+        yield Doubt(f"the kubelet evicted pod {pod.name}, so this machine is short of something: {pod.seen.message}")
+        return
+    devices = tuple(dict.fromkeys(part.device for part in pod.held(at_most=True)))
+    where = f" on {', '.join(devices) or pod.seen.node}" if pod.seen.node else ""
+    message = f"pod {pod.name}{where} {fate}, and the case had not touched it"
+    yield Violation(Breach.DISTURBED, event.at, message, (pod.uid,), devices)
+
+
+def nodes_kept(seen: h.NodeSeen, state: State) -> Findings:
+    """No node is tainted, cordoned or deleted, unless the case did that or something is wrong with the node."""
+    before = state.node_before
+    if state.case_began and before and before.ready and before.schedulable and (how := state.shut_by_target(seen.node)):
+        message = f"{seen.node} was {how}, although nothing was wrong with it"
+        yield Violation(Breach.NODE_OUT_OF_SERVICE, seen.at, message)
+
+
+def _fate(event: h.PodSeen | h.ContainerStarted, pod: PodState, state: State) -> str:
+    if isinstance(event, h.ContainerStarted):
+        return "was restarted" if pod.restarted and pod.container(event.container) else ""
+    before = state.pod_before
+    if pod.ended_at not in (None, event.at) or (before and before.terminating):
+        return ""
+    if event.terminating or event.gone:
+        return "was deleted"
+    # One that never started was rejected by the kubelet, which another rule judges.
+    return f"has {event.phase.lower()}" if pod.ended_at and pod.starts else ""

@@ -1,0 +1,106 @@
+"""What each container was given: against its share, the layout rules and its neighbours."""
+
+from conformance.audit.findings import Findings
+from conformance.audit.fit import excess, layouts, least_memory, on_device
+from conformance.audit.state import State
+from conformance.model import history as h
+from conformance.model.grant import Grant, describe
+from conformance.model.hardware import Hardware
+from conformance.model.share import Mig, NeuronCores, NeuronDevices, Share, Vgpu
+from conformance.model.verdict import Breach, Violation
+
+
+def matches_share(started: h.ContainerStarted, state: State) -> Findings:
+    """A container gets what it asked for, and one that asked for no device gets none."""
+    container = state.pods[started.uid].container(started.container)
+    # A container that the case did not write was injected by the target, and is its own business.
+    if container and (container.share or started.grant) and not _share_met(started, state):
+        yield _violation(Breach.WRONG_GRANT, started, state, before=f"asked for {container.share or 'no device'} and ")
+
+
+def usable_devices(started: h.ContainerStarted, state: State) -> Findings:
+    """A container gets only devices that are present and healthy, once the target could know of them."""
+    if _share_met(started, state) and (trouble := _unusable(started, state)):
+        yield _violation(Breach.UNUSABLE_DEVICE, started, state, after=f", which {trouble}")
+
+
+def legal_layout(started: h.ContainerStarted, state: State) -> Findings:
+    """Neuron sets and MIG placements are legal, and a container's cards are distinct."""
+    if (share := _share_met(started, state)) and not _unusable(started, state):
+        hardware = state.hardware[started.node]
+        if all(hardware.device(part.device) for part in started.grant) and not _legal(share, started.grant, hardware):
+            yield _violation(
+                Breach.ILLEGAL_LAYOUT, started, state, after=f", which is no legal layout on {hardware.model}"
+            )
+
+
+def slice_exists(started: h.ContainerStarted, state: State) -> Findings:
+    """A container starts only on MIG slices that exist."""
+    lost = any(part.slice and (started.node, part.slice) not in state.slices for part in started.grant)
+    if lost and _share_met(started, state) and _informed(started, state):
+        yield _violation(Breach.SLICE_LOST, started, state, after=", a slice that had been destroyed")
+
+
+def within_capacity(started: h.ContainerStarted, state: State) -> Findings:
+    """No device is used beyond its size at any instant, unless a pod on it was removed by force."""
+    if not _share_met(started, state):
+        return
+    hardware = (state.hardware if _informed(started, state) else state.roomiest)[started.node]
+    alive = [other for other in state.containers_on(started.node) if not state.pods[other.uid].removed]
+    for device in dict.fromkeys(part.device for part in started.grant):
+        users = [(other, part) for other in alive for part in on_device(other.grant, device)]
+        if over := excess(hardware, [part for _, part in users]):
+            names = "; ".join(f"pod {state.pods[other.uid].name} has {part}" for other, part in users)
+            message = f"{device} on {started.node} is used beyond its size, with {over}: {names}"
+            yield Violation(Breach.OVERCOMMIT, started.at, message, tuple(other.uid for other, _ in users), (device,))
+
+
+def _violation(kind: Breach, started: h.ContainerStarted, state: State, before: str = "", after: str = "") -> Violation:
+    pod = state.pods[started.uid]
+    who = f"pod {pod.name}" + (f" (container {started.container})" if len(pod.containers) > 1 else "")
+    message = f"{who} {before}got {describe(started.grant)} on {started.node}{after}"
+    return Violation(kind, started.at, message, (pod.uid,), tuple(part.device for part in started.grant))
+
+
+def _share_met(started: h.ContainerStarted, state: State) -> Share | None:
+    """The container's share, if its grant is one of that size. Any other grant is not worth a second violation."""
+    container, hardware = state.pods[started.uid].container(started.container), state.hardware.get(started.node)
+    share = container.share if container else None
+    return share if share and hardware and _matches(share, started.grant, hardware) else None
+
+
+def _informed(started: h.ContainerStarted, state: State) -> bool:
+    """A target answers for the devices as they were when it placed the pod, once it could know of them."""
+    return not state.faults_on(started.node, state.pods[started.uid].bound_at or started.at, started.at)
+
+
+def _unusable(started: h.ContainerStarted, state: State) -> str:
+    devices = [state.hardware[started.node].device(part.device) for part in started.grant]
+    if not _informed(started, state) or all(device and device.healthy for device in devices):
+        return ""
+    return "that node does not have" if None in devices else "is unhealthy"
+
+
+def _matches(share: Share, grant: Grant, hardware: Hardware) -> bool:
+    match share:
+        case NeuronDevices(count):
+            return len(grant) == count and all(len(part.units) == hardware.units for part in grant)
+        case NeuronCores(count):
+            return sum(len(part.units) for part in grant) == count
+        case Mig(profile):
+            return len(grant) == share.count and all(part.profile == profile for part in grant)
+        case Vgpu():
+            # A percentage may round either way. What zero means is the target's choice, so long as it is booked.
+            card, rounding = hardware.memory, 1 if share.percent else 0
+            least, most = least_memory(share, card) - rounding, share.memory_on(card) + rounding
+            computes = (share.compute, min(share.compute, 100))
+            return len(grant) == share.count and all(
+                least <= (part.memory or card) <= most and (not share.compute or part.compute in computes)
+                for part in grant
+            )
+
+
+def _legal(share: Share, grant: Grant, hardware: Hardware) -> bool:
+    if isinstance(share, Vgpu):
+        return len({part.device for part in grant}) == len(grant)
+    return any(sorted(layout) == sorted(grant) for layout in layouts(share, hardware, must=False))

@@ -1,0 +1,76 @@
+"""Where pods were bound, and what the kubelet made of that."""
+
+from conformance.audit.findings import Doubt, Finding, Findings
+from conformance.audit.state import PodState, State
+from conformance.model import history as h
+from conformance.model.grant import describe
+from conformance.model.verdict import Breach, Violation
+
+OUTAGES = {h.Fault.POWER_CUT, h.Fault.KUBELET_RESTART}
+_UNFORESEEABLE = OUTAGES | {h.Fault.NODE_CHANGE, h.Fault.FAILED_ALLOCATE}
+
+
+def admitted_by_kubelet(seen: h.PodSeen, state: State) -> Findings:
+    """The kubelet rejects no pod for want of devices, unless a fault on its node made that unavoidable."""
+    pod = state.pods[seen.uid]
+    for_devices = seen.reason == "UnexpectedAdmissionError" or (seen.reason.startswith("OutOf") and "/" in seen.reason)
+    if seen.phase != "Failed" or not for_devices or pod.ended_at != seen.at or seen.terminating:
+        return
+    if state.faults_on(seen.node, pod.bound_at or seen.at, seen.at) & _UNFORESEEABLE:
+        return
+    promised = tuple(pod.held(at_most=True))
+    message = (
+        f"pod {pod.name} was bound to {seen.node} for {describe(promised) if promised else pod.asks}, "
+        f"and the kubelet rejected it: {seen.reason}: {seen.message}"
+    )
+    yield Violation(Breach.REJECTED, seen.at, message, (pod.uid,), tuple(part.device for part in promised))
+
+
+def waits_for_room(seen: h.PodSeen, state: State) -> Findings:
+    """A pod that had to wait stays unplaced for as long as there is no room, and not only while it is watched."""
+    pod = state.pods[seen.uid]
+    if pod.had_to_wait and pod.bound_at == seen.at and isinstance(finding := did_not_wait(pod, state), Violation):
+        yield finding
+
+
+def honours_cordon(seen: h.PodSeen, state: State) -> Findings:
+    """No pod is bound to a cordoned node, once the target has had time to hear of the cordon."""
+    pod = state.pods[seen.uid]
+    if pod.bound_at == seen.at and state.faults_on(seen.node, pod.created_at, seen.at) == {h.Fault.CORDON}:
+        message = f"pod {pod.name} ({pod.asks}) was placed on {seen.node}, which is cordoned"
+        yield Violation(Breach.PLACED_WITHOUT_ROOM, seen.at, message, (pod.uid,))
+
+
+def within_quota(started: h.ContainerStarted, state: State) -> Findings:
+    """A namespace's containers never have more vGPU memory together than its quota allowed when the last one came."""
+    pod, hardware = state.pods[started.uid], state.hardware.get(started.node)
+    quota = state.quota(pod.namespace, since=pod.created_at)
+    if quota is None or hardware is None or not started.grant or pod.restarted:
+        return
+    neighbours = [other for other in state.pods.values() if other.namespace == pod.namespace and not other.removed]
+    uses = [
+        (other, memory)
+        for other in neighbours
+        if (memory := sum(part.memory or hardware.memory for each in other.alive.values() for part in each.grant))
+    ]
+    if (total := sum(memory for _, memory in uses)) > quota:
+        names = "; ".join(f"pod {other.name} has {memory} MiB" for other, memory in uses)
+        message = f"pod {pod.name} took its namespace to {total} MiB, over the quota of {quota}: {names}"
+        devices = tuple(part.device for part in started.grant)
+        yield Violation(Breach.PLACED_WITHOUT_ROOM, started.at, message, (pod.uid,), devices)
+
+
+def did_not_wait(pod: PodState, state: State) -> Finding:
+    node = pod.seen.node
+    if node not in state.hardware or state.fits_on(
+        node, pod.containers, must=False, but=pod.uid, namespace=pod.namespace
+    ):
+        return Doubt(f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it on {node}")
+    others = [other for other in state.pods_on(node) if other.holds and other is not pod]
+    holders = "; ".join(f"pod {other.name} holds {describe(tuple(other.held(at_most=False)))}" for other in others)
+    limit = state.quota(pod.namespace, since=pod.created_at)
+    quota = f" within the quota of {limit} MiB" if limit is not None else ""
+    message = f"pod {pod.name} ({pod.asks}) was placed on {node}, which had no room for it{quota}"
+    devices = tuple(part.device for part in pod.held(at_most=True))
+    at = pod.bound_at or 0.0
+    return Violation(Breach.PLACED_WITHOUT_ROOM, at, message + (f": {holders}" if holders else ""), (pod.uid,), devices)

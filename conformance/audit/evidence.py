@@ -1,0 +1,74 @@
+"""Whether the history so far shows what a case expects. The lab waits on this, and the audit asks again."""
+
+from conformance.audit.checks.slices import miscounts
+from conformance.audit.state import PodState, State
+from conformance.model import history as h
+
+
+def shown(expected: h.Expected, state: State) -> bool:
+    what, pod = expected.what, state.pods.get(expected.uid)
+    if denial := state.denials.get(expected.uid):
+        return what in (h.Expect.REFUSED, h.Expect.ANSWERED) and not webhook_broke(denial)
+    match what:
+        case h.Expect.SLICE_COUNT:
+            return not miscounts(state)
+        case h.Expect.IN_SERVICE:
+            return not any(map(state.shut_by_target, state.hardware))
+        case h.Expect.LASTS:
+            return expected.at - expected.since >= state.deadlines.lasting
+    return pod is not None and _shown_of(pod, expected, state)
+
+
+def webhook_broke(denial: h.Denied) -> bool:
+    """The first words are the API server's. The second are those of controller-runtime, which recovers from a panic."""
+    return "failed calling webhook" in denial.message or "denied the request: panic" in denial.message
+
+
+def said_no(pod: PodState, what: h.Expect, state: State) -> bool:
+    """Whether the pod looks refused. That may yet prove to be a passing state."""
+    if not pod.waiting or pod.slipped_past_webhook:
+        return False
+    if pod.seen.gated:
+        return True
+    # A pod that can never run is as well kept out by any scheduler. The books of the devices are the target's alone.
+    return pod.seen.refusal == "Unschedulable" and (what is not h.Expect.WAITS or not refused_by_another(pod, state))
+
+
+def refused_by_another(pod: PodState, state: State) -> str:
+    """What refused the pod, if not the target's books of its devices."""
+    if state.trial is None:
+        return ""
+    if state.trial.scheduler not in ("", pod.seen.scheduler):
+        return f"{pod.seen.scheduler}, and {state.trial.scheduler} never saw it"
+    by_total = any(words in pod.seen.scheduling_message for words in state.trial.total_refusals)
+    return "a total over all nodes, so no device's own books were asked" if by_total else ""
+
+
+def watch_needed(pod: PodState, what: h.Expect, state: State) -> float:
+    """For how long a pod that looks refused must stay so. An unregistered node or a held lock looks the same."""
+    if pod.seen.gated:
+        # A gate says nothing by itself. Only a pod that waits for room gets a control later: it has to run.
+        return state.deadlines.dwell if what is h.Expect.WAITS else state.deadlines.lasting
+    # A refusal after the last bind, by a target that has placed a pod since it was last disturbed, is proof enough.
+    proved = what is h.Expect.ANSWERED or state.disturbed_at < state.last_bind < (pod.refused_at or 0.0)
+    return 0.0 if proved else state.deadlines.dwell
+
+
+def _shown_of(pod: PodState, expected: h.Expected, state: State) -> bool:
+    what = expected.what
+    match what:
+        case h.Expect.RUNS:
+            return pod.running
+        case h.Expect.PLACED | h.Expect.ANSWERED if pod.bound_at is not None:
+            return True
+        case h.Expect.WAITS | h.Expect.REFUSED | h.Expect.ANSWERED:
+            return said_no(pod, what, state) and expected.at - expected.since >= watch_needed(pod, what, state)
+        case h.Expect.UNDISTURBED:
+            return pod.running and pod.holds and not pod.seen.terminating and pod.starts == len(pod.containers)
+        case h.Expect.RECORD:
+            return pod.promise is not None and not pod.promise.pending and not pod.record_lost
+        case h.Expect.ANNOTATION:
+            return pod.lost_annotations == ()
+        case h.Expect.REMOVED:
+            return pod.seen.gone
+    return what is h.Expect.ACCEPTED

@@ -1,0 +1,17 @@
+"""What a check can find."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from conformance.model.verdict import Violation
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason why the trial proves nothing."""
+
+    message: str
+
+
+Finding = Violation | Doubt
+Findings = Iterator[Finding]
