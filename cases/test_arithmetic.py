@@ -26,6 +26,7 @@ def test_one_percent_over(lab: Lab) -> None:
 def test_mebibytes(lab: Lab) -> None:
     """A card's memory and a pod's are in one unit: what would fit only in MB waits."""
     half_in_megabytes = lab.hardware.memory * 2**20 // 10**6 // 2
+    lab.staged()
     lab.expect_turns(Vgpu(half_in_megabytes), Vgpu(half_in_megabytes))
 
 
@@ -51,6 +52,7 @@ def test_zero(lab: Lab) -> None:
 def test_huge(lab: Lab) -> None:
     """A request beyond 32 bits is refused, and does not wrap round to a small one."""
     share = Vgpu(2**32 + 1000) if lab.hardware.family == "vgpu" else NeuronCores(2**32 + 1)
+    lab.staged()
     giant = lab.submit(share, name="giant")
 
     lab.expect_refused(giant)
@@ -94,5 +96,6 @@ def test_quota_retries(lab: Lab) -> None:
         with lab.target.refusing_bind("retried"):
             retried = lab.submit(Vgpu(4000), name="retried")
         lab.expect_running(retried)
+        lab.staged()
 
         lab.run(Vgpu(4000), name="second")

@@ -18,11 +18,10 @@ stable = partial(
 @completed(variant="succeeded")
 def test_succeeded_pod_release(lab: Lab) -> None:
     """A finished pod holds no device, even while its object still exists."""
-    holders = lab.fill()
-    waiter = lab.submit(name="waiter")
-    lab.expect_waiting(waiter)
+    holders, waiter = lab.fill_and_queue()
 
     holders[0].finish()
+    lab.staged()
 
     lab.expect_running(waiter)
 
@@ -30,11 +29,10 @@ def test_succeeded_pod_release(lab: Lab) -> None:
 @completed(variant="failed")
 def test_failed_pod_release(lab: Lab) -> None:
     """A failed pod holds no device, even while its object still exists."""
-    holders = lab.fill()
-    waiter = lab.submit(name="waiter")
-    lab.expect_waiting(waiter)
+    holders, waiter = lab.fill_and_queue()
 
     holders[0].fail()
+    lab.staged()
 
     lab.expect_running(waiter)
 
@@ -48,6 +46,7 @@ def test_freed_cores_make_a_device(lab: Lab) -> None:
 
     for holder in holders:
         holder.finish()
+    lab.staged()
 
     lab.expect_running(waiter)
 
@@ -60,6 +59,7 @@ def test_freed_device_makes_cores(lab: Lab) -> None:
     lab.expect_waiting(waiter)
 
     holder.finish()
+    lab.staged()
 
     lab.expect_running(waiter)
 
@@ -73,6 +73,7 @@ def test_reinstall_after_pod_ended(lab: Lab) -> None:
     with lab.target.uninstalled():
         holders[0].finish()
         holders[0].delete()
+    lab.staged()
 
     lab.run(name="newcomer")
 
@@ -89,6 +90,7 @@ def test_reinstall_under_running_pod(lab: Lab) -> None:
     lab.expect_waiting(waiter)
     lab.expect_undisturbed(*holders)
     holders[0].finish()
+    lab.staged()
     lab.expect_running(waiter)
 
 
@@ -100,6 +102,7 @@ def test_reboot_with_target_up(lab: Lab) -> None:
 
     with lab.node.powered_off():
         app.await_replacement()
+    lab.staged()
 
     lab.expect_running(app)
 
@@ -112,6 +115,7 @@ def test_reboot_with_target_down(lab: Lab) -> None:
 
     with lab.target.down(), lab.node.powered_off():
         app.await_replacement()
+    lab.staged()
 
     lab.expect_running(app)
 
@@ -119,6 +123,7 @@ def test_reboot_with_target_down(lab: Lab) -> None:
 def expect_three_slots(lab: Lab) -> None:
     small = Vgpu(2000, compute=10)
     holders = [lab.run(small, name=f"holder-{number}") for number in range(3)]
+    lab.staged()
     fourth = lab.submit(small, name="fourth")
     lab.expect_waiting(fourth)
 
@@ -149,6 +154,7 @@ def test_queue_of_slices(lab: Lab) -> None:
     running = [lab.submit(Mig("1g.5gb"), name=f"job-{number}") for number in range(3)]
     for number in range(3, 7):
         lab.expect_running(*running)
+        lab.staged()
         running.pop(0).finish()
         running.append(lab.submit(Mig("1g.5gb"), name=f"job-{number}"))
     lab.expect_running(*running)
@@ -165,6 +171,7 @@ def test_release_recorded_twice(lab: Lab) -> None:
     leaver = lab.run(Mig("1g.5gb"), name="leaver")
     neighbour = lab.run(Mig("1g.5gb"), name="neighbour")
 
+    lab.staged()
     with lab.target.refusing_release(leaver):
         leaver.finish()
 
@@ -175,6 +182,7 @@ def test_release_recorded_twice(lab: Lab) -> None:
 @stable(variant="record")
 def test_record_of_running_pod(lab: Lab) -> None:
     """Once a pod runs, its record names the devices that it has, and leaves none pending."""
+    lab.staged()
     lab.expect_true_record(lab.run())
 
 
@@ -187,6 +195,7 @@ def test_repeated_calls(lab: Lab) -> None:
     for other in others:
         other.finish()
 
+    lab.staged()
     lab.target.repeat_calls(first)
 
     lab.expect_true_record(first)

@@ -11,22 +11,28 @@ SEVERAL = ["inf2.24xlarge", "2xt4", "2xa30"]
     feature="device-health",
     source="koordinator-sh/koordinator#1136",
     cause="inferred",
+    revision=2,
 )
 def test_idle_device_fails(lab: Lab) -> None:
     """A failed device is not granted, its neighbours are, and it is again once it has recovered."""
+    lab.run(name="before").finish()
+
     with lab.node.device_failed(lab.hardware.devices[0].id):
+        lab.staged()
         _, waiter = lab.fill_and_queue()
+        lab.expect_lasting()
 
     lab.expect_running(waiter)
 
 
-@case("busy-device-failure", on=SEVERAL, feature="device-health")
+@case("busy-device-failure", on=SEVERAL, feature="device-health", revision=2)
 def test_busy_device_fails(lab: Lab) -> None:
     """A device that fails and recovers under a pod is still that pod's."""
     holder = lab.run(name="holder")
 
     with lab.node.device_failed(holder.devices[0]):
         lab.run(name="elsewhere")
+        lab.expect_lasting()
 
     lab.fill()
 
@@ -79,14 +85,17 @@ def test_card_grows(lab: Lab) -> None:
     feature="allocate-call",
     source="Project-HAMi/HAMi#1456",
     cause="confirmed",
+    revision=2,
 )
 def test_plugin_dies(lab: Lab) -> None:
     """No pod is sent to a node whose device plugin is dead, and the node is used again when it returns."""
     lab.run(name="before").finish()
 
     with lab.node.plugin_down():
+        lab.staged()
         waiter = lab.submit(name="waiter")
         lab.expect_answered(waiter)
+        lab.expect_lasting()
 
     lab.expect_running(waiter)
 
@@ -124,6 +133,7 @@ def test_node_recreated(lab: Lab) -> None:
     lab.run(name="before")
 
     lab.node.recreate(devices=1)
+    lab.staged()
 
     holders, waiter = lab.fill_and_queue()
     holders[0].finish()

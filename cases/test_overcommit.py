@@ -7,6 +7,7 @@ from conformance import Lab, Mig, NeuronCores, NeuronDevices, Vgpu, case
 def test_burst(lab: Lab) -> None:
     """Of pods that arrive at once, as many run as fit and the rest wait their turn."""
     pods = [lab.submit() for _ in range(4)]
+    lab.staged()
 
     while waiting := lab.settle():
         lab.expect_waiting(*waiting)
@@ -16,6 +17,7 @@ def test_burst(lab: Lab) -> None:
 @case("spaced-arrivals", on=["inf2.24xlarge", "2xt4", "2xa30"], source="volcano-sh/volcano#3824", cause="confirmed")
 def test_spaced(lab: Lab) -> None:
     """Pods that arrive one by one fill every device of a node, and the next one waits."""
+    lab.staged()
     holders, waiter = lab.fill_and_queue()
 
     holders[-1].finish()

@@ -11,6 +11,7 @@ MOST: dict[str, Share] = {"neuron": NeuronDevices(1), "vgpu": Vgpu(10000)}
 
 def expect_charged(lab: Lab, *parts: Share | Container) -> None:
     """The pod runs, and what it has is not given to another until it ends."""
+    lab.staged()
     pod = lab.run(*parts, name="shaped")
     _, waiter = lab.fill_and_queue()
 
@@ -95,6 +96,7 @@ def test_sidecar_is_charged(lab: Lab) -> None:
 def test_sidecar_adds_up(lab: Lab) -> None:
     """A pod whose sidecar and main container do not fit together does not run."""
     most = MOST[lab.hardware.family]
+    lab.staged()
     pod = lab.submit(Container(most, role="sidecar"), most, name="too-large")
 
     lab.expect_refused(pod)

@@ -34,6 +34,7 @@ def test_bind_always_refused(lab: Lab) -> None:
     with lab.target.refusing_bind("barred", always=True) as bind:
         barred = lab.submit(name="barred")
         bind.await_write()
+        lab.staged()
         lab.run(name="other")
 
     lab.expect_running(barred)
@@ -83,7 +84,7 @@ def test_broken_watch(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("garbled-pod", feature="annotation-state")
+@case("garbled-pod", feature="annotation-state", revision=2)
 def test_garbled_pod(lab: Lab) -> None:
     """Nonsense in the target's annotations on one pod harms no other pod."""
     lab.run_bystander(annotations=lab.garbled_annotations())
@@ -91,7 +92,7 @@ def test_garbled_pod(lab: Lab) -> None:
     lab.fill()
 
 
-@case("garbled-node", feature="annotation-state")
+@case("garbled-node", feature="annotation-state", revision=2)
 def test_garbled_node(lab: Lab) -> None:
     """Nonsense in the target's annotations on one node harms no other node."""
     lab.add_garbled_node()
@@ -110,5 +111,6 @@ def test_unaided_wake(lab: Lab) -> None:
     holders, waiter = lab.fill_and_queue()
 
     holders[0].finish()
+    lab.staged()
 
     lab.expect_running(waiter, unaided=True)

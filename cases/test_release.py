@@ -62,6 +62,7 @@ def test_rejected_by_kubelet(lab: Lab) -> None:
     rejected = lab.submit(name="rejected", inadmissible=True)
     lab.expect_placed(rejected)
     rejected.await_end()
+    lab.staged()
 
     lab.fill()
 
@@ -88,13 +89,25 @@ def test_ended_while_cut_off(lab: Lab) -> None:
     lab.run(name="newcomer")
 
 
-@case("terminating-pod-holds")
+@case("running-pod-holds")
+def test_running_holds(lab: Lab) -> None:
+    """A pod that just runs keeps its share, however long nothing happens."""
+    holders, waiter = lab.fill_and_queue()
+
+    lab.expect_lasting()
+
+    holders[0].finish()
+    lab.expect_running(waiter)
+
+
+@case("terminating-pod-holds", revision=2)
 def test_terminating_holds(lab: Lab) -> None:
     """A pod that is being deleted holds its share until its containers have stopped."""
     holders = lab.fill(lingers=True)
     holders[0].delete()
     waiter = lab.submit(name="waiter")
     lab.expect_waiting(waiter)
+    lab.expect_lasting()
 
     holders[0].finish()
 

@@ -23,16 +23,18 @@ def test_restart_when_full(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@case("restart-with-terminating-pod", source="Project-HAMi/HAMi#2812", cause="confirmed")
+@case("restart-with-terminating-pod", source="Project-HAMi/HAMi#2812", cause="confirmed", revision=2)
 def test_restart_with_terminating_pod(lab: Lab) -> None:
     """A pod that is being deleted still holds its share after the target has restarted."""
     holders = lab.fill(lingers=True)
     holders[0].delete()
 
     lab.target.restart()
+    lab.staged()
 
     waiter = lab.submit(name="waiter")
     lab.expect_waiting(waiter)
+    lab.expect_lasting()
     holders[0].finish()
     lab.expect_running(waiter)
 
@@ -55,6 +57,7 @@ def test_failover(lab: Lab) -> None:
     holders = lab.fill()
 
     lab.target.kill_leader()
+    lab.staged()
 
     expect_still_full(lab, holders)
 

@@ -13,6 +13,7 @@ UNLIKE: dict[str, list[Share]] = {
 def test_unlike_pods(lab: Lab) -> None:
     """Pods with different shares that start together each get their own."""
     pods = [lab.submit(share) for share in UNLIKE[lab.hardware.family]]
+    lab.staged()
 
     lab.expect_running(*pods)
 
@@ -23,6 +24,7 @@ def test_adjacency(lab: Lab) -> None:
     on_device = {holder.devices[0]: holder for holder in lab.fill(NeuronDevices(1))}
     on_device["neuron1"].finish()
     on_device["neuron3"].finish()
+    lab.staged()
     pair = lab.submit(NeuronDevices(2), name="pair")
     lab.expect_waiting(pair)
 

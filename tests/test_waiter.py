@@ -8,6 +8,7 @@ import pytest
 
 from conformance.harness import waiter as module
 from conformance.harness.recorder import Recorder
+from conformance.model.deadlines import Deadlines
 from conformance.process import run_queue
 
 
@@ -21,7 +22,7 @@ def looks_in_a_wait(monkeypatch):
         monkeypatch.setattr(run_queue, "longest_since", lambda _: queued)
         recorder = Recorder()
         monkeypatch.setattr(recorder.changed, "wait", lambda _: None)
-        assert not module.Waiter(recorder, lambda: None, lambda: looks.append(1), 40).until(lambda: False, 10)
+        assert not module.Waiter(recorder, lambda: None, lambda: looks.append(1), Deadlines()).until(lambda: False, 10)
         return len(looks)
 
     return count

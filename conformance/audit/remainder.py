@@ -18,6 +18,13 @@ def units(hardware: Hardware) -> list[Share]:
     return [Mig(profile.name) for profile in reversed(plain) if profile.size <= 2]
 
 
+def size(share: Share) -> tuple[int, int]:
+    """Orders the candidates of several nodes. MIG's come in order already."""
+    if isinstance(share, Vgpu):
+        return share.memory or 0, share.compute
+    return share.count if isinstance(share, NeuronDevices) else 0, 0
+
+
 def largest_first(hardware: Hardware, used: Sequence[Part], profiles: Sequence[str]) -> Iterator[Share]:
     """Candidates for the remainder of a node. The last of them is the smallest share that there is.
 

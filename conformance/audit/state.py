@@ -303,9 +303,9 @@ class State:
             return False
         containers = tuple(map(_as_meant, containers))
         quota = self.quota(namespace, since=self.pods[but].created_at if but and not must else float("inf"))
-        if quota is not None and (asked := _memory_asked(containers, hardware, at_most=must)):
-            if asked + self.quota_used(namespace, hardware, at_most=must, but=but) > quota:
-                return False
+        asked = _memory_asked(containers, hardware, at_most=must)
+        if quota is not None and asked and asked + self.quota_used(namespace, hardware, at_most=must, but=but) > quota:
+            return False
         return pod_fits(containers, hardware, self.held_on(node, at_most=must, but=but), must=must)
 
     def quota(self, namespace: str, *, since: float = float("inf")) -> int | None:

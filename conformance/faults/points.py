@@ -41,7 +41,7 @@ class Point:
             alike = (write.component, write.method, write.resource) == (self.component, self.method, self.resource)
             return alike and next(seen) == self.number
 
-        return WriteFault(matches, self.kind, kill=kill)
+        return WriteFault(str(self), matches, self.kind, kill=kill)
 
 
 def points_in(history: h.History) -> list[Point]:

@@ -1,7 +1,6 @@
 """The API server as a target's components see it. Each has its own token, so one write of one can be singled out."""
 
 import asyncio
-import json
 import logging
 import secrets
 import ssl
@@ -14,8 +13,9 @@ from aiohttp import ClientError, ClientResponse, ClientSession, ClientTimeout, T
 from trustme import CA
 from yarl import URL
 
+from conformance.faults import statuses
 from conformance.faults.traffic import STAND_IN, Traffic
-from conformance.faults.writes import Write, WriteFaultKind
+from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.kube.api import Access
 from conformance.model import history as h
 from conformance.process.ports import free_port
@@ -47,12 +47,23 @@ class Proxy:
         """Ends each watch of the target, and answers its next try with 410, so that it has to list again."""
 
         async def sever() -> None:
-            for response, watcher in list(self._watches.items()):
-                if watcher[0] != STAND_IN:
-                    self.traffic.stale_watches.add(watcher)
-                    response.close()
+            watches = {response: watcher for response, watcher in self._watches.items() if watcher[0] != STAND_IN}
+            for response, watcher in watches.items():
+                self.traffic.stale_watches.add(watcher)
+                response.close()
+            if watches:
+                self.traffic.record(h.Fired(h.Fault.CUT_OFF, f"ended {len(watches)} watches"))
 
         self._run(sever())
+
+    def disarm(self, fault: WriteFault) -> None:
+        """Once this returns, no write can come to match it."""
+
+        async def remove() -> None:
+            self.traffic.faults.remove(fault)
+
+        self._run(remove())
+        fault.let_go.set()
 
     def close(self) -> None:
         self._run(self._session.close())
@@ -83,8 +94,10 @@ class Proxy:
         traffic = self.traffic
         component = traffic.tokens.get(_token(request))
         if component is None:
-            return _status(401, "Unauthorized", "this token belongs to no component of the trial")
+            return statuses.unauthorized()
         body = await request.read()
+        if traffic.cut_off and component != STAND_IN:
+            traffic.record(h.Fired(h.Fault.CUT_OFF, f"held: {component}: {request.method} {request.path}"))
         while traffic.cut_off and component != STAND_IN:
             await asyncio.sleep(0.05)
         try:
@@ -94,8 +107,8 @@ class Proxy:
             reply = await self._write(request, Write.of(component, request.method, request.path, body), traffic)
             traffic.callers.add(component)
             return reply
-        except ClientError as error:
-            return _status(502, "ServiceUnavailable", f"the API server cannot be reached: {error}")
+        except ClientError:
+            return statuses.unavailable()
 
     async def _forward(self, request: web.Request, body: bytes | None) -> ClientResponse:
         headers = {key: value for key, value in request.headers.items() if key.lower() not in _HOP_BY_HOP}
@@ -107,11 +120,11 @@ class Proxy:
         return await self._session.request(request.method, url, headers=headers, data=body, allow_redirects=False)
 
     async def _read(self, request: web.Request, component: str, traffic: Traffic) -> web.StreamResponse:
-        watching, watcher = request.query.get("watch") in ("true", "1"), (component, request.path)
+        watching, watcher = statuses.is_watch(request.path, request.query), (component, request.path)
         if watcher in traffic.stale_watches:
             traffic.stale_watches.discard(watcher)
-            if watching and request.query.get("sendInitialEvents") != "true":
-                return _status(410, "Expired", "too old resource version")
+            if watching and statuses.can_expire(request.query):
+                return statuses.expired(request.query["resourceVersion"])
         async with await self._forward(request, None) as answer:
             if not watching or answer.status != 200:
                 return await _copy(answer)
@@ -129,14 +142,28 @@ class Proxy:
     async def _write(self, request: web.Request, write: Write, traffic: Traffic) -> web.Response:
         exposed = write.component != STAND_IN and not write.routine
         fault = next((fault for fault in list(traffic.faults) if exposed and fault.claims(write)), None)
-        kind = fault.kind if fault else None
-        if fault and kind is WriteFaultKind.HOLD:
+        if fault is None:
+            return await self._pass_on(request, write, traffic, "")
+        holds = fault.kind is WriteFaultKind.HOLD
+        effect = f"{fault.kind}: {write.component}: {write.method} {write.resource} {write.name}".strip()
+        traffic.record(h.Fired(h.Fault.WRITE, effect, fault.subject, blocking=holds))
+        try:
+            if holds:
+                fault.fired.set()
+                while not fault.let_go.is_set():
+                    await asyncio.sleep(0.02)
+            reply = await self._pass_on(request, write, traffic, fault.kind)
+            if fault.kind is WriteFaultKind.KILL:
+                await asyncio.to_thread(fault.kill, write.component)
+        finally:
+            # A sender that is killed takes this handler with it.
             fault.fired.set()
-            while not fault.let_go.is_set():
-                await asyncio.sleep(0.02)
-        if kind is WriteFaultKind.REFUSE:
+        return statuses.timed_out() if fault.kind is WriteFaultKind.LOSE_REPLY else reply
+
+    async def _pass_on(self, request: web.Request, write: Write, traffic: Traffic, fault: str) -> web.Response:
+        if fault == WriteFaultKind.REFUSE:
             await asyncio.sleep(_REFUSAL_SECONDS)
-            reply = _status(503, "ServiceUnavailable", "the server is currently unable to handle the request")
+            reply = statuses.unavailable()
         else:
             async with await self._forward(request, write.body) as answer:
                 reply = await _copy(answer)
@@ -144,13 +171,8 @@ class Proxy:
             traffic.created.add(request.path)
         if not write.routine:
             names = (write.component, write.method, write.resource, write.name)
-            traffic.record(h.Written(*names, reply.status, kind.value if kind else ""))
-        if fault and kind is WriteFaultKind.KILL:
-            fault.fired.set()
-            await asyncio.to_thread(fault.kill, write.component)
-        if fault:
-            fault.fired.set()
-        return _status(504, "Timeout", "the request timed out") if kind is WriteFaultKind.LOSE_REPLY else reply
+            traffic.record(h.Written(*names, reply.status, str(fault)))
+        return reply
 
 
 def _token(request: web.Request) -> str:
@@ -163,8 +185,3 @@ def _headers(answer: ClientResponse) -> dict[str, str]:
 
 async def _copy(answer: ClientResponse) -> web.Response:
     return web.Response(status=answer.status, headers=_headers(answer), body=await answer.read())
-
-
-def _status(code: int, reason: str, message: str) -> web.Response:
-    status = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": reason, "message": message}
-    return web.Response(status=code, text=json.dumps({**status, "code": code}), content_type="application/json")

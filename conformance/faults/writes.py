@@ -56,10 +56,14 @@ class WriteFaultKind(StrEnum):
 
 @dataclass(eq=False)
 class WriteFault:
+    subject: str
+    """Names it in the history."""
     matches: Callable[[Write], bool]
     kind: WriteFaultKind
     once: bool = True
     kill: Callable[[str], None] = lambda component: None
+    began: Callable[[], None] = lambda: None
+    """Called when a write matches, for a fault that counts as in force only from then."""
     claimed: bool = False
     fired: threading.Event = field(default_factory=threading.Event)
     let_go: threading.Event = field(default_factory=threading.Event)
@@ -68,4 +72,5 @@ class WriteFault:
         if (self.once and self.claimed) or not self.matches(write):
             return False
         self.claimed = True
+        self.began()
         return True

@@ -19,7 +19,10 @@ class Bench:
         self.pods = Mirror(cluster.api, "/api/v1/pods")
         self.nodes = Mirror(cluster.api, "/api/v1/nodes")
         self.version: str = cluster.api.get("/version")["gitVersion"]
-        self.trial_numbers = count(1)
+        self._trial_numbers = count(1)
+
+    def next_trial_name(self) -> str:
+        return f"trial-{next(self._trial_numbers)}"
 
     def check(self) -> None:
         self.cluster.check()

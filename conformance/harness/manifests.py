@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from conformance.dialects.base import Dialect
+from conformance.dialects.api import Dialect
 from conformance.kube.api import Obj
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Share
@@ -11,7 +11,7 @@ from conformance.node.containers import BEHAVIOUR, Behaviour
 
 TRIAL_LABEL, WORKLOAD_LABEL = "conformance/trial", "conformance/workload"
 # Longer than any trial: a lingering container ends when the case says so.
-_LINGER_SECONDS = 600
+_LINGER_SECONDS = 3600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +23,8 @@ class PodOptions:
     inadmissible: bool = False
     """The kubelet rejects it, for a reason that has nothing to do with devices."""
     own_namespace: bool = False
+    namespace: str = ""
+    """A word for a namespace that other pods of the case may share."""
     annotations: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -39,7 +41,11 @@ class Manifests:
     image: str
     scheduler_name: str
 
-    def namespace(self, name: str) -> list[Obj]:
+    def namespace_name(self, word: str) -> str:
+        return f"{self.trial}-{word}" if word else self.trial
+
+    def namespace(self, word: str) -> list[Obj]:
+        name = self.namespace_name(word)
         # Making the account ourselves saves waiting for its controller.
         return [
             {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": {TRIAL_LABEL: self.trial}}},
@@ -56,8 +62,8 @@ class Manifests:
             "kind": "Pod",
             "metadata": {
                 "name": name,
-                "namespace": f"{self.trial}-{name}" if options.own_namespace else self.trial,
-                "labels": {TRIAL_LABEL: self.trial, WORKLOAD_LABEL: name},
+                "namespace": self.namespace_name(options.namespace),
+                "labels": {TRIAL_LABEL: self.trial},
                 "annotations": dict(options.annotations),
             },
             "spec": {
@@ -72,7 +78,7 @@ class Manifests:
         }
         if options.inadmissible:
             pod["spec"]["securityContext"] = {"sysctls": [{"name": "kernel.msgmax", "value": "65536"}]}
-        return pod, dialect.dress(pod, containers, hardware)
+        return pod, dialect.mutate_pod(pod, containers, hardware)
 
     def _container(self, container: Container, options: PodOptions, dialect: Dialect, hardware: Hardware) -> Obj:
         behaviour: Behaviour = "exit" if container.role == "init" else "linger" if options.lingers else "serve"
@@ -113,5 +119,8 @@ def deployment(pod: Obj) -> Obj:
         "apiVersion": "apps/v1",
         "kind": "Deployment",
         "metadata": {"name": metadata["name"], "namespace": metadata["namespace"]},
-        "spec": {"selector": {"matchLabels": {WORKLOAD_LABEL: metadata["name"]}}, "template": template},
+        "spec": {
+            "selector": {"matchLabels": {WORKLOAD_LABEL: metadata["labels"][WORKLOAD_LABEL]}},
+            "template": template,
+        },
     }

@@ -1,9 +1,9 @@
 """Turns what the watches and the container runtimes see into events."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from conformance.dialects.base import Dialect
+from conformance.dialects.api import Dialect
 from conformance.harness.manifests import TRIAL_LABEL, WORKLOAD_LABEL
 from conformance.harness.recorder import Recorder
 from conformance.kube.api import Obj, condition
@@ -13,6 +13,8 @@ from conformance.model.errors import HarnessError
 from conformance.model.share import Container
 from conformance.node.containers import BEHAVIOUR, Delivery
 from conformance.node.silicon import Silicon
+
+_KUBERNETES_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/")
 
 
 class Observer:
@@ -28,16 +30,32 @@ class Observer:
     def broke(self, error: Exception) -> None:
         self._recorder.broke(error)
 
+    def pods_on(self, node: str) -> list[Obj]:
+        with self._recorder.changed:
+            return [self.last_sight[pod.uid] for pod in self._state.pods_on(node) if not pod.seen.gone]
+
+    def waiting_pods(self) -> list[Obj]:
+        with self._recorder.changed:
+            return [self.last_sight[pod.uid] for pod in self._state.pods.values() if pod.waiting]
+
+    def guessed(self, pods: Sequence[Obj]) -> None:
+        self._recorder.record(h.Guessed(tuple(pod["metadata"]["uid"] for pod in pods)))
+
     def node_changed(self, node: Obj, gone: bool) -> None:
         name = node["metadata"]["name"]
-        if gone or name not in self.silicon:
+        if name not in self.silicon:
             return
         slices = self._dialect().advertised_slices(node) if self.silicon[name].hardware.family == "mig" else None
+        cordoned = bool(node["spec"].get("unschedulable"))
+        taints = [taint["key"] for taint in node["spec"].get("taints", ()) if taint["effect"] != "PreferNoSchedule"]
         seen = h.NodeSeen(
             name,
             ready=condition(node, "Ready").get("status") == "True",
-            schedulable=not node["spec"].get("unschedulable") and not node["spec"].get("taints"),
+            schedulable=not (cordoned or taints or gone),
             slices=None if slices is None else tuple(sorted(slices.items())),
+            cordoned=cordoned,
+            taints=tuple(key for key in taints if not key.startswith(_KUBERNETES_TAINTS)),
+            gone=gone,
         )
         before = self._state.nodes.get(name)
         if before is None or replace(before, at=0, revision=0) != seen:
@@ -56,9 +74,9 @@ class Observer:
         with self._recorder.changed:
             if uid not in self.first_sight:
                 self.first_sight[uid] = pod
-                self._recorder.record(
-                    h.PodCreated(uid, pod["metadata"]["name"], self.workloads[labels[WORKLOAD_LABEL]])
-                )
+                namespace = pod["metadata"]["namespace"].removeprefix(self._trial).removeprefix("-")
+                containers = self.workloads[labels[WORKLOAD_LABEL]]
+                self._recorder.record(h.PodCreated(uid, pod["metadata"]["name"], containers, namespace))
             if replace(self._state.pods[uid].seen, at=0, revision=0) != seen:
                 self._recorder.record(replace(seen, revision=revision(pod)))
             if promise not in (None, self._state.pods[uid].promise):

@@ -45,11 +45,17 @@ class Recorder:
             yield
 
     @contextmanager
-    def fault(self, fault: h.Fault, subject: str) -> Iterator[None]:
+    def fault(self, fault: h.Fault, subject: str, *, pod: str = "") -> Iterator[None]:
         """A fault that is left by an exception stays in force: the trial ends there."""
-        self.record(h.FaultBegan(fault, subject))
+        self.record(h.FaultBegan(fault, subject, pod))
         yield
-        self.record(h.FaultEnded(fault, subject))
+        self.record(h.FaultEnded(fault, subject, self.has_fired(fault, subject)))
+
+    def has_fired(self, fault: h.Fault, subject: str) -> bool:
+        """For a fault that is in force."""
+        with self.changed:
+            windows = (w for w in self.state.windows if w.open and (w.fault, w.subject) == (fault, subject))
+            return fault is h.Fault.NODE_CHANGE or any(window.fired_at is not None for window in windows)
 
     def so_far(self) -> list[h.Event]:
         with self.changed:

@@ -1,6 +1,9 @@
 """Neutral events that end the waiting which is Kubernetes' own, so that it is not charged to a target."""
 
+from conformance.harness.observer import Observer
+from conformance.harness.recorder import Recorder
 from conformance.kube.api import Api, Obj, annotate, condition
+from conformance.model import history as h
 
 _STORAGE_CLASS = {
     "apiVersion": "storage.k8s.io/v1",
@@ -14,7 +17,19 @@ _STAMP = "conformance/nudged"
 _NODE_STATES = ("untolerated taint {node.kubernetes.io/", "node(s) were unschedulable")
 
 
-def pass_a_storage_class(api: Api) -> None:
+class Requeuer:
+    def __init__(self, api: Api, recorder: Recorder, observer: Observer) -> None:
+        self._api, self._recorder, self._observer = api, recorder, observer
+
+    def requeue(self) -> None:
+        """Makes kube-scheduler try its parked pods again."""
+        self._recorder.record(h.Nudged())
+        _pass_a_storage_class(self._api)
+        for pod in self._observer.waiting_pods():
+            _wake_if_parked_by_a_node(self._api, pod, stamp=str(self._recorder.now()))
+
+
+def _pass_a_storage_class(api: Api) -> None:
     """kube-scheduler tries a refused pod again only on a cluster event. This one touches no pod and no node."""
     api.delete(api.path_of(api.apply(_STORAGE_CLASS)))
 
@@ -34,7 +49,7 @@ def wake_replica_sets(api: Api, namespace: str, selector: str, *, stamp: str) ->
         api.patch(f"{sets}/{each['metadata']['name']}", {"metadata": {"annotations": {_STAMP: stamp}}})
 
 
-def wake_if_parked_by_a_node(api: Api, pod: Obj, *, stamp: str) -> None:
+def _wake_if_parked_by_a_node(api: Api, pod: Obj, *, stamp: str) -> None:
     """For a pod that kube-scheduler itself kept from a node that was down or cordoned, and the target never saw there.
 
     On 1.29 and 1.31 the node's return does not wake a pod whose resources the node does not advertise, and no other

@@ -7,10 +7,11 @@ from tenacity import RetryCallState, Retrying, retry_if_not_result, wait_fixed
 
 from conformance.audit.judge import judge
 from conformance.harness.recorder import Recorder
+from conformance.model.deadlines import Deadlines
 from conformance.model.errors import HarnessError
 from conformance.process import run_queue
 
-_NUDGE_SECONDS = 1.0
+_REQUEUE_SECONDS = 1.0
 _TICK_SECONDS = 0.2
 _AUDIT_SECONDS = 4.0
 _PROMPT_SECONDS = 2.5
@@ -23,37 +24,38 @@ class SettledError(AssertionError):
 
 class Waiter:
     def __init__(
-        self, recorder: Recorder, nudge: Callable[[], None], check: Callable[[], None], kubernetes_seconds: float
+        self, recorder: Recorder, requeue: Callable[[], None], check: Callable[[], None], deadlines: Deadlines
     ) -> None:
-        self._recorder, self._nudge, self._check, self._kubernetes_seconds = recorder, nudge, check, kubernetes_seconds
+        self.recorder, self.deadlines, self.check = recorder, deadlines, check
+        self._requeue = requeue
 
-    def until(self, reached: Callable[[], object], seconds: float, *, nudge: bool = False) -> bool:
+    def until(self, reached: Callable[[], object], seconds: float, *, requeue: bool = False) -> bool:
         """Whether `reached` came true in time. It is called with the state locked, so it must not call the API.
 
         Time that the cluster or the target spent queueing for a CPU is given back, once.
         """
         prompt = min(seconds, _PROMPT_SECONDS)
-        if (met := self._wait(reached, prompt, nudge=nudge)) or seconds == prompt:
+        if (met := self._wait(reached, prompt, requeue=requeue)) or seconds == prompt:
             return met
         before = run_queue.queued_seconds()
-        return self._wait(reached, seconds - prompt, nudge=nudge) or self._wait(
-            reached, min(seconds, run_queue.longest_since(before)), nudge=nudge
+        return self._wait(reached, seconds - prompt, requeue=requeue) or self._wait(
+            reached, min(seconds, run_queue.longest_since(before)), requeue=requeue
         )
 
-    def _wait(self, reached: Callable[[], object], seconds: float, *, nudge: bool) -> bool:
-        spent = nudged = audited = 0.0
+    def _wait(self, reached: Callable[[], object], seconds: float, *, requeue: bool) -> bool:
+        spent = requeued = audited = 0.0
         last = time.monotonic()
 
         def attempt() -> bool:
-            nonlocal nudged, audited
-            self._check()
+            nonlocal requeued, audited
+            self.check()
             if spent - audited >= _AUDIT_SECONDS:
                 audited = spent
-                self._stop_if_failed()
-            if nudge and spent - nudged >= _NUDGE_SECONDS:
-                nudged = spent
-                self._nudge()
-            with self._recorder.changed:
+                self.stop_if_failed(_AUDIT_SECONDS)
+            if requeue and spent - requeued >= _REQUEUE_SECONDS:
+                requeued = spent
+                self._requeue()
+            with self.recorder.changed:
                 return bool(reached())
 
         def out_of_time(_: RetryCallState) -> bool:
@@ -64,9 +66,9 @@ class Waiter:
             return spent >= seconds
 
         def sleep(at_most: float) -> None:
-            with self._recorder.changed:
+            with self.recorder.changed:
                 if not reached():
-                    self._recorder.changed.wait(at_most)
+                    self.recorder.changed.wait(at_most)
 
         retrying = Retrying(
             retry=retry_if_not_result(bool),
@@ -79,14 +81,14 @@ class Waiter:
 
     def for_kubernetes(self, reached: Callable[[], object], what: str) -> None:
         """For what is no target's doing."""
-        if not self.until(reached, self._kubernetes_seconds):
-            raise HarnessError(f"waited {self._kubernetes_seconds:.0f} s for {what}")
+        if not self.until(reached, self.deadlines.kubernetes):
+            raise HarnessError(f"waited {self.deadlines.kubernetes:.0f} s for {what}")
 
-    def sleep(self, seconds: float) -> None:
-        self._wait(lambda: False, seconds, nudge=False)
+    def sleep(self, seconds: float, *, requeue: bool = False) -> None:
+        self._wait(lambda: False, seconds, requeue=requeue)
 
-    def _stop_if_failed(self) -> None:
+    def stop_if_failed(self, age: float) -> None:
         """A long wait after a violation adds nothing. A fresh one may only be one watch ahead of another."""
-        violations = judge(self._recorder.so_far()).violations
-        if violations and violations[0].at < self._recorder.now() - _AUDIT_SECONDS:
+        violations = judge(self.recorder.so_far()).violations
+        if violations and violations[0].at < self.recorder.now() - age:
             raise SettledError(violations[0].message)

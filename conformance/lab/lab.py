@@ -2,63 +2,71 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from string import ascii_lowercase
 from typing import Any
 
-from conformance.audit.remainder import units
-from conformance.files import bundled
-from conformance.harness import manifests
-from conformance.harness.manifests import PodOptions
-from conformance.kube.api import ApiError, Obj
-from conformance.lab.expectations import Expectations
+from conformance.harness.expectations import Expectations
+from conformance.harness.installed import InstalledTarget
+from conformance.harness.machines import AcceleratorNode, Machines
+from conformance.harness.manifests import PodOptions, named
+from conformance.harness.waiter import Waiter
+from conformance.harness.workloads import Workloads
+from conformance.kube.api import annotations
+from conformance.lab import garbling
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Deployment, Pod
-from conformance.lab.rig import Rig
 from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
-from conformance.model.errors import CannotExpressError, CannotStageError
+from conformance.model.errors import CannotExpressError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Share
-from conformance.targets.choice import installation_for
-from conformance.targets.installation import Site
-from conformance.targets.spec.loading import prerequisite_files
-from conformance.targets.wiring import apply_prerequisites
-
-MAX_NODES = 26
-MAX_PODS_A_NODE = 100
-"""Below the kubelet's own limit of 110, past which a pod would wait for a reason that is not the target's."""
-_GARBLE = '{"x":[,;:-1,;\\'
 
 
-class Lab(Expectations):
-    """One node with the case's hardware, and the target freshly installed."""
+class Lab:
+    """One node with the case's hardware, and the target freshly installed. It puts the harness in a case's words."""
 
-    def __init__(self, rig: Rig, hardware: str, seed: int) -> None:
-        super().__init__(rig)
+    def __init__(
+        self,
+        *,
+        installed: InstalledTarget,
+        machines: Machines,
+        workloads: Workloads,
+        expect: Expectations,
+        waiter: Waiter,
+        faults: TargetFaults,
+        seed: int,
+    ) -> None:
         self.random = random.Random(seed)
         """Seeded by `--seed`."""
-        self.target = TargetFaults(rig, self._prepare_installation)
-        self._hardware_name = hardware
-        self._first_hardware = self._hardware_of(hardware, "node-a")
+        self.target = faults
+        """The faults that can befall the target."""
+        self._installed, self._machines, self._workloads = installed, machines, workloads
+        self._expect, self._waiter, self._recorder = expect, waiter, waiter.recorder
+        self._submitted: list[Pod] = []
         self._numbers: Counter[str] = Counter()
 
     @property
     def node(self) -> Node:
         """The first node."""
-        return self._rig.nodes["node-a"]
+        return self.nodes[0]
+
+    @property
+    def nodes(self) -> list[Node]:
+        """Every node with devices, in the order in which they joined."""
+        return [
+            self._node(node) for name, node in self._machines.nodes.items() if name in self._installed.observer.silicon
+        ]
 
     @property
     def hardware(self) -> Hardware:
         """The first node's, as it is now."""
-        return self.node.hardware if self._rig.nodes else self._first_hardware
+        return self._machines.hardware
 
     @property
     def unit(self) -> Share:
         """An ordinary share of this hardware: what a pod asks for if the case does not say."""
-        ordinary = units(self.hardware)
-        return next(filter(self.can_ask, ordinary), ordinary[0])
+        return self._installed.unit(self.hardware)
 
     def first_of(self, *shares: Share) -> Share:
         """The first of these that is of this family and that the dialect can express, or else `unit`."""
@@ -66,65 +74,53 @@ class Lab(Expectations):
 
     def can_ask(self, share: Share) -> bool:
         """Whether the target's dialect can express a share."""
-        try:
-            self._rig.dialect.limits(share, self.hardware)
-        except CannotExpressError:
-            return False
-        return True
+        return self._installed.can_ask(share, self.hardware)
 
     def has_room(self, *parts: Share | Container) -> bool:
         """Whether such a pod must fit now."""
-        with self._rig.recorder.changed:
-            return bool(self._rig.state.room_for(manifests.named(parts or [self.unit]), must=True))
+        with self._recorder.changed:
+            return bool(self._recorder.state.room_for(named(parts or [self.unit]), must=True))
 
     def add_node(self, hardware: str | None = None) -> Node:
         """A further node, by default of the first one's kind."""
-        rig = self._rig
-        if len(rig.nodes) >= MAX_NODES:
-            raise CannotStageError(f"a trial has at most {MAX_NODES} nodes")
-        name = f"node-{ascii_lowercase[len(rig.nodes)]}"
-        with rig.recorder.step(f"add {name} ({hardware or self._hardware_name})"):
-            return Node(rig, name, self._hardware_of(hardware or self._hardware_name, name))
+        return self.add_nodes(1, hardware)[0]
+
+    def add_nodes(self, count: int, hardware: str | None = None) -> list[Node]:
+        """Further nodes, which boot side by side."""
+        added = self._machines.add(hardware or self.hardware.name, count)
+        self._expect.in_service()
+        return list(map(self._node, added))
 
     def add_garbled_node(self) -> None:
-        """A node without devices, on which each annotation that the target reads is nonsense."""
-        rig = self._rig
-        garbled = self._garbled(rig.dialect.node_records)
-        with rig.recorder.step("add a node with garbled annotations"):
-            machine = rig.bench.cluster.machine("garbled", {}, rig.observer, rig.logs)
-            machine.power_on()
-            machine.open_for_pods()
+        """A node without devices, on which each annotation that the target keeps on a node is nonsense."""
+        first = self._machines.nodes["node-a"]
 
-            def untainted() -> bool:
-                nodes = (node for node in rig.bench.nodes.all() if node["metadata"]["name"] == "garbled")
-                return any(not node["spec"].get("taints") for node in nodes)
+        def in_use() -> list[str]:
+            return garbling.keys_in_use(annotations(first.as_seen() or {}), self._machines.nodes)
 
-            rig.waiter.for_kubernetes(untainted, "the garbled node to be Ready")
-            rig.api.patch("/api/v1/nodes/garbled", {"metadata": {"annotations": garbled}})
+        # The target may write them only at its first look at the node.
+        self._waiter.until(in_use, self._waiter.deadlines.notice)
+        declared = self._installed.dialect.node_records
+        garbled = garbling.garbled(annotations(first.as_seen() or {}), declared, self._machines.nodes)
+        with self._recorder.step("add a node with garbled annotations"), self._spoiling("node", in_use()):
+            self._machines.add_bare("garbled", garbled)
             self.await_notice()
 
     def garbled_annotations(self) -> dict[str, str]:
-        """For a pod: nonsense in each annotation that the target reads."""
-        return self._garbled(self._rig.dialect.pod_records)
+        """For a pod: nonsense in each annotation that the target keeps on one. A sample pod runs to show which."""
+        sample = self.run(name=self._next_name("sample"))
+        live, nodes = annotations(sample.manifest), self._machines.nodes
+        sample.delete()
+        garbled = garbling.garbled(live, self._installed.dialect.pod_records, nodes)
+        with self._spoiling("pod", garbling.keys_in_use(live, nodes)):
+            return garbled
 
     def submit(self, *parts: Share | Container, name: str = "", **options: Any) -> Pod:
         """Creates a pod with a container for each part, by default one `unit`. `PodOptions` has the options."""
-        rig = self._rig
         name = name or self._next_name("pod")
-        pod, asks = self._prepare_pod(name, parts, PodOptions(**options))
-        with rig.recorder.step(f"submit pod {name} for {asks}"):
-            # This also waits out the restart of a component that a fault has killed.
-            rig.check()
-            try:
-                uid = rig.api.create(pod)["metadata"]["uid"]
-            except ApiError as error:
-                if "webhook" not in error.message:
-                    raise
-                self._submitted.append(Pod(rig, name, "", denial=error.message))
-                return self._submitted[-1]
-            rig.waiter.for_kubernetes(lambda: uid in rig.state.pods, f"our watch to show pod {name}")
-            self._submitted.append(Pod(rig, name, uid))
-            return self._submitted[-1]
+        uid = self._workloads.submit(name, named(parts or [self.unit]), PodOptions(**options))
+        self._submitted.append(Pod(name, uid, self._workloads, self._waiter))
+        return self._submitted[-1]
 
     def run(self, *parts: Share | Container, name: str = "", **options: Any) -> Pod:
         """Submits a pod, and expects it to run."""
@@ -132,13 +128,19 @@ class Lab(Expectations):
         self.expect_running(pod)
         return pod
 
+    def run_bystander(self, **options: Any) -> Pod:
+        """Runs a pod that asks for no device."""
+        return self.run(Container(), name="bystander", **options)
+
     def fill(self, share: Share | None = None, **options: Any) -> list[Pod]:
         """Runs pods of one share, one after the other, for as long as another must fit."""
         share = share or self.unit
         holders = []
         while self.has_room(share):
-            holders.append(self.start(share, self._next_name("holder"), **options))
-        self._await_status(*holders)
+            holders.append(self.submit(share, name=self._next_name("holder"), **options))
+            with self._recorder.step(f"expect {holders[-1].name} to run"):
+                self._expect.runs(holders[-1].uid)
+        self._expect.await_status([holder.uid for holder in holders])
         return holders
 
     def fill_and_queue(self, share: Share | None = None) -> tuple[list[Pod], Pod]:
@@ -148,6 +150,47 @@ class Lab(Expectations):
         self.expect_waiting(waiter)
         return holders, waiter
 
+    def deploy(self, share: Share | None = None, *, name: str = "app") -> Deployment:
+        """A Deployment of one replica."""
+        self._workloads.deploy(name, named([share or self.unit]))
+        return Deployment(name, self._workloads, self._waiter)
+
+    @contextmanager
+    def quota(self, memory: int, *, namespace: str = "") -> Iterator[None]:
+        """Within the block, the pods of a namespace may hold that many MiB of vGPU memory together."""
+        self._workloads.set_quota(memory, namespace)
+        yield
+        self._workloads.set_quota(None, namespace)
+
+    def expect_running(self, *workloads: Pod | Deployment, unaided: bool = False) -> None:
+        """Each runs. Unless `unaided`, the lab makes a neutral cluster event every second meanwhile."""
+        for workload in workloads:
+            with self._recorder.step(f"expect {workload.name} to run"):
+                uid = workload.uid if isinstance(workload, Pod) else workload.current()
+                self._expect.runs(uid, requeue=not unaided)
+                self._expect.await_status([uid])
+
+    def expect_waiting(self, *pods: Pod) -> None:
+        """Each is refused for want of room. The case must later see it run, or delete it."""
+        with self._recorder.step(f"expect {', '.join(pod.name for pod in pods)} to wait"):
+            if pods:
+                self._expect.kept_out([pod.uid for pod in pods], h.Expect.WAITS)
+
+    def expect_refused(self, pod: Pod) -> None:
+        """A pod that cannot run as things are: it waits, or admission turns it away."""
+        with self._recorder.step(f"expect {pod.name} to be refused"):
+            self._expect.kept_out([pod.uid], h.Expect.REFUSED)
+
+    def expect_answered(self, pod: Pod) -> None:
+        """The target places the pod, refuses it or turns it away; which of these is its own choice."""
+        with self._recorder.step(f"expect an answer for {pod.name}"):
+            self._expect.kept_out([pod.uid], h.Expect.ANSWERED)
+
+    def expect_placed(self, pod: Pod) -> None:
+        """The pod is bound to a node, whatever the kubelet then makes of it."""
+        with self._recorder.step(f"expect {pod.name} to be placed"):
+            self._expect.placed(pod.uid)
+
     def expect_turns(self, first: Share, second: Share) -> None:
         """Two shares that do not fit together: the second waits, and runs once the first has finished."""
         holder = self.run(first, name="holder")
@@ -156,107 +199,78 @@ class Lab(Expectations):
         holder.finish()
         self.expect_running(waiter)
 
-    def run_bystander(self, **options: Any) -> Pod:
-        """Runs a pod that asks for no device."""
-        return self.run(Container(), name="bystander", **options)
+    def settle(self) -> list[Pod]:
+        """Every pod that must fit runs, in any order. Returns those that are left waiting."""
+        with self._recorder.step("expect as many pods to run as fit"):
+            waiting = self._expect.settled([pod.uid for pod in self._submitted])
+            self._expect.await_status([pod.uid for pod in self._submitted if pod.running])
+            return [pod for pod in self._submitted if pod.uid in waiting]
 
-    def await_notice(self) -> None:
-        """Gives the target its time to hear of a change. For a check at admission, which is never tried again."""
-        self._rig.waiter.sleep(self._rig.deadlines.notice)
+    def expect_lasting(self) -> None:
+        """Things stay as they are for twice the target's longest timer: what runs runs on, and what waits waits on."""
+        with self._recorder.step("expect things to stay as they are"):
+            self._expect.lasts()
 
-    def deploy(self, share: Share | None = None, *, name: str = "app") -> Deployment:
-        pod, asks = self._prepare_pod(name, (share,) if share else (), PodOptions(restarts=True))
-        with self._rig.recorder.step(f"deploy {name} for {asks}"):
-            self._rig.api.create(manifests.deployment(pod))
-            return Deployment(self._rig, name)
+    def expect_undisturbed(self, *pods: Pod) -> None:
+        """Each still runs, in the containers that it started with."""
+        with self._recorder.step("expect the running pods to be undisturbed"):
+            self._expect.undisturbed([pod.uid for pod in pods])
+
+    def expect_true_record(self, pod: Pod) -> None:
+        """The target's record of a running pod names what the pod has, and leaves no device pending."""
+        with self._recorder.step(f"expect the record of {pod.name} to be final"):
+            self._expect.true_record(pod.uid)
+
+    def expect_annotations(self, pod: Pod, expected: Mapping[str, str]) -> None:
+        """The pod has these annotations, among others."""
+        with self._recorder.step(f"expect {pod.name} to have kept its annotations"):
+            self._expect.annotations_kept(pod.uid, expected)
+
+    def expect_true_slice_count(self) -> None:
+        """Each node comes to advertise as many MIG slices as it has, where the protocol has such a count."""
+        with self._recorder.step("expect the advertised slices to be the true ones"):
+            self._expect.true_slice_count()
 
     def await_removal(self, pod: Pod) -> None:
         """Waits until the object of a deleted pod is gone, which the target's finalizer may delay."""
-        rig, since = self._rig, self._rig.recorder.now()
-        gone = rig.waiter.until(lambda: pod.state.seen.gone, rig.deadlines.decide)
-        if not gone and not pod.manifest["metadata"].get("finalizers"):
-            return rig.waiter.for_kubernetes(lambda: pod.state.seen.gone, f"pod {pod.name} to be removed")
-        detail = f"pod {pod.name} has ended, but {pod.manifest['metadata'].get('finalizers')} still keeps its object"
-        return self._conclude(h.Expect.ACCEPTED, pod.uid, gone, since, detail)
+        self._expect.removed(pod.uid)
 
-    @contextmanager
-    def quota(self, memory: int) -> Iterator[None]:
-        """Within the block, the trial's pods may hold that many MiB of vGPU memory together."""
-        rig = self._rig
-        if (hard := rig.dialect.quota(memory)) is None:
-            raise CannotExpressError("this dialect has no quota on vGPU memory")
-        spec = {"hard": {name: str(amount) for name, amount in hard.items()}}
-        metadata = {"name": "quota", "namespace": rig.name}
-        quota = {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": spec}
-        with rig.recorder.step(f"set a quota of {memory} MiB"):
-            rig.api.create(quota)
-            self.await_notice()
-            rig.recorder.record(h.QuotaSet(memory))
-        yield
-        with rig.recorder.step("lift the quota"):
-            rig.recorder.record(h.QuotaSet(None))
-            rig.api.delete(rig.api.path_of(quota))
-            self.await_notice()
+    def await_notice(self) -> None:
+        """Gives the target its time to hear of a change. For a check at admission, which is never tried again."""
+        self._waiter.sleep(self._waiter.deadlines.notice)
+
+    def staged(self) -> None:
+        """Marks that the situation of the case's `source` is in place. No earlier failure counts as its symptom."""
+        self._recorder.record(h.Staged())
 
     def note(self, text: str) -> None:
         """Adds a line to the trial's report."""
-        self._rig.recorder.record(h.Note(text))
+        self._recorder.record(h.Note(text))
 
     # The rest is the lab's own, and no part of the public API.
 
-    def start(self, share: Share, name: str, **options: Any) -> Pod:
-        """As `run`, without the wait for the kubelet's report."""
-        pod = self.submit(share, name=name, **options)
-        with self._rig.recorder.step(f"expect {name} to run"):
-            self._runs(pod, nudge=True)
-        return pod
+    @property
+    def harness(self) -> tuple[Workloads, Expectations, Waiter]:
+        """For the interpreter of scenarios, which waits for less than a written case does."""
+        return self._workloads, self._expect, self._waiter
 
-    def record_line(self, line: str) -> None:
-        self._rig.recorder.record(h.Scripted(line))
+    def can_submit(self, containers: tuple[Container, ...]) -> bool:
+        installed = self._installed
+        try:
+            installed.manifests.pod("sample", containers, PodOptions(), installed.dialect, self.hardware)
+        except CannotExpressError:
+            return False
+        return True
 
-    def set_up(self) -> None:
-        rig = self._rig
-        for obj in rig.manifests.namespace(rig.name):
-            rig.api.apply(obj)
-        self._prepare_installation()
-        # A node side may need the target's CRDs.
-        apply_prerequisites(rig.api, prerequisite_files(rig.target), rig.deadlines.start)
-        self.add_node()
-        with rig.recorder.step(f"install {rig.target.file.name}"):
-            rig.installation.install()
-        rig.report_nodes()
-        rig.stir()
-        rig.recorder.record(h.CaseBegan())
-
-    def _prepare_installation(self) -> None:
-        rig = self._rig
-        sample, _ = rig.manifests.pod("sample", manifests.named([self.unit]), PodOptions(), rig.dialect, self.hardware)
-        site = Site(
-            rig.bench.cluster, rig.bench.proxy, rig.deadlines, rig.home / self._next_name("target"), rig.logs, sample
-        )
-        rig.installation = installation_for(rig.target, site)
-
-    def _prepare_pod(self, name: str, parts: tuple[Share | Container, ...], options: PodOptions) -> tuple[Obj, str]:
-        rig = self._rig
-        if sum(pod.ended_at is None for pod in list(rig.state.pods.values())) >= MAX_PODS_A_NODE * len(rig.nodes):
-            raise CannotStageError(f"a trial has at most {MAX_PODS_A_NODE} live pods for each node")
-        containers = rig.observer.workloads[name] = manifests.named(parts or [self.unit])
-        pod, needs = rig.manifests.pod(name, containers, options, rig.dialect, self.hardware)
-        if (namespace := pod["metadata"]["namespace"]) not in rig.namespaces:
-            rig.namespaces.append(namespace)
-            needs = [*rig.manifests.namespace(namespace), *needs]
-        for obj in needs:
-            rig.api.apply(obj)
-        return pod, " and ".join(str(each.share) for each in containers if each.share) or "no device"
-
-    def _hardware_of(self, name: str, node: str) -> Hardware:
-        return self._rig.dialect.configure(bundled.hardware(name, node))
+    def _node(self, node: AcceleratorNode) -> Node:
+        return Node(node, self._workloads, self._expect, self._waiter)
 
     def _next_name(self, stem: str) -> str:
         self._numbers[stem] += 1
         return f"{stem}-{self._numbers[stem] - 1}"
 
-    def _garbled(self, keys: tuple[str, ...]) -> dict[str, str]:
-        if not keys:
-            raise CannotExpressError("this dialect names no annotation that holds state")
-        return dict.fromkeys(keys, _GARBLE)
+    @contextmanager
+    def _spoiling(self, kind: str, keys: list[str]) -> Iterator[None]:
+        with self._recorder.fault(h.Fault.GARBLED, f"a {kind}'s annotations"):
+            yield
+            self._recorder.record(h.Fired(h.Fault.GARBLED, f"spoiled {', '.join(keys)}, which a live {kind} has"))

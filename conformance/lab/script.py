@@ -1,6 +1,7 @@
 """Steps that a case makes up as it goes, kept so that a failure can print them as a case body."""
 
 from conformance.lab.lab import Lab
+from conformance.model import history as h
 from conformance.model import share
 
 
@@ -11,5 +12,5 @@ class Script:
 
     def do(self, line: str) -> None:
         """Runs one line of a case body. What is printed later is thus the very text that ran."""
-        self._lab.record_line(line)
+        self._lab.harness[2].recorder.record(h.Scripted(line))
         exec(line, self._names)

@@ -2,175 +2,220 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
 
-from conformance.dialects.base import Dialect
+from conformance.dialects.api import Dialect
 from conformance.faults.writes import Write, WriteFault, WriteFaultKind
+from conformance.harness.installed import InstalledTarget
+from conformance.harness.machines import Machines
+from conformance.harness.waiter import Waiter
 from conformance.kube.api import Obj, annotations
 from conformance.lab.pods import Pod
-from conformance.lab.rig import Rig
 from conformance.model import history as h
 from conformance.model.errors import CannotExpressError, CannotStageError, UnsupportedError
+
+if TYPE_CHECKING:
+    from conformance.faults.proxy import Proxy
+
+_REPEATED = (
+    "The suite itself repeated the filter and bind calls for a pod that was already bound. kube-scheduler could do "
+    "that before Kubernetes 1.21, and is not known to do it since."
+)
 
 
 class ArmedFault:
     """A fault that waits for its write."""
 
-    def __init__(self, rig: Rig, fault: WriteFault) -> None:
-        self._rig, self._fault = rig, fault
+    def __init__(self, fault: WriteFault, waiter: Waiter) -> None:
+        self._fault, self._waiter = fault, waiter
 
     def await_write(self) -> bool:
         """Waits until the write has come. If it never does, the trial cannot pass."""
-        return self._rig.waiter.until(self._fault.fired.is_set, self._rig.deadlines.decide, nudge=True)
+        return self._waiter.until(self._fault.fired.is_set, self._waiter.deadlines.decide, requeue=True)
 
 
 class TargetFaults:
-    def __init__(self, rig: Rig, prepare: Callable[[], None]) -> None:
-        """`prepare` gives the rig a fresh installation of its target."""
-        self._rig, self._prepare = rig, prepare
+    def __init__(self, target: InstalledTarget, machines: Machines, proxy: "Proxy", waiter: Waiter) -> None:
+        self._target, self._machines, self._proxy, self._waiter = target, machines, proxy, waiter
+        self._recorder = waiter.recorder
 
     @contextmanager
     def down(self) -> Iterator[None]:
         """Kills every component without warning, and starts them again after the block."""
-        rig = self._rig
         with self._disturbing(h.Fault.TARGET_DOWN, "killed"):
-            with rig.recorder.step("kill the target"):
-                rig.installation.kill()
+            with self._recorder.step("kill the target"):
+                self._target.installation.kill()
+                self._require_effect(h.Fault.TARGET_DOWN, "killed")
             yield
-            with rig.recorder.step("start the target again"):
-                rig.installation.revive()
+            with self._recorder.step("start the target again"):
+                self._target.installation.revive()
 
     def restart(self) -> None:
+        """Kills every component without warning, and starts them again."""
         with self.down():
             pass
 
     @contextmanager
     def uninstalled(self) -> Iterator[None]:
         """Uninstalls the target with its node side, and installs it anew after the block."""
-        rig = self._rig
-        stripped = list(rig.nodes.values()) if rig.dialect.ships_node_side else []
+        target, recorder, nodes = self._target, self._recorder, list(self._machines.nodes.values())
+        stripped = nodes if target.dialect.ships_node_side else []
         with self._disturbing(h.Fault.TARGET_DOWN, "uninstalled"):
-            with rig.recorder.step("uninstall the target"):
-                rig.installation.uninstall()
+            with recorder.step("uninstall the target"):
+                target.installation.uninstall()
                 for node in stripped:
-                    rig.recorder.record(h.FaultBegan(h.Fault.NODE_CHANGE, node.name))
+                    recorder.record(h.FaultBegan(h.Fault.NODE_CHANGE, node.name))
                     node.detach()
-                    self._note_leftovers(node.name, rig.api.get(f"/api/v1/nodes/{node.name}"))
+                    recorder.record(h.Stopped(f"the node side of {node.name}"))
+                    self._note_leftovers(node.name, node.as_seen() or {})
+                self._require_effect(h.Fault.TARGET_DOWN, "uninstalled")
             yield
-            with rig.recorder.step("install the target again"):
-                rig.installation.close()
-                self._prepare()
+            with recorder.step("install the target again"):
+                target.close()
+                target.prepare(self._machines.hardware)
                 for node in stripped:
                     node.attach()
-                for node in rig.nodes.values():
-                    rig.installation.node_up(node.machine)
-                rig.installation.install()
+                for node in nodes:
+                    target.installation.node_up(node.machine)
+                target.installation.install()
                 # The node's status may still be the one from before the plugin left.
-                rig.waiter.sleep(min(rig.deadlines.notice, 1.0))
+                self._waiter.sleep(min(self._waiter.deadlines.notice, 1.0))
                 for node in stripped:
-                    rig.recorder.record(h.FaultEnded(h.Fault.NODE_CHANGE, node.name))
+                    recorder.record(h.FaultEnded(h.Fault.NODE_CHANGE, node.name))
 
     def upgrade(self) -> None:
         """Replaces the target with its second version."""
-        if (later := self._rig.target.upgrade) is None:
+        if (later := self._target.spec.upgrade) is None:
             raise UnsupportedError("no second version was given; see `upgrade` in the target file")
         with self.uninstalled():
-            self._rig.adopt(later)
+            self._target.adopt(later)
 
     def start_standby(self) -> None:
-        with self._rig.recorder.step("start a standby replica"):
-            self._rig.installation.start_standby()
-            self._rig.report_nodes()
+        """Starts a second replica, which waits for the lease."""
+        with self._recorder.step("start a standby replica"):
+            self._target.installation.start_standby()
+            self._machines.report()
 
     def kill_leader(self) -> None:
-        with self._rig.recorder.step("kill the leader"), self._disturbing(h.Fault.TARGET_DOWN, "leader killed"):
-            self._rig.installation.kill_leader()
+        """Leaves the standby to take over."""
+        with self._recorder.step("kill the leader"), self._disturbing(h.Fault.TARGET_DOWN, "leader killed"):
+            self._target.installation.kill_leader()
 
     @contextmanager
     def cut_off(self) -> Iterator[None]:
         """The target's requests hang within the block. Its watches then have expired, so it has to list again."""
-        rig = self._rig
-        with self._disturbing(h.Fault.CUT_OFF, "from the API"):
-            with rig.recorder.step("cut the target off from the API"):
-                rig.traffic.cut_off = True
-                rig.bench.proxy.break_watches()
+        fault, subject, traffic = h.Fault.CUT_OFF, "from the API", self._proxy.traffic
+        with self._disturbing(fault, subject):
+            with self._recorder.step("cut the target off from the API"):
+                traffic.cut_off = True
+                self._proxy.break_watches()
             yield
-            rig.traffic.cut_off = False
+            # A target that has no watch is hit by its next call.
+            self._waiter.until(lambda: self._recorder.has_fired(fault, subject), self._waiter.deadlines.dwell)
+            self._require_effect(fault, subject)
+            traffic.cut_off = False
 
     def break_watches(self) -> None:
+        """The target's watches expire, so it has to list again."""
         with self.cut_off():
             pass
 
     def repeat_calls(self, pod: Pod) -> None:
         """Sends the extender the filter and bind calls for a bound pod again, as kube-scheduler could before 1.21."""
-        rig = self._rig
-        with rig.recorder.step(f"repeat the filter and bind calls for {pod.name}"):
-            queued = rig.observer.first_sight[pod.uid]
-            nodes = [node.as_seen() for node in rig.nodes.values()]
-            rig.installation.call_extender(
-                "filter", {"Pod": queued, "NodeNames": list(rig.nodes), "Nodes": {"items": nodes}}
-            )
+        installation, nodes, fault = self._target.installation, self._machines.nodes, h.Fault.REPEATED_CALL
+        text = f"repeat the filter and bind calls for {pod.name}"
+        with self._recorder.step(text), self._recorder.fault(fault, f"pod {pod.name}"):
+            self._recorder.record(h.Caveat(_REPEATED))
+            queued, seen = self._target.observer.first_sight[pod.uid], [node.as_seen() for node in nodes.values()]
             names = {"PodName": pod.name, "PodNamespace": queued["metadata"]["namespace"], "PodUID": pod.uid}
-            rig.installation.call_extender("bind", {**names, "Node": pod.state.seen.node})
+            calls = {
+                "filter": {"Pod": queued, "NodeNames": list(nodes), "Nodes": {"items": seen}},
+                "bind": {**names, "Node": pod.state.seen.node},
+            }
+            for verb, arguments in calls.items():
+                if installation.call_extender(verb, arguments):
+                    self._recorder.record(h.Fired(fault, f"the extender took the {verb} call"))
 
     def holding_bind(self, pod: str) -> AbstractContextManager[ArmedFault]:
         """The bind of the pod of that name hangs until the block ends, or its sender dies."""
-        return self._armed(f"hold the bind of {pod}", WriteFault(self._bind_of(pod), WriteFaultKind.HOLD))
+        return self._armed(WriteFault(f"hold the bind of {pod}", self._bind_of(pod), WriteFaultKind.HOLD), pod)
 
     def refusing_bind(self, pod: str, *, always: bool = False) -> AbstractContextManager[ArmedFault]:
-        fault = WriteFault(self._bind_of(pod), WriteFaultKind.REFUSE, once=not always)
-        return self._armed(f"refuse the bind of {pod} {'always' if always else 'once'}", fault)
+        """The API server refuses the bind of the pod of that name once, or throughout the block."""
+        text = f"refuse the bind of {pod} {'always' if always else 'once'}"
+        return self._armed(WriteFault(text, self._bind_of(pod), WriteFaultKind.REFUSE, once=not always), pod)
 
     def losing_bind_reply(self, pod: str) -> AbstractContextManager[ArmedFault]:
-        fault = WriteFault(self._bind_of(pod), WriteFaultKind.LOSE_REPLY)
-        return self._armed(f"lose the reply to the bind of {pod}", fault)
+        """The bind of the pod of that name takes effect, and the target hears a timeout."""
+        text = f"lose the reply to the bind of {pod}"
+        return self._armed(WriteFault(text, self._bind_of(pod), WriteFaultKind.LOSE_REPLY), pod)
 
     @contextmanager
     def refusing_release(self, pod: Pod) -> Iterator[ArmedFault]:
         """Refuses, once, the write that records that the pod's slice is gone. Returns after the second try."""
-        rig = self._rig
-        if type(rig.dialect).records_release is Dialect.records_release:
+        dialect = self._target.dialect
+        if type(dialect).records_release is Dialect.records_release:
             raise CannotExpressError("in this protocol no write of the target's records a release")
 
         def releases(write: Write) -> bool:
-            return rig.dialect.records_release(write, pod.manifest)
+            return dialect.records_release(write, pod.manifest)
 
-        text, second_try = (
-            f"refuse the record of the release of {pod.name} once",
-            WriteFault(releases, WriteFaultKind.HOLD),
-        )
+        text = f"refuse the record of the release of {pod.name} once"
+        second_try = WriteFault(text, releases, WriteFaultKind.HOLD)
         second_try.let_go.set()
-        with self._armed(text, WriteFault(releases, WriteFaultKind.REFUSE)) as armed:
-            rig.traffic.faults.append(second_try)
+        with self._armed(WriteFault(text, releases, WriteFaultKind.REFUSE)) as armed:
+            self._proxy.traffic.faults.append(second_try)
             yield armed
         # A pod that took the freed place at once would hide what the second try does.
-        rig.waiter.until(second_try.fired.is_set, rig.deadlines.decide)
+        self._waiter.until(second_try.fired.is_set, self._waiter.deadlines.decide)
+
+    # The rest is the lab's own, and no part of the public API.
+
+    @contextmanager
+    def hitting_write(self, kind: WriteFaultKind, number: int) -> Iterator[None]:
+        """The fault befalls the target's write of that number within the block, if there are as many."""
+        text, left = f"{kind} the target's write number {number} from now", iter(range(number, 0, -1))
+        fault = WriteFault(text, lambda _: next(left, 0) == 1, kind, kill=self._target.installation.restart)
+        fault.began = lambda: self._recorder.record(h.FaultBegan(h.Fault.WRITE, text))
+        with self._recorder.step(text):
+            self._proxy.traffic.faults.append(fault)
+        try:
+            yield
+        finally:
+            self._proxy.disarm(fault)
+        if fault.claimed:
+            self._waiter.for_kubernetes(fault.fired.is_set, "the write to be hit")
+            self._waiter.check()
+            self._recorder.record(h.FaultEnded(h.Fault.WRITE, text))
 
     def _bind_of(self, pod: str) -> Callable[[Write], bool]:
-        if not self._rig.target.file.scheduler_name:
+        if not self._target.spec.file.scheduler_name:
             raise CannotStageError("the cluster's own scheduler binds this target's pods; give it a kube_scheduler")
         return lambda write: write.binds(pod)
 
     @contextmanager
-    def _armed(self, text: str, fault: WriteFault) -> Iterator[ArmedFault]:
-        rig, armed = self._rig, ArmedFault(self._rig, fault)
-        with rig.recorder.step(text):
-            rig.recorder.record(h.FaultBegan(h.Fault.WRITE, text))
-            rig.traffic.faults.append(fault)
-        try:
-            yield armed
-            fired = armed.await_write()
-        finally:
-            rig.traffic.faults.remove(fault)
-            fault.let_go.set()
-        rig.recorder.record(h.FaultEnded(h.Fault.WRITE, text, fired))
+    def _armed(self, fault: WriteFault, pod: str = "") -> Iterator[ArmedFault]:
+        armed = ArmedFault(fault, self._waiter)
+        with self._recorder.fault(h.Fault.WRITE, fault.subject, pod=pod):
+            with self._recorder.step(fault.subject):
+                self._proxy.traffic.faults.append(fault)
+            try:
+                yield armed
+                armed.await_write()
+            finally:
+                self._proxy.disarm(fault)
 
     @contextmanager
     def _disturbing(self, fault: h.Fault, subject: str) -> Iterator[None]:
-        with self._rig.recorder.fault(fault, subject):
+        with self._recorder.fault(fault, subject):
             yield
-        self._rig.stir()
+        self._target.hasten()
+
+    def _require_effect(self, fault: h.Fault, subject: str) -> None:
+        if not self._recorder.has_fired(fault, subject):
+            raise CannotStageError(f"the target has no process or call of its own for this fault to hit: {fault}")
 
     def _note_leftovers(self, name: str, node: Obj) -> None:
         left = [key for key in annotations(node) if "kubernetes.io/" not in key]
         left += [key for key in node["status"].get("capacity", ()) if "/" in key]
-        self._rig.recorder.record(h.Note(f"the uninstall left on {name}: {', '.join(sorted(left)) or 'nothing'}"))
+        self._recorder.record(h.Note(f"the uninstall left on {name}: {', '.join(sorted(left)) or 'nothing'}"))

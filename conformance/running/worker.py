@@ -1,26 +1,27 @@
-"""One pytest worker: it keeps a cluster, and turns each trial into a result and a folder of evidence."""
+"""One worker: it keeps a cluster, and turns each trial into a result and its evidence."""
 
 import shutil
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
 import allure
 
 from conformance.audit.judge import judge
+from conformance.catalogue.manifest import CATALOGUE
 from conformance.faults.points import Point
 from conformance.faults.proxy import Proxy
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
 from conformance.harness.bench import Bench
+from conformance.harness.installed import Setup, scheduler_name
 from conformance.harness.recorder import Recorder
+from conformance.harness.trial import Harness
 from conformance.lab.lab import Lab
-from conformance.lab.rig import Rig
-from conformance.lab.trial import conduct, tidy
+from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
 from conformance.model.case import Case
 from conformance.model.errors import HarnessError
@@ -29,8 +30,11 @@ from conformance.report.model import Result
 from conformance.running.backends import BACKENDS
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
+from conformance.running.reporting import components_of
 from conformance.running.results import result_of
 
+Keep = Callable[[str, str], None]
+"""Takes the name and the text of one file of a trial's evidence."""
 _FALSE_STARTS = 2
 """After this many in a row, the trials that are left are errors at once."""
 _LOG_BYTES = 256_000
@@ -46,7 +50,13 @@ class Worker:
         self._cluster_numbers = count(1)
         self._false_starts: list[str] = []
 
-    def run(self, trial: Trial, case: Case, body: Callable[[Lab], object]) -> Result:
+    def run(self, trial: Trial, case: Case, body: Callable[[Lab], object], keep: Keep | None = None) -> Result:
+        """The evidence goes to the run's folder, unless `keep` takes it."""
+
+        def save(name: str, text: str) -> None:
+            self.output.write(f"trials/{trial}/{name}", text)
+            allure.attach(text, name, allure.attachment_type.TEXT)
+
         target = self.plan.target_of(trial)
         if lacking := [feature for feature in case.features if feature not in target.features(trial.family)]:
             unclaimed = f"{target.file.name} does not claim the feature {lacking[0]}"
@@ -58,7 +68,7 @@ class Worker:
         except HarnessError as error:
             self._false_starts += [str(error)] * (len(self._false_starts) < _FALSE_STARTS)
             return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, str(error)))
-        return self._conduct(bench, trial, case, body)
+        return self._run_trial(bench, trial, case, body, keep or save)
 
     def close(self) -> None:
         bench, self._bench = self._bench, None
@@ -74,25 +84,40 @@ class Worker:
             self.kubernetes = self._bench.version
         return self._bench
 
-    def _conduct(self, bench: Bench, trial: Trial, case: Case, body: Callable[[Lab], object]) -> Result:
-        plan, began, clock = self.plan, datetime.now(UTC), time.monotonic()
-        recorder, logs = Recorder(), Path(tempfile.mkdtemp())
-        rig = Rig(bench, recorder, plan.target_of(trial), trial.family, plan.deadlines, logs)
-        lab = Lab(rig, case.families[trial.family], plan.seed)
-        conduct(rig, lab, body, Point.parse(trial.point) if trial.point else None)
-        history = recorder.close()
+    def _run_trial(self, bench: Bench, trial: Trial, case: Case, body: Callable[[Lab], object], keep: Keep) -> Result:
+        plan, clock, recorder = self.plan, time.monotonic(), Recorder()
+        setup = Setup(
+            name=bench.next_trial_name(),
+            target=plan.target_of(trial),
+            family=trial.family,
+            hardware=case.families[trial.family],
+            deadlines=plan.deadlines,
+            logs=Path(tempfile.mkdtemp()),
+        )
+        recorder.record(trial_began(plan, trial, case, self.kubernetes))
+        for caveat in setup.target.caveats(case.name, trial.family):
+            recorder.record(h.Caveat(caveat))
+        harness = Harness(setup, bench, recorder)
+        lab = _lab(harness, bench, plan.seed)
         try:
-            tidy(rig, began)
+            harness.run_trial(lambda: body(lab), Point.parse(trial.point) if trial.point else None)
+        except KeyboardInterrupt:
+            recorder.record(h.Interrupted())
+            raise
+        finally:
+            # The history is saved before it is judged, so that a bug in the audit loses no evidence.
+            history = recorder.close()
+            redactor = Redactor(plan, [*bench.proxy.traffic.tokens, bench.cluster.api.access.token])
+            keep("history.jsonl", redactor.json_lines(dump_history(history, trial=str(trial))))
+        try:
+            harness.clean_up()
             bench.check()
         except HarnessError:
             with suppress(HarnessError):
                 self.close()
-        # The history is saved before it is judged, so that a bug in the audit loses no evidence.
-        redactor = Redactor(plan, [*rig.traffic.tokens, bench.cluster.api.access.token])
-        self._save(trial, "history.jsonl", redactor.json_lines(dump_history(history, trial=str(trial))))
-        for log in sorted(logs.iterdir()):
-            self._save(trial, log.name, _shortened(redactor.text(log.read_text(errors="replace"))))
-        shutil.rmtree(logs)
+        for log in sorted(setup.logs.iterdir()):
+            keep(log.name, _shortened(redactor.text(log.read_text(errors="replace"))))
+        shutil.rmtree(setup.logs)
         judgement = judge(history)
         started = judgement.verdict is not Verdict.ERROR or any(isinstance(event, h.CaseBegan) for event in history)
         self._false_starts = [] if started else [*self._false_starts, judgement.message]
@@ -100,9 +125,35 @@ class Worker:
         # Only this worker knows the trial's tokens. Paths stay until the report is written, for the terminal's sake.
         return redactor.without_secrets(result)
 
-    def _save(self, trial: Trial, name: str, text: str) -> None:
-        self.output.write(f"trials/{trial}/{name}", text)
-        allure.attach(text, name, allure.attachment_type.TEXT)
+
+def trial_began(plan: Plan, trial: Trial, case: Case, kubernetes: str) -> h.TrialBegan:
+    target = plan.target_of(trial)
+    return h.TrialBegan(
+        catalogue=CATALOGUE,
+        case=case.name,
+        revision=case.revision,
+        family=trial.family,
+        target=target.file.name,
+        version=target.version,
+        kubernetes=kubernetes,
+        features=tuple(target.features(trial.family)),
+        components=tuple(components_of(target, trial.family).items()),
+        scheduler=scheduler_name(target),
+        total_refusals=target.dialect(trial.family).total_refusals,
+        deadlines=plan.deadlines,
+    )
+
+
+def _lab(harness: Harness, bench: Bench, seed: int) -> Lab:
+    return Lab(
+        installed=harness.target,
+        machines=harness.machines,
+        workloads=harness.workloads,
+        expect=harness.expectations,
+        waiter=harness.waiter,
+        faults=TargetFaults(harness.target, harness.machines, bench.proxy, harness.waiter),
+        seed=seed,
+    )
 
 
 def _shortened(text: str) -> str:

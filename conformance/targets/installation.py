@@ -51,8 +51,8 @@ class Installation(Protocol):
 
     def kill_leader(self) -> None: ...
 
-    def call_extender(self, verb: str, arguments: Obj) -> None:
-        """Makes the `filter` or the `bind` call. Raises CannotStageError if there is no extender."""
+    def call_extender(self, verb: str, arguments: Obj) -> bool:
+        """Makes the `filter` or the `bind` call, if the extender takes it. Raises CannotStageError if there is none."""
 
     def crashed(self) -> h.Crashed | None: ...
 

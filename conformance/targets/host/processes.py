@@ -97,13 +97,14 @@ class Processes:
         self._leader = self._standby
         self._wire_webhook()
 
-    def call_extender(self, verb: str, arguments: Obj) -> None:
+    def call_extender(self, verb: str, arguments: Obj) -> bool:
         scheduler = self._target.file.kube_scheduler
         if scheduler is None or (extender := scheduler.extender) is None:
             raise CannotStageError("the target file names no extender to call")
         path, body = wiring.extender_call(extender, verb, arguments)
         if path:
             post(f"{fill(extender.url, self._leader.value).rstrip('/')}/{path}", body)
+        return bool(path)
 
     def crashed(self) -> h.Crashed | None:
         with self._lock:
@@ -162,7 +163,10 @@ class Processes:
                 poll(instance.ready, seconds=self._site.deadlines.start, what=instance.awaited)
 
     def _take(self, names: list[str]) -> list[Instance]:
+        """For those that are about to be ended."""
         with self._lock:
+            for name in names:
+                self._site.proxy.traffic.record(h.Stopped(name))
             return [self._instances.pop(name) for name in names]
 
     def _kill(self, names: list[str]) -> None:

@@ -58,6 +58,7 @@ class Pods:
 
     def uninstall(self) -> None:
         namespaces = self._release.namespaces if self._release else []
+        self._record_stops(self._fleet.live())
         self._remove_objects()
 
         def left() -> list[str]:
@@ -85,6 +86,7 @@ class Pods:
             raise CannotStageError(f"pod {bare[0]} has no controller, so nothing would start it again")
         self._up = False
         self._fitting.held = lambda pod: True
+        self._record_stops(pods)
         self._fleet.destroy(pods)
 
     def revive(self) -> None:
@@ -114,15 +116,17 @@ class Pods:
         owners = leader["metadata"]["ownerReferences"]
         # Its replacement could win the election, and then the standby would not be tested.
         self._fitting.held = lambda pod: pod["metadata"].get("ownerReferences") == owners
+        self._record_stops([leader])
         self._fleet.destroy([leader])
         self._await_ready()
 
-    def call_extender(self, verb: str, arguments: Obj) -> None:
+    def call_extender(self, verb: str, arguments: Obj) -> bool:
         if (extender := self._section.extender) is None:
             raise CannotStageError("the target file names no extender to call")
         path, body = wiring.extender_call(extender, verb, arguments)
         if path and (trouble := self._ask_extender("POST", path, body)):
             raise HarnessError(f"cannot call {extender.url}: {trouble}")
+        return bool(path)
 
     def crashed(self) -> h.Crashed | None:
         with self._lock:
@@ -140,6 +144,10 @@ class Pods:
             admission, self._admission = self._admission, None
             if admission:
                 admission.close()
+
+    def _record_stops(self, pods: list[Obj]) -> None:
+        for run in runs(pods):
+            self._site.proxy.traffic.record(h.Stopped(run.component))
 
     def _package(self) -> Package:
         authority = self._site.cluster.authority

@@ -1,0 +1,61 @@
+"""Leaves the cluster as the next trial needs it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from conformance.harness.bench import Bench
+from conformance.kube.api import Api, ApiError, Obj
+
+
+def reset_cluster(bench: Bench, namespaces: Sequence[str], began: datetime, seconds: float) -> None:
+    """Once the target and the node sides are down. If this raises, the cluster is not fit for another trial."""
+    api = bench.cluster.api
+    for namespace in namespaces:
+        for owners in ("deployments", "replicasets"):
+            api.delete(f"/apis/apps/v1/namespaces/{namespace}/{owners}")
+    bench.cluster.reset()
+    for namespace in namespaces:
+        _remove_all(api, f"/api/v1/namespaces/{namespace}/pods", since="")
+        _remove_all(api, f"/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims", since="")
+        api.delete(f"/api/v1/namespaces/{namespace}/resourcequotas")
+    for collection in bench.proxy.traffic.created - {"/api/v1/namespaces"}:
+        _remove_all(api, collection, since=began.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
+    bench.nodes.catch_up(seconds)
+
+
+def _remove_all(api: Api, collection: str, *, since: str) -> None:
+    for obj in _items(api, collection):
+        if obj["metadata"]["creationTimestamp"] >= since:
+            path = f"{collection}/{obj['metadata']['name']}"
+            api.delete(path, gracePeriodSeconds="0")
+            if obj["metadata"].get("finalizers"):
+                with _if_present():
+                    api.patch(path, {"metadata": {"finalizers": None}})
+
+
+def _items(api: Api, collection: str) -> list[Obj]:
+    with _if_present():
+        return api.items(collection)
+    return []
+
+
+@contextmanager
+def _if_present() -> Iterator[None]:
+    try:
+        yield
+    except ApiError as error:
+        if error.status != 404:
+            raise
+
+
+def save_events(api: Api, namespaces: Sequence[str], logs: Path) -> None:
+    events = [event for namespace in namespaces for event in _items(api, f"/api/v1/namespaces/{namespace}/events")]
+    lines = (
+        f"{event['metadata']['creationTimestamp']} {event['involvedObject'].get('name')} "
+        f"{event.get('reportingComponent')} {event.get('reason')}: {event.get('message')}\n"
+        for event in sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
+    )
+    logs.mkdir(parents=True, exist_ok=True)
+    (logs / "events.log").write_text("".join(lines))

@@ -1,0 +1,178 @@
+"""The waits whose outcome counts towards the verdict. Each is recorded, and the audit decides what it means."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from conformance.audit import evidence
+from conformance.audit.state import PodState
+from conformance.harness.installed import InstalledTarget
+from conformance.harness.waiter import SettledError, Waiter
+from conformance.kube.api import annotations
+from conformance.kube.mirror import Mirror
+from conformance.model import history as h
+from conformance.model.errors import CannotExpressError
+
+_OF_SILENCE = (h.Expect.RUNS, h.Expect.PLACED, h.Expect.WAITS, h.Expect.REFUSED, h.Expect.ANSWERED)
+
+
+class Expectations:
+    """Each method raises SettledError unless the history comes to show what it expects."""
+
+    def __init__(self, waiter: Waiter, target: InstalledTarget, pods: Mirror) -> None:
+        self._waiter, self._target, self._mirror = waiter, target, pods
+        self._recorder, self._state, self._deadlines = waiter.recorder, waiter.recorder.state, waiter.deadlines
+
+    def accepted(self, uid: str) -> PodState:
+        if uid in self._state.denials:
+            self._conclude(h.Expect.ACCEPTED, uid, self._recorder.now())
+        return self._state.pods[uid]
+
+    def runs(self, uid: str, *, requeue: bool = True) -> None:
+        pod, since = self.accepted(uid), self._recorder.now()
+        if self._await_placement([pod], requeue=requeue) and pod.bound_at is not None:
+            self._await_start(pod, self._deadlines.kubernetes)
+        self._conclude(h.Expect.RUNS, uid, since)
+
+    def placed(self, uid: str) -> None:
+        pod, since = self.accepted(uid), self._recorder.now()
+        self._await_placement([pod])
+        self._conclude(h.Expect.PLACED, uid, since)
+
+    def settled(self, uids: Sequence[str]) -> list[str]:
+        """Every pod that must fit runs, in any order. Returns those that are left waiting."""
+        pods = [self.accepted(uid) for uid in uids]
+        while True:
+            with self._recorder.changed:
+                starting = [pod for pod in pods if pod.holds and not pod.running and not pod.ending]
+                waiting = [pod for pod in pods if pod.waiting]
+                fitting = [pod for pod in waiting if self._state.room_for_pod(pod, must=True)]
+            if starting:
+                self.runs(starting[0].uid)
+            elif fitting:
+                since = self._recorder.now()
+                self._await_placement(waiting)
+                first = next((pod for pod in waiting if pod.bound_at is not None), fitting[0])
+                self._conclude(h.Expect.PLACED, first.uid, since)
+            else:
+                return [pod.uid for pod in waiting]
+
+    def kept_out(self, uids: Sequence[str], what: h.Expect) -> None:
+        """They wait, are refused or are answered, as `what` says."""
+        since = self._recorder.now()
+        if what is not h.Expect.WAITS and uids[0] in self._state.denials:
+            return self._conclude(what, uids[0], since)
+        pods = [self.accepted(uid) for uid in uids]
+
+        def over() -> bool:
+            return any(not pod.waiting or pod.slipped_past_webhook for pod in pods)
+
+        def looks_refused() -> bool:
+            return over() or all(evidence.said_no(pod, what, self._state) for pod in pods)
+
+        if self._waiter.until(looks_refused, self._deadlines.decide, requeue=True):
+            since, watch = self._recorder.now(), max(evidence.watch_needed(pod, what, self._state) for pod in pods)
+            self._waiter.until(
+                lambda: over() or all(self._shown(what, pod.uid, since) for pod in pods),
+                watch + self._deadlines.decide,
+                requeue=True,
+            )
+        for pod in sorted(pods, key=lambda pod: pod.waiting):
+            if pod.bound_at is not None:
+                # The harm that follows, a shared device or the kubelet's rejection, says more than the bind does.
+                self._await_start(pod, self._deadlines.decide)
+            self._conclude(what, pod.uid, since)
+        return None
+
+    def lasts(self) -> None:
+        """Watches for as long as the target could take to change its mind."""
+        since = self._recorder.now()
+        self._waiter.sleep(self._deadlines.lasting, requeue=True)
+        self._catch_up()
+        self._conclude(h.Expect.LASTS, "", since)
+
+    def undisturbed(self, uids: Sequence[str]) -> None:
+        self._catch_up()
+        for uid in uids:
+            self._conclude(h.Expect.UNDISTURBED, uid, self._recorder.now())
+
+    def true_record(self, uid: str) -> None:
+        self._catch_up()
+        pod, since, observer = self.accepted(uid), self._recorder.now(), self._target.observer
+        if pod.promise is None:
+            raise CannotExpressError("this dialect keeps no record of a pod's devices")
+        self._waiter.until(lambda: self._shown(h.Expect.RECORD, uid, since), self._deadlines.decide)
+        # A target gets a moment in which to spoil its record; the audit holds each version of it against the grants.
+        self._waiter.sleep(self._deadlines.notice)
+        promise = self._target.dialect.promise(observer.last_sight[uid], observer.silicon[pod.seen.node])
+        if promise != pod.promise:
+            self._recorder.record(h.Promised(uid, promise) if promise else h.RecordLost(uid))
+        self._conclude(h.Expect.RECORD, uid, since)
+
+    def annotations_kept(self, uid: str, submitted: Mapping[str, str]) -> None:
+        self._catch_up()
+        now = annotations(self._target.observer.last_sight[uid])
+        found = tuple((key, now[key]) for key in submitted if key in now)
+        self._recorder.record(h.AnnotationsSeen(uid, tuple(submitted.items()), found))
+        self._conclude(h.Expect.ANNOTATION, uid, self._recorder.now())
+
+    def true_slice_count(self) -> None:
+        self._eventually(h.Expect.SLICE_COUNT)
+
+    def in_service(self) -> None:
+        """A target may keep pods from a node that is starting or unwell, and then has to let them back."""
+        with self._recorder.changed:
+            if self._shown(h.Expect.IN_SERVICE, "", 0):
+                return
+        self._eventually(h.Expect.IN_SERVICE)
+
+    def removed(self, uid: str) -> None:
+        pod, since = self._state.pods[uid], self._recorder.now()
+        gone = self._waiter.until(lambda: pod.seen.gone, self._deadlines.decide)
+        finalizers = self._target.observer.last_sight[uid]["metadata"].get("finalizers", ())
+        if not gone and not finalizers:
+            self._waiter.for_kubernetes(lambda: pod.seen.gone, f"pod {pod.name} to be removed")
+        self._conclude(h.Expect.REMOVED, uid, since, ", ".join(finalizers))
+
+    def await_status(self, uids: Sequence[str]) -> None:
+        """The kubelet reports a start up to a second late, and a target may act on the report."""
+        pods = [self._state.pods[uid] for uid in uids]
+        self._waiter.for_kubernetes(
+            lambda: all(pod.seen.phase != "Pending" or pod.ended_at for pod in pods),
+            f"the kubelet to report that pod {' and pod '.join(pod.name for pod in pods)} runs",
+        )
+
+    def _eventually(self, what: h.Expect) -> None:
+        since = self._recorder.now()
+        self._waiter.until(lambda: self._shown(what, "", since), self._deadlines.decide)
+        self._conclude(what, "", since)
+
+    def _await_placement(self, pods: Sequence[PodState], *, requeue: bool = True) -> bool:
+        """Until one of them no longer waits. If we hit one of the target's writes meanwhile, its time begins anew."""
+
+        def placed() -> bool:
+            return not all(pod.waiting for pod in pods)
+
+        since, names = self._recorder.now(), {"", *(pod.name for pod in pods)}
+        if self._waiter.until(placed, self._deadlines.decide, requeue=requeue):
+            return True
+        hits = (w.fired_at or 0.0 for w in list(self._state.windows) if w.fault is h.Fault.WRITE and w.pod in names)
+        lost = max(hits, default=0.0) - since
+        return lost > 0 and self._waiter.until(placed, lost + 1, requeue=requeue)
+
+    def _await_start(self, pod: PodState, seconds: float) -> None:
+        self._waiter.until(lambda: pod.running or pod.ended_at, seconds)
+
+    def _catch_up(self) -> None:
+        self._mirror.catch_up(self._deadlines.kubernetes)
+
+    def _shown(self, what: h.Expect, uid: str, since: float) -> bool:
+        return evidence.shown(h.Expected(what, uid, False, since, at=self._recorder.now()), self._state)
+
+    def _conclude(self, what: h.Expect, uid: str, since: float, detail: str = "") -> None:
+        expected = h.Expected(what, uid, True, since)
+        with self._recorder.changed:
+            if self._shown(what, uid, since):
+                return self._recorder.record(expected)
+        detail = self._target.installation.log_ends() if what in _OF_SILENCE else detail
+        self._recorder.record(replace(expected, met=False, detail=detail))
+        raise SettledError(f"expected, and did not see: {what}")

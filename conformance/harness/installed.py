@@ -1,0 +1,113 @@
+"""The target as one trial has it: its version of the moment, that version's dialect, and its processes."""
+
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from conformance.audit.remainder import units
+from conformance.dialects.api import Context, Dialect
+from conformance.faults.traffic import STAND_IN
+from conformance.harness import requeue
+from conformance.harness.bench import Bench
+from conformance.harness.manifests import Manifests, PodOptions, named
+from conformance.harness.observer import Observer
+from conformance.harness.recorder import Recorder
+from conformance.harness.waiter import SettledError
+from conformance.kube.api import Api
+from conformance.model import history as h
+from conformance.model.deadlines import Deadlines
+from conformance.model.errors import CannotExpressError, HarnessError
+from conformance.model.hardware import Family, Hardware
+from conformance.model.share import Share
+from conformance.targets import wiring
+from conformance.targets.choice import installation_for
+from conformance.targets.installation import Installation, Site
+from conformance.targets.spec.loading import prerequisite_files
+from conformance.targets.spec.placeholders import fill
+from conformance.targets.spec.target import Target
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What one trial is run with."""
+
+    name: str
+    """Also that of its namespace."""
+    target: Target
+    family: Family
+    hardware: str
+    deadlines: Deadlines
+    logs: Path
+
+
+def scheduler_name(target: Target) -> str:
+    return fill(target.file.scheduler_name, target.value)
+
+
+class InstalledTarget:
+    def __init__(self, setup: Setup, bench: Bench, recorder: Recorder) -> None:
+        self.observer = Observer(recorder, setup.name, lambda: self.dialect, setup.deadlines.kubernetes)
+        self._setup, self._bench, self._recorder = setup, bench, recorder
+        self._stand_in = Api(bench.proxy.access_for(STAND_IN))
+        self._installation: Installation | None = None
+        self._numbers = count()
+        self.adopt(setup.target)
+
+    @property
+    def installation(self) -> Installation:
+        assert self._installation is not None, "`prepare` comes first"
+        return self._installation
+
+    def adopt(self, target: Target) -> None:
+        """Makes this the version that is installed next."""
+        self.spec, observer = target, self.observer
+        context = Context(
+            api=self._stand_in, settings=target.settings, pods_on=observer.pods_on, guessed=observer.guessed
+        )
+        self.dialect: Dialect = target.dialect(self._setup.family)(context)
+        scheduler = "" if target.file.routes_pods else scheduler_name(target)
+        self.manifests = Manifests(
+            self._setup.name, self._bench.cluster.workload_image, scheduler or "default-scheduler"
+        )
+
+    def prepare(self, hardware: Hardware) -> None:
+        """A fresh installation that has not started. A node side may already need its CRDs."""
+        bench, setup = self._bench, self._setup
+        sample, _ = self.manifests.pod("sample", named([self.unit(hardware)]), PodOptions(), self.dialect, hardware)
+        home = bench.home / setup.name / f"target-{next(self._numbers)}"
+        site = Site(bench.cluster, bench.proxy, setup.deadlines, home, setup.logs, sample)
+        self._installation = installation_for(self.spec, site)
+        wiring.apply_prerequisites(bench.cluster.api, prerequisite_files(self.spec), setup.deadlines.start)
+
+    def can_ask(self, share: Share, hardware: Hardware) -> bool:
+        try:
+            self.dialect.limits(share, hardware)
+        except CannotExpressError:
+            return False
+        return True
+
+    def unit(self, hardware: Hardware) -> Share:
+        ordinary = units(hardware)
+        return next((share for share in ordinary if self.can_ask(share, hardware)), ordinary[0])
+
+    def check(self) -> None:
+        """Raises if the cluster, one of our threads or the target has died."""
+        self._bench.check()
+        if self._recorder.troubles:
+            raise HarnessError(self._recorder.troubles[0])
+        if self._installation and (crash := self._installation.crashed()):
+            # A leader that cannot renew its lease exits by design, and no case takes the lease away.
+            if "leaderelection lost" in crash.log.lower().replace("leader election", "leaderelection"):
+                raise HarnessError(f"{crash.component} lost its lease; the machine may be overloaded")
+            self._recorder.record(crash)
+            raise SettledError(f"{crash.component} crashed")
+
+    def hasten(self) -> None:
+        """A target that reads its nodes on a tick usually does so on a node's arrival too, which saves the wait."""
+        if self.spec.file.period:
+            self._recorder.record(h.Nudged())
+            requeue.pass_a_node(self._bench.cluster.api)
+
+    def close(self) -> None:
+        if self._installation:
+            self._installation.close()

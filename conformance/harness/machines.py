@@ -1,0 +1,170 @@
+"""The nodes of one trial: each a machine of the back end's, with our silicon and the dialect's node side."""
+
+from pathlib import Path
+from string import ascii_lowercase
+
+from conformance.dialects.api import NodeSide
+from conformance.files import bundled
+from conformance.harness import requeue
+from conformance.harness.bench import Bench
+from conformance.harness.installed import InstalledTarget
+from conformance.harness.waiter import Waiter
+from conformance.kube.api import Obj, condition, quantity
+from conformance.model import history as h
+from conformance.model.errors import CannotStageError
+from conformance.model.hardware import Hardware
+from conformance.node.driver import DriverSocket
+from conformance.node.silicon import Silicon
+
+MAX_NODES = 26
+_RESERVED = "reserved"
+_BOOTING = {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}
+
+
+class AcceleratorNode:
+    def __init__(self, name: str, bench: Bench, target: InstalledTarget, waiter: Waiter, logs: Path) -> None:
+        self.name = name
+        self._bench, self._target, self._waiter, self._logs = bench, target, waiter, logs
+        self._side: NodeSide | None = None
+        self._driver: DriverSocket | None = None
+
+    @property
+    def side(self) -> NodeSide:
+        if self._side is None:
+            raise CannotStageError(f"the plugin of {self.name} is not running at this point of the case")
+        return self._side
+
+    def as_seen(self) -> Obj | None:
+        return next((node for node in self._bench.nodes.all() if node["metadata"]["name"] == self.name), None)
+
+    def join(self, hardware: Hardware) -> None:
+        """Switches a new machine on. `come_up` waits for it."""
+        observer, reserved = self._target.observer, self.name == _RESERVED
+        labels = {"node.kubernetes.io/instance-type": hardware.model} if hardware.family == "neuron" else {}
+        self.machine = self._bench.cluster.machine(self.name, labels, observer, self._logs, reserved=reserved)
+        self.silicon = Silicon(self.name, hardware, (lambda _: None) if reserved else self._waiter.recorder.record)
+        if not reserved:
+            observer.silicon[self.name] = self.silicon
+        self._driver = DriverSocket(self.machine.driver_socket, self.silicon)
+        self.machine.power_on()
+
+    def come_up(self) -> None:
+        self._waiter.for_kubernetes(self.as_seen, f"{self.name} to register")
+        self.attach()
+        self._target.installation.node_up(self.machine)
+
+    def power_off(self) -> None:
+        self._bench.cluster.keep_a_node_up(self._target.observer, self._logs)
+        self.machine.power_off()
+        self._target.installation.node_down(self.machine)
+        self.detach()
+        self.silicon.lose_power()
+
+    def remove(self) -> None:
+        self._target.installation.node_down(self.machine)
+        self.close()
+        self.machine.remove()
+        self._bench.nodes.catch_up(self._waiter.deadlines.kubernetes)
+        self._waiter.recorder.record(h.Inventory(self.name, None))
+
+    def patch(self, change: Obj) -> None:
+        self._bench.cluster.api.patch(f"/api/v1/nodes/{self.name}", change)
+
+    def attach(self) -> None:
+        """Starts the node side, and waits until the node offers its devices."""
+        side = NodeSide(self.silicon, self.machine.kubelet_dir, self._waiter.recorder.broke)
+        self._target.dialect.attach(side)
+        if side.serves_claims and self._bench.cluster.containers:
+            raise CannotStageError("a real container runtime cannot resolve our CDI devices; use --cluster local")
+        self._side = side
+        side.start()
+        self.await_plugins()
+        # A pod that came before the plugin would be rejected, through no fault of the target's.
+        self.machine.open_for_pods()
+        self.await_ready()
+
+    def detach(self) -> None:
+        side, self._side = self._side, None
+        if side:
+            side.stop()
+
+    def close(self) -> None:
+        self.detach()
+        driver, self._driver = self._driver, None
+        if driver:
+            driver.close()
+
+    def await_plugins(self) -> None:
+        side = self.side
+        self._waiter.for_kubernetes(lambda: side.settled, f"the plugins of {self.name} to register")
+
+    def await_ready(self) -> None:
+        """Kubernetes' own part. A taint of the target's is for the audit to judge."""
+        side = self.side
+
+        def ready() -> bool:
+            node = self.as_seen()
+            if node is None or condition(node, "Ready").get("status") != "True":
+                return False
+            taints = {taint["key"] for taint in node["spec"].get("taints", ())}
+            return not taints & _BOOTING and self.advertises(side.healthy_counts())
+
+        self._waiter.for_kubernetes(ready, f"{self.name} to be Ready and to advertise its devices")
+
+    def advertises(self, counts: dict[str, int]) -> bool:
+        allocatable = (self.as_seen() or {}).get("status", {}).get("allocatable", {})
+        return all(quantity(allocatable.get(resource, "0")) == count for resource, count in counts.items())
+
+
+class Machines:
+    def __init__(self, bench: Bench, target: InstalledTarget, waiter: Waiter, logs: Path) -> None:
+        self.nodes: dict[str, AcceleratorNode] = {}
+        self._bench, self._target, self._waiter, self._logs = bench, target, waiter, logs
+
+    @property
+    def hardware(self) -> Hardware:
+        """The first node's, as it is now."""
+        return self.nodes["node-a"].silicon.hardware
+
+    def configured(self, hardware: str, node: str) -> Hardware:
+        return self._target.dialect.configure(bundled.hardware(hardware, node))
+
+    def add(self, hardware: str, count: int = 1) -> list[AcceleratorNode]:
+        """They boot side by side."""
+        taken = len(self.nodes.keys() - {_RESERVED})
+        if taken + count > MAX_NODES:
+            raise CannotStageError(f"a trial has at most {MAX_NODES} nodes")
+        names = [f"node-{letter}" for letter in ascii_lowercase[taken : taken + count]]
+        with self._waiter.recorder.step(f"add {', '.join(names)} ({hardware})"):
+            joined = [self._join(name, self.configured(hardware, name)) for name in names]
+            for node in joined:
+                node.come_up()
+        return joined
+
+    def add_reserved(self, hardware: str) -> None:
+        """Room that counts towards a queue's total and that no pod can use, so that each card's own books decide."""
+        usual = self.configured(hardware, _RESERVED)
+        self._join(_RESERVED, usual.with_devices(max(2, len(usual.devices)), _RESERVED)).come_up()
+
+    def add_bare(self, name: str, annotations: dict[str, str]) -> None:
+        """A node without devices."""
+        machine = self._bench.cluster.machine(name, {}, self._target.observer, self._logs)
+        machine.power_on()
+        machine.open_for_pods()
+
+        def untainted() -> bool:
+            nodes = (node for node in self._bench.nodes.all() if node["metadata"]["name"] == name)
+            return any(not _BOOTING & {taint["key"] for taint in node["spec"].get("taints", ())} for node in nodes)
+
+        self._waiter.for_kubernetes(untainted, f"the node {name} to be Ready")
+        self._bench.cluster.api.patch(f"/api/v1/nodes/{name}", {"metadata": {"annotations": annotations}})
+
+    def report(self) -> None:
+        """After a start that is set-up, and not a fault. A target that needs this fails the restart cases alone."""
+        for name in self.nodes:
+            requeue.touch_node(self._bench.cluster.api, name, stamp=str(self._waiter.recorder.now()))
+
+    def _join(self, name: str, hardware: Hardware) -> AcceleratorNode:
+        node = self.nodes[name] = AcceleratorNode(name, self._bench, self._target, self._waiter, self._logs)
+        node.join(hardware)
+        return node

@@ -1,0 +1,138 @@
+"""One trial from start to end: set-up, the case's body, the probe, and cleanup."""
+
+import contextlib
+import shutil
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from conformance.faults.points import Point
+from conformance.faults.traffic import Traffic
+from conformance.files import bundled
+from conformance.harness import cleanup
+from conformance.harness.bench import Bench
+from conformance.harness.expectations import Expectations
+from conformance.harness.installed import InstalledTarget, Setup
+from conformance.harness.machines import Machines
+from conformance.harness.probe import Probe
+from conformance.harness.recorder import Recorder
+from conformance.harness.requeue import Requeuer
+from conformance.harness.waiter import SettledError, Waiter
+from conformance.harness.workloads import Workloads
+from conformance.model import history as h
+from conformance.model.errors import HarnessError, UnsupportedError
+
+
+class Harness:
+    """Builds the parts of one trial and runs it. No part is given this object."""
+
+    def __init__(self, setup: Setup, bench: Bench, recorder: Recorder) -> None:
+        api = bench.cluster.api
+        bench.proxy.traffic = Traffic(recorder.record)
+        self._setup, self._bench, self._recorder, self._began = setup, bench, recorder, datetime.now(UTC)
+        self.target = InstalledTarget(setup, bench, recorder)
+        requeuer = Requeuer(api, recorder, self.target.observer)
+        self.waiter = Waiter(recorder, requeuer.requeue, self.target.check, setup.deadlines)
+        self.machines = Machines(bench, self.target, self.waiter, setup.logs)
+        self.workloads = Workloads(api, self.target, self.machines, self.waiter)
+        self.expectations = Expectations(self.waiter, self.target, bench.pods)
+
+    def run_trial(self, body: Callable[[], object], point: Point | None) -> None:
+        """Whatever happens ends up in the history."""
+        bench, seconds = self._bench, self._setup.deadlines.kubernetes
+        bench.pods.listen(self.target.observer.pod_changed)
+        bench.nodes.listen(self.target.observer.node_changed)
+        with self._recorded():
+            self._set_up()
+            with self._injected(point):
+                body()
+                Probe(self.workloads, self.expectations, self.target, self.waiter).run()
+            self._recorder.record(h.Finished())
+        # A verdict against the target may rest on the cluster being sound to the end.
+        with self._recorded():
+            bench.pods.catch_up(seconds)
+            bench.nodes.catch_up(seconds)
+            self.target.check()
+
+    def clean_up(self) -> None:
+        """If this raises, the cluster is not fit for another trial."""
+        bench, setup = self._bench, self._setup
+        bench.pods.listen(None)
+        bench.nodes.listen(None)
+        bench.proxy.traffic.faults.clear()
+        bench.proxy.traffic.cut_off = False
+        try:
+            self.target.close()
+        finally:
+            for node in self.machines.nodes.values():
+                node.close()
+        cleanup.save_events(bench.cluster.api, self.workloads.namespaces, setup.logs)
+        cleanup.reset_cluster(bench, self.workloads.namespaces, self._began, setup.deadlines.kubernetes)
+        shutil.rmtree(bench.home / setup.name, ignore_errors=True)
+
+    def _set_up(self) -> None:
+        target, hardware = self.target, self._setup.hardware
+        self.workloads.namespace("")
+        target.prepare(self.machines.configured(hardware, "node-a"))
+        self.machines.add(hardware)
+        if target.dialect.total_refusals:
+            self.machines.add_reserved(hardware)
+        with self._recorder.step(f"install {target.spec.file.name}"):
+            target.installation.install()
+        self.machines.report()
+        target.hasten()
+        self.expectations.in_service()
+        self._recorder.record(h.CaseBegan())
+
+    @contextmanager
+    def _injected(self, point: Point | None) -> Iterator[None]:
+        if point is None:
+            yield
+            return
+        with self._recorder.fault(h.Fault.WRITE, str(point)):
+            self._bench.proxy.traffic.faults.append(point.fault(self.target.installation.restart))
+            yield
+
+    @contextmanager
+    def _recorded(self) -> Iterator[None]:
+        try:
+            yield
+        except SettledError:
+            pass
+        except HarnessError as error:
+            self._recorder.record(h.Trouble(str(self._cause_of(error))))
+        except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
+            self._recorder.record(event_for(error))
+
+    def _cause_of(self, error: HarnessError) -> HarnessError:
+        """A dead part of the cluster explains more than the request that failed because of it."""
+        try:
+            self._bench.cluster.check()
+        except HarnessError as cause:
+            return cause
+        return error
+
+
+def event_for(error: BaseException) -> h.Event:
+    """What an exception that left a case means."""
+    if isinstance(error, UnsupportedError):
+        return h.Declined(error.code, str(error))
+    if isinstance(error, pytest.skip.Exception):
+        return h.Declined("cannot-stage", f"the case skipped itself: {error}")
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != contextlib.__file__]
+    # The case's own, unless it was raised below a call into the lab: there it is ours, or the dialect's.
+    body = next((index for index, frame in enumerate(frames) if not _ours(frame)), len(frames))
+    theirs = [frame for frame in frames[body:] if Path(frame.filename).parent.name != "_pytest"]
+    if isinstance(error, AssertionError | pytest.fail.Exception) and theirs and not any(map(_ours, frames[body:])):
+        where = f"{Path(theirs[-1].filename).name}, line {theirs[-1].lineno}: {theirs[-1].line}"
+        return h.Asserted(f"{error}\n{where}" if str(error) else where)
+    return h.Trouble(f"a bug in the case, the dialect or the harness:\n{''.join(traceback.format_exception(error))}")
+
+
+def _ours(frame: traceback.FrameSummary) -> bool:
+    file = Path(frame.filename)
+    return file.is_relative_to(bundled.PACKAGE) and not file.is_relative_to(bundled.CASES)

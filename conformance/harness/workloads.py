@@ -1,0 +1,207 @@
+"""Creates and ends the pods of one trial, with their namespaces and quotas."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+
+from conformance.audit.state import PodState, describe_asks
+from conformance.harness import manifests, requeue
+from conformance.harness.installed import InstalledTarget, scheduler_name
+from conformance.harness.machines import Machines
+from conformance.harness.manifests import WORKLOAD_LABEL, PodOptions
+from conformance.harness.waiter import Waiter
+from conformance.kube.api import Api, ApiError, Obj, condition, pod_path
+from conformance.model import history as h
+from conformance.model.errors import CannotExpressError, CannotStageError
+from conformance.model.share import Container
+
+MAX_PODS_A_NODE = 100
+"""Below the kubelet's own limit of 110, past which a pod would wait for a reason that is not the target's."""
+_OF_ADMISSION = ("webhook", "ValidatingAdmissionPolicy", "exceeded quota")
+_FAILED_OPEN = re.compile(r"^apiserver_admission_webhook_fail_open_count\{.*\} (\S+)$", re.MULTILINE)
+
+
+class Workloads:
+    """A pod is known by its UID, or by the id of its denial."""
+
+    def __init__(self, api: Api, target: InstalledTarget, machines: Machines, waiter: Waiter) -> None:
+        self.namespaces: list[str] = []
+        """By their names in Kubernetes."""
+        self._api, self._target, self._machines, self._waiter = api, target, machines, waiter
+        self._recorder, self._state, self._observer = waiter.recorder, waiter.recorder.state, target.observer
+        self._numbers = count()
+        self._deployments: dict[str, Obj] = {}
+
+    def manifest(self, uid: str) -> Obj:
+        return self._observer.last_sight[uid]
+
+    def namespace(self, word: str) -> str:
+        """Makes the namespace if it is new, and returns its name."""
+        name = self._target.manifests.namespace_name(word)
+        if name not in self.namespaces:
+            self.namespaces.append(name)
+            for obj in self._target.manifests.namespace(word):
+                self._api.apply(obj)
+        return name
+
+    def submit(self, name: str, containers: tuple[Container, ...], options: PodOptions) -> str:
+        options = replace(options, namespace=name) if options.own_namespace else options
+        pod = self._prepare(name, containers, options)
+        with self._recorder.step(f"submit pod {name} for {describe_asks(containers)}"):
+            # This also waits out the restart of a component that a fault has killed.
+            self._waiter.check()
+            try:
+                created = self._api.create(pod)
+            except ApiError as error:
+                if not any(words in error.message for words in _OF_ADMISSION):
+                    raise
+                return self._deny(name, containers, error.message, options.namespace)
+            uid: str = created["metadata"]["uid"]
+            self._waiter.for_kubernetes(lambda: uid in self._state.pods, f"our watch to show pod {name}")
+            if any(container.share for container in containers) and self._slipped_past_webhook(pod, created):
+                self._recorder.record(h.WebhookFailed(uid))
+            return uid
+
+    def deploy(self, name: str, containers: tuple[Container, ...]) -> None:
+        pod = self._deployments[name] = self._prepare(name, containers, PodOptions(restarts=True))
+        with self._recorder.step(f"deploy {name} for {describe_asks(containers)}"):
+            self._api.create(manifests.deployment(pod))
+
+    def pods_of(self, deployment: str) -> list[PodState]:
+        """Every pod that it has had, the oldest first."""
+        label = self._label(deployment)
+        with self._recorder.changed:
+            sights = self._observer.first_sight.items()
+            return [self._state.pods[uid] for uid, pod in sights if pod["metadata"]["labels"][WORKLOAD_LABEL] == label]
+
+    def requeue_replica_sets(self, deployment: str) -> None:
+        self._recorder.record(h.Nudged())
+        selector = f"{WORKLOAD_LABEL}={self._label(deployment)}"
+        requeue.wake_replica_sets(self._api, self.namespace(""), selector, stamp=str(self._recorder.now()))
+
+    def obstacle(self, deployment: str) -> str:
+        """Why Kubernetes cannot make its pod."""
+        found = self._api.get(self._deployment_path(deployment))
+        return str(condition(found, "ReplicaFailure").get("message", ""))
+
+    def deny_deployment(self, deployment: str, message: str) -> str:
+        return self._deny(deployment, self._observer.workloads[self._label(deployment)], message, "")
+
+    def exit(self, uid: str, code: int) -> None:
+        """Its main containers exit."""
+        self._recorder.record(h.Ending(uid))
+        with self._recorder.changed:
+            pod = self._state.pods[uid]
+            mains = {container.name for container in pod.containers if container.role == "main"}
+            alive = [started for started in pod.alive.values() if started.container in mains]
+        for started in alive:
+            self._machines.nodes[started.node].machine.exit_container(started.id, code)
+
+    def delete(self, uid: str, *, force: bool = False) -> None:
+        self._recorder.record(h.Forced(uid) if force else h.Ending(uid))
+        self._api.delete(pod_path(self.manifest(uid)), **({"gracePeriodSeconds": "0"} if force else {}))
+
+    def evict(self, uid: str) -> None:
+        self._recorder.record(h.Ending(uid))
+        pod = self.manifest(uid)
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod["metadata"]["name"]}}
+        self._api.request("POST", f"{pod_path(pod)}/eviction", eviction)
+
+    def delete_namespace(self, word: str) -> None:
+        for pod in self._present():
+            if pod.namespace == word:
+                self._recorder.record(h.Ending(pod.uid))
+        self._api.delete(f"/api/v1/namespaces/{self.namespace(word)}")
+
+    def delete_pods_on(self, node: str) -> None:
+        """The pod garbage collector would do this a minute after the node has gone."""
+        for namespace in self.namespaces:
+            path = f"/api/v1/namespaces/{namespace}/pods"
+            self._api.delete(path, fieldSelector=f"spec.nodeName={node}", gracePeriodSeconds="0")
+
+    def delete_all(self, *, but: Sequence[str] = ()) -> list[PodState]:
+        """Deletes every pod, finished ones too, and returns them. Those that wait go first, or they would be placed."""
+        doomed = sorted((pod for pod in self._present() if pod.uid not in but), key=lambda pod: not pod.waiting)
+        deployed = {pod.uid for name in self._deployments for pod in self.pods_of(name)}
+        for pod in doomed:
+            self._recorder.record(h.Ending(pod.uid))
+        for name in self._deployments:
+            # Its ReplicaSet would replace a pod that we deleted.
+            self._api.patch(self._deployment_path(name), {"spec": {"replicas": 0}})
+        for pod in doomed:
+            if pod.uid not in deployed or pod.ended_at is not None:
+                self._api.delete(pod_path(self.manifest(pod.uid)))
+            if self.lingers(pod.uid):
+                self.exit(pod.uid, 0)
+        return doomed
+
+    def lingers(self, uid: str) -> bool:
+        return bool(self._state.pods[uid].alive) and self.manifest(uid)["spec"]["terminationGracePeriodSeconds"] > 60
+
+    def set_quota(self, memory: int | None, word: str) -> None:
+        """Returns once the target has had time to hear of it. The looser of the two limits holds until then."""
+        hard = self._target.dialect.quota(memory or 0)
+        if hard is None:
+            raise CannotExpressError("this dialect has no quota on vGPU memory")
+        metadata = {"name": "quota", "namespace": self.namespace(word)}
+        spec = {"hard": {name: str(amount) for name, amount in hard.items()}}
+        quota = {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": spec}
+        before, change = self._state.quota(word), h.QuotaSet(memory, word)
+        looser = memory is None or (before is not None and memory > before)
+        text = "lift the quota" if memory is None else f"set a quota of {memory} MiB"
+        with self._recorder.step(f"{text} in namespace {word}" if word else text):
+            if looser:
+                self._recorder.record(change)
+            if memory is None:
+                self._api.delete(self._api.path_of(quota))
+            else:
+                self._api.apply(quota)
+            self._waiter.sleep(self._waiter.deadlines.notice)
+            if not looser:
+                self._recorder.record(change)
+
+    def _present(self) -> list[PodState]:
+        with self._recorder.changed:
+            return [pod for pod in self._state.pods.values() if not pod.seen.gone]
+
+    def _deployment_path(self, name: str) -> str:
+        return f"/apis/apps/v1/namespaces/{self.namespace('')}/deployments/{name}"
+
+    def _label(self, deployment: str) -> str:
+        return str(self._deployments[deployment]["metadata"]["labels"][WORKLOAD_LABEL])
+
+    def _prepare(self, name: str, containers: tuple[Container, ...], options: PodOptions) -> Obj:
+        if sum(pod.ended_at is None for pod in self._present()) >= MAX_PODS_A_NODE * len(self._state.hardware):
+            raise CannotStageError(f"a trial has at most {MAX_PODS_A_NODE} live pods for each node")
+        target = self._target
+        pod, needs = target.manifests.pod(name, containers, options, target.dialect, self._machines.hardware)
+        # A name may be too long for a label, and may come again with other containers.
+        label = pod["metadata"]["labels"][WORKLOAD_LABEL] = str(next(self._numbers))
+        self._observer.workloads[label] = containers
+        self.namespace(options.namespace)
+        for obj in needs:
+            self._api.apply(obj)
+        return pod
+
+    def _deny(self, name: str, containers: tuple[Container, ...], message: str, namespace: str) -> str:
+        denial = h.Denied(f"denied-{next(self._numbers)}", name, containers, message, namespace)
+        self._recorder.record(denial)
+        return denial.id
+
+    def _slipped_past_webhook(self, pod: Obj, created: Obj) -> bool:
+        """A webhook that is ignored when it fails leaves no trace on the pod, but the API server counts the times."""
+        target = self._target.spec
+        routed = created["spec"]["schedulerName"] == scheduler_name(target)
+        if routed or not target.file.routes_pods or self._state.target_hindered:
+            return False
+
+        def failures() -> float:
+            return sum(map(float, _FAILED_OPEN.findall(self._api.text("GET", "/metrics"))))
+
+        before = failures()
+        # Admission comes before the conflict with the pod that now exists.
+        with suppress(ApiError):
+            self._api.create(pod, dryRun="All")
+        return failures() > before

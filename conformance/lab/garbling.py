@@ -1,0 +1,20 @@
+"""Nonsense for the annotations in which a target keeps state."""
+
+from collections.abc import Collection, Mapping
+
+from conformance.model.errors import CannotExpressError
+
+_NONSENSE = '{"x":[,;:-1,;\\'
+
+
+def keys_in_use(live: Mapping[str, str], nodes: Collection[str]) -> list[str]:
+    """Those of a live pod or node that are the target's, but for any that only names a node."""
+    theirs = (key for key in live if "kubernetes.io/" not in key and not key.startswith("conformance/"))
+    return sorted(key for key in theirs if live[key] not in nodes)
+
+
+def garbled(live: Mapping[str, str], declared: Collection[str], nodes: Collection[str]) -> dict[str, str]:
+    """An annotation that names the node is left true, or the target might skip the object before it reads the rest."""
+    if not (in_use := keys_in_use(live, nodes)):
+        raise CannotExpressError("the target keeps no annotation there, so nonsense would not reach it")
+    return dict.fromkeys([*declared, *in_use], _NONSENSE) | {key: text for key, text in live.items() if text in nodes}
