@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+from conformance.audit.fit import placements
 from conformance.audit.judge import judge
+from conformance.audit.remainder import largest_first, units
+from conformance.audit.state import State
 from conformance.files import bundled
 from conformance.model import history as h
 from conformance.model.grant import Promise
@@ -83,3 +86,70 @@ class Story:
         """The kinds of violation, or else the verdict."""
         judgement = self.judged()
         return ", ".join(dict.fromkeys(violation.kind for violation in judgement.violations)) or judgement.verdict
+
+
+class Trial(Story):
+    """A story under today's rules: it names its catalogue, says what the case does, and ends with the probe."""
+
+    def __init__(self, hardware, **began):
+        super().__init__(hardware)
+        known = {"case": "story", "revision": 1, "target": "theirs", "version": "1", "kubernetes": "v1.34.3"}
+        began = {"catalogue": 2, "family": self.hardware.family, "scheduler": "theirs", **known, **began}
+        self.events.insert(0, h.TrialBegan(**began))
+        self.probed = False
+
+    @property
+    def state(self):
+        state = State()
+        for event in self.events:
+            state.apply(event)
+        return state
+
+    def idle(self, seconds):
+        self.add(*[h.Nudged()] * seconds)
+
+    def queue(self, pod, share):
+        self.submit(pod, share)
+        self.refuse(pod)
+        self.expect(h.Expect.WAITS, pod, since=self.now - 3)
+
+    def finish(self, pod, phase="Succeeded"):
+        self.add(h.Ending(pod))
+        super().finish(pod, phase)
+
+    def delete(self, pod):
+        self.add(h.Ending(pod))
+        for container in self.state.pods[pod].alive:
+            self.add(h.ContainerEnded(container))
+        self.see(pod, terminating=True, gone=True)
+
+    def fill(self, stem):
+        """Returns a share that is one too many."""
+        while True:
+            held = self.state.held_on(NODE, at_most=True)
+            profiles = [share.profile for share in units(self.hardware)[:1] if self.hardware.profiles]
+            shares = list(largest_first(self.hardware, held, profiles))
+            room = next(((s, g) for s in shares for g in placements(s, self.hardware, held, must=True)), None)
+            if room is None:
+                self.add(h.Filled(tuple(shares)))
+                return shares[-1]
+            self.run(f"{stem}-{len(self.events)}", room[0], *room[1])
+
+    def drain(self):
+        for pod in self.state.pods.values():
+            if not pod.seen.gone:
+                self.delete(pod.uid)
+        self.add(h.Drained())
+
+    def probe(self):
+        self.probed = True
+        self.add(h.ProbeBegan())
+        self.queue("one-more", self.fill("refill"))
+        self.drain()
+        self.queue("one-more-again", self.fill("refill"))
+
+    def judged(self):
+        """With a faultless probe, unless the story has its own or has already failed."""
+        if not self.probed and not super().judged().violations:
+            self.probe()
+        return super().judged()

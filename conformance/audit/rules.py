@@ -44,8 +44,8 @@ RULES = (
     Rule("nodes-kept", disruption.nodes_kept, (h.NodeSeen,), since=2),
     Rule("expectation-met", expectations.met, (h.Expected,)),
     Rule("assertion-holds", expectations.assertions_hold, (h.Asserted,), since=2),
-    Rule("wait-controlled", expectations.waits_are_controlled),
     Rule("fault-fired", faults.fired, (h.FaultEnded,)),
     Rule("probe-left-no-room", probe.left_no_room, (h.Filled,), since=2),
     Rule("probe-ran-whole", probe.ran_whole, since=2),
+    Rule("wait-controlled", expectations.waits_are_controlled),
 )
