@@ -7,19 +7,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from conformance.hunt import steps
+    from conformance.hunt.player import play
     from conformance.lab.case import case
     from conformance.lab.lab import Lab
     from conformance.lab.nodes import Node
     from conformance.lab.pods import Pod
     from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Share, Vgpu
 
-__all__ = ["Container", "Lab", "Mig", "NeuronCores", "NeuronDevices", "Node", "Pod", "Share", "Vgpu", "case"]
+__all__ = [
+    "Container",
+    "Lab",
+    "Mig",
+    "NeuronCores",
+    "NeuronDevices",
+    "Node",
+    "Pod",
+    "Share",
+    "Vgpu",
+    "case",
+    "play",
+    "steps",
+]
 
-_HOMES = {"case": "lab.case", "Lab": "lab.lab", "Node": "lab.nodes", "Pod": "lab.pods"}
+_HOMES = {"case": "lab.case", "Lab": "lab.lab", "Node": "lab.nodes", "Pod": "lab.pods", "play": "hunt.player"}
 
 
 # Loaded on demand: the reference lives in this package, starts for every case and needs none of it.
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name == "steps":
+        return import_module(f"{__name__}.hunt.steps")
     return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'model.share')}"), name)

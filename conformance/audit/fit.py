@@ -82,7 +82,8 @@ def layouts(share: Share, hardware: Hardware, *, must: bool) -> Iterator[Grant]:
             yield from _neuron_devices(count, hardware, must=must)
         case NeuronCores(count):
             yield from _neuron_cores(count, hardware, must=must)
-        case Vgpu() if not (must and open_to_reading(share)):
+        # A target may refuse a suffix that it does not read.
+        case Vgpu() if not (must and (open_to_reading(share) or share.spelled)):
             memory, compute = least_memory(share, hardware.memory), min(share.compute, 100)
             # A percentage may round up.
             memory += must and bool(share.percent and hardware.memory * share.percent % 100)

@@ -256,7 +256,10 @@ class State:
     @property
     def target_hindered(self) -> bool:
         """Whether the case keeps the target from working."""
-        return any(window.open and window.fault in (h.Fault.TARGET_DOWN, h.Fault.CUT_OFF) for window in self.windows)
+        return self.hindered_at(float("inf"))
+
+    def hindered_at(self, at: float) -> bool:
+        return any(w.fault in (h.Fault.TARGET_DOWN, h.Fault.CUT_OFF) and w.began <= at <= w.ended for w in self.windows)
 
     def troubled(self, node: str) -> bool:
         """Whether the case has done something to the node that is not yet undone."""

@@ -14,6 +14,7 @@ _COMMANDS = {
     "run": ("run", "run cases against a target and write its reports"),
     "list": ("listing", "list the cases, the targets, the hardware or the mutants"),
     "doctor": ("doctor", "say what this machine and this target lack, and how to get it"),
+    "hunt": ("hunt", "search generated scenarios for bugs, and shrink each to a small case"),
     "explore": ("explore", "put a fault at each of the target's API writes in turn"),
     "mutants": ("mutants", "show that each case can fail, on the reference with one bug at a time"),
     "merge": ("merge", "join the shards of a run, or write the pages of a whole run again"),

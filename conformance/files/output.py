@@ -10,8 +10,8 @@ from conformance.files.whole import PARTIALS, write_whole
 from conformance.model.errors import HarnessError, UsageError
 
 _LIST = ".conformance-files"
-_TOP = ("report.json", "report.html", "junit.xml", "summary.md")
-_FOLDERS = ("trials", "allure-results")
+_TOP = ("report.json", "report.html", "junit.xml", "summary.md", "coverage.json")
+_FOLDERS = ("trials", "allure-results", "findings")
 _OURS = (*_TOP, "trials/**/*")
 
 

@@ -47,7 +47,11 @@ class Expectations:
                 waiting = [pod for pod in pods if pod.waiting]
                 fitting = [pod for pod in waiting if self._state.room_for_pod(pod, must=True)]
             if starting:
-                self.runs(starting[0].uid)
+                # If the kubelet rejects it, the audit says whether anyone is to blame.
+                since = self._recorder.now()
+                self._await_start(starting[0], self._deadlines.kubernetes)
+                if starting[0].holds:
+                    self._conclude(h.Expect.RUNS, starting[0].uid, since)
             elif fitting:
                 since = self._recorder.now()
                 self._await_placement(waiting)

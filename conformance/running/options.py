@@ -47,6 +47,7 @@ class Options:
     write_known_failures: Path | None = None
     shard: tuple[int, int] | None = None
     point: str = ""
+    known: tuple[Path, ...] = ()
 
     @classmethod
     def parsed(cls, arguments: "Parsed") -> "Options":
@@ -77,6 +78,7 @@ class Options:
             ("--known-failures", self.known_failures),
             ("--write-known-failures", self.write_known_failures),
             ("--failed", self.failed),
+            *(("--known", path) for path in self.known),
         ]
         return [(flag, path) for flag, path in named if path]
 
@@ -121,7 +123,7 @@ def _setting(text: str) -> tuple[str, str]:
     return key, value
 
 
-def _shard(text: str) -> tuple[int, int]:
+def shard(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"([0-9]{1,3})/([0-9]{1,3})", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise ArgumentTypeError(f"expected I/N with I from 1 to N, such as 2/4, not {text!r}")
@@ -154,6 +156,10 @@ def declare_setup(add: Declare) -> None:
     )
 
 
+def declare_family(add: Declare) -> None:
+    add("--family", action="append", default=[], choices=FAMILIES, help="only this family")
+
+
 def declare_cases(add: Declare) -> None:
     add(
         "--case",
@@ -162,7 +168,7 @@ def declare_cases(add: Declare) -> None:
         metavar="ID[/VARIANT]|URL",
         help="only this case; `founding` names the first six",
     )
-    add("--family", action="append", default=[], choices=FAMILIES, help="only this family")
+    declare_family(add)
     add("--level", choices=["core", "extended"], help="only the cases of this level")
     add("--cases", type=Path, action="append", default=[], metavar="PATH", help="a file or folder of your own cases")
 
@@ -185,5 +191,5 @@ def declare_run(add: Declare) -> None:
     add("--failed", type=Path, metavar="REPORT", help="only what failed or ended in error in that report")
     add("--known-failures", type=Path, metavar="FILE", help="stay green on these, and turn red if one passes")
     declare_known_failures_out(add)
-    add("--shard", type=_shard, metavar="I/N", help="run only part I of N; `conformance merge` joins the parts")
+    add("--shard", type=shard, metavar="I/N", help="run only part I of N; `conformance merge` joins the parts")
     add("--point", default="", metavar="POINT", help="add one fault that `conformance explore` has found")

@@ -97,7 +97,7 @@ def _account(expected: h.Expected, state: State) -> str:
 
 def _denied(expected: h.Expected, denial: h.Denied, state: State) -> Finding:
     who = f"pod {denial.name} ({describe_asks(denial.containers)})"
-    if any(w.fault in (h.Fault.TARGET_DOWN, h.Fault.CUT_OFF) and w.began < denial.at < w.ended for w in state.windows):
+    if state.hindered_at(denial.at):
         return Doubt(f"{who} was submitted while the case kept the target from working: {denial.message}")
     if expected.what in (h.Expect.REFUSED, h.Expect.ANSWERED):
         message = f"{who} was not refused: the webhook failed on it: {denial.message}"

@@ -1,0 +1,108 @@
+"""`conformance hunt`"""
+
+import time
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from conformance.hunt import case_files
+from conformance.hunt.generating import recipes
+from conformance.hunt.search import Search
+from conformance.model.errors import HarnessError, UsageError
+from conformance.model.verdict import Verdict
+from conformance.report.render import terminal
+from conformance.running import options as run_options
+from conformance.running import planning, session
+from conformance.running.hunting.pool import Pool
+from conformance.running.hunting.publishing import Publisher
+from conformance.running.reporting import Reporter
+
+_PROGRESS_SECONDS = 15
+_EXPLORING = 0.85
+"""The part of the budget in which scenarios begin. The rest lets them end, and their findings be shrunk."""
+
+
+def declare(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    run_options.declare_target(add)
+    run_options.declare_setup(add)
+    run_options.declare_family(add)
+    add("--minutes", type=run_options.positive(float), default=10.0, metavar="M", help="the time budget (default: 10)")
+    add("--shard", type=run_options.shard, metavar="I/N", help="play only every Nth scenario, from the Ith")
+    known = "a folder of earlier findings, which are avoided and not reported again"
+    add("--known", type=Path, action="append", default=[], metavar="DIR", help=known)
+
+
+def run(arguments: Namespace, command: list[str]) -> int:
+    options = run_options.Options.parsed(arguments)
+    target = planning.target_of(options)
+    features = {family: target.features(family) for family in target.families if family in (options.family or [family])}
+    if not features:
+        raise UsageError(f"--family {options.family[0]}: {target.file.name} has only {', '.join(target.families)}")
+    known = [cause for folder in options.known for cause in case_files.read_known(folder)]
+    index, count = options.shard or (1, 1)
+    with session.reporting(planning.plan_trials(options, target, [], command)) as reporter:
+        search = Search(islice(recipes(options.seed, features), index - 1, None, count), known, reporter.plan.jobs)
+        publisher, began = Publisher(reporter, search), time.monotonic()
+        print(f"Hunting in {target.file.name} for {arguments.minutes:g} minutes, with seed {options.seed}", flush=True)
+        try:
+            with closing(Pool(reporter.plan)) as pool:
+                _hunt(search, pool, publisher, reporter, arguments.minutes * 60)
+        finally:
+            search.conclude()
+            publisher.publish(final=True)
+            publisher.write_coverage(time.monotonic() - began)
+            _show(search, reporter, time.monotonic() - began)
+    return 1 if search.findings else 3 if search.troubles or not search.coverage.placements else 0
+
+
+def _hunt(search: Search, pool: Pool, publisher: Publisher, reporter: Reporter, seconds: float) -> None:
+    began = shown = time.monotonic()
+    while (spent := time.monotonic() - began) < seconds:
+        while pool.busy < reporter.plan.jobs and (job := search.next_job(explore=spent < _EXPLORING * seconds)):
+            pool.start(job)
+        if not pool.busy:
+            return
+        for job, outcome in pool.outcomes(min(1.0, seconds - spent)):
+            reporter.kubernetes = outcome.kubernetes or reporter.kubernetes
+            for futile in search.finished(job, outcome):
+                pool.drop(futile)
+        if not search.coverage.placements and search.coverage.scenarios[Verdict.ERROR] > reporter.plan.jobs:
+            raise HarnessError("no scenario could be played; the first errors are above")
+        for finding in publisher.publish(final=False):
+            print(f"Found {finding.outcome.result.title}: {case_files.requirement(finding)}", flush=True)
+        if time.monotonic() - shown > _PROGRESS_SECONDS:
+            shown = time.monotonic()
+            print(f"{spent:4.0f} s  {_progress(search)}", flush=True)
+
+
+def _progress(search: Search) -> str:
+    coverage, shrinking = search.coverage, len(search.unshrunk)
+    return (
+        f"scenarios: {coverage.scenarios.total()}, judged placements: {coverage.placements}, "
+        f"findings: {len(search.findings) - shrinking}, being shrunk: {shrinking}, "
+        f"errors: {coverage.scenarios[Verdict.ERROR]}"
+    )
+
+
+def _show(search: Search, reporter: Reporter, seconds: float) -> None:
+    out, coverage = terminal.console(), search.coverage
+    for result in reporter.results.values():
+        out.print()
+        out.print(terminal.explanation(result))
+    out.print()
+    for finding in search.findings:
+        again = (
+            f"; {finding.cause.repeats} more scenarios ran into it" if finding.cause and finding.cause.repeats else ""
+        )
+        out.print(f"{finding.outcome.result.title}: {finding.outcome.kind}; {case_files.reliability(finding)}{again}")
+    for cause in search.known:
+        out.print(f"known: {cause.name}: {cause.repeats} scenarios ran into it")
+    for title, counts in (
+        ("Hardware", coverage.hardware),
+        ("Dimensions", coverage.dimensions),
+        ("Played", coverage.traits),
+    ):
+        out.print(f"{title}: {', '.join(f'{name} {times}' for name, times in sorted(counts.items())) or 'none'}")
+    out.print(f"In {seconds:.0f} s: {_progress(search)}\nReports: {reporter.plan.out}")

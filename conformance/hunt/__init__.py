@@ -1,0 +1,1 @@
+"""Scenarios as data: generate, play, shrink, and print as a case."""

@@ -1,0 +1,81 @@
+"""A finding as a case file, which `run --cases` repeats and `hunt --known` reads."""
+
+import runpy
+from collections.abc import Iterator
+from pathlib import Path
+from textwrap import fill
+
+from conformance.hunt.dimensions import traits_of
+from conformance.hunt.printing import source
+from conformance.hunt.search import Cause, Finding
+from conformance.hunt.steps import Step
+from conformance.model.errors import UsageError
+from conformance.model.hardware import FAMILIES
+from conformance.model.verdict import Breach
+
+FORMAT = 1
+_SHARES = ("Container", "Mig", "NeuronCores", "NeuronDevices", "Vgpu")
+
+
+def file_name(case_id: str) -> str:
+    return f"test_{case_id.replace('-', '_')}.py"
+
+
+def requirement(finding: Finding) -> str:
+    traits = sorted(traits_of(finding.outcome.steps))
+    return f"No `{finding.outcome.kind}` violation comes of: {', '.join(traits) or 'ordinary pods'}."
+
+
+def reliability(finding: Finding) -> str:
+    if not finding.replays:
+        return "time ran out before it was replayed" + (
+            "" if finding.replays_begun else ", and it may not be shrunk yet"
+        )
+    return f"{sum(finding.replays)} of {len(finding.replays)} replays failed"
+
+
+def render(finding: Finding) -> str:
+    """No text of the target's goes in: this file is going to be run."""
+    outcome, case_id = finding.outcome, finding.outcome.result.case
+    steps = "".join(f"    {source(step)},\n" for step in outcome.steps)
+    names = [*sorted(["Lab", *(name for name in _SHARES if f"{name}(" in steps)]), "case", "play", "steps"]
+    features = f", feature={source(outcome.features)}" if outcome.features else ""
+    where = "in the refill probe that follows these steps" if outcome.probed else "at the last of these steps"
+    about = fill(f"Found by `conformance hunt`. The violation came {where}; {reliability(finding)}.", 114)
+    return f'''\
+"""{about}"""
+
+from conformance import {", ".join(names)}
+
+FINDING = {{"format": {FORMAT}, "family": "{finding.recipe.family}", "kind": "{outcome.kind}"}}
+STEPS = [
+{steps}]
+
+
+@case("{case_id}", on="{finding.recipe.hardware}"{features})
+def {file_name(case_id).removesuffix(".py")}(lab: Lab) -> None:
+    """{requirement(finding)}"""
+    play(lab, *STEPS)
+'''
+
+
+def read_known(folder: Path) -> Iterator[Cause]:
+    """`folder` holds findings, or is that of a hunt."""
+    if not folder.is_dir():
+        raise UsageError(f"--known {folder}: there is no such folder")
+    for file in sorted([*folder.glob("test_*.py"), *folder.glob("findings/test_*.py")]):
+        try:
+            names = runpy.run_path(str(file))
+        except Exception as error:
+            raise UsageError(f"{file}: cannot load it: {type(error).__name__}: {error}") from error
+        about, steps = names.get("FINDING"), names.get("STEPS")
+        if not isinstance(about, dict):
+            raise UsageError(
+                f"{file}: FINDING: is missing, so this is no finding of a hunt; keep other cases elsewhere"
+            )
+        for key, valid in (("format", [FORMAT]), ("family", FAMILIES), ("kind", list(Breach))):
+            if about.get(key) not in valid:
+                raise UsageError(f"{file}: FINDING.{key}: {about.get(key)!r} is none of {', '.join(map(str, valid))}")
+        if not isinstance(steps, list | tuple) or not all(isinstance(step, Step) for step in steps):
+            raise UsageError(f"{file}: STEPS: expected a list of steps")
+        yield Cause(file.name, about["family"], Breach(about["kind"]), traits_of(steps))

@@ -1,0 +1,22 @@
+"""The ways in which scenarios differ. A new feature of the lab arrives with its dimension."""
+
+from collections.abc import Iterable
+
+from conformance.hunt.dimensions.age import Idling, Repetition
+from conformance.hunt.dimensions.base import Dimension
+from conformance.hunt.dimensions.endings import Endings
+from conformance.hunt.dimensions.faults import Faults, Writes
+from conformance.hunt.dimensions.names import Names
+from conformance.hunt.dimensions.nodes import Arrivals, Nodes
+from conformance.hunt.dimensions.quantities import Quantities
+from conformance.hunt.dimensions.quotas import Quotas
+from conformance.hunt.dimensions.shapes import Shapes
+from conformance.hunt.steps import Step
+
+_ALL = (Nodes, Quotas, Idling, Faults, Writes, Repetition, Endings, Arrivals, Shapes, Quantities, Names)
+DIMENSIONS: dict[str, Dimension] = {dimension.name: dimension() for dimension in _ALL}
+"""In the order in which they shrink a step: what happens to a pod, then its shape, then its values."""
+
+
+def traits_of(steps: Iterable[Step]) -> frozenset[str]:
+    return frozenset(trait for step in steps for each in DIMENSIONS.values() for trait in each.traits(step))

@@ -1,0 +1,54 @@
+"""Time past the target's timers, and the same step or fault many times over."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from conformance.hunt.dimensions.base import Dimension, Draw
+from conformance.hunt.dimensions.endings import WAYS
+from conformance.hunt.dimensions.faults import any_fault
+from conformance.hunt.steps import AddNodes, End, Fault, Heal, Idle, Step
+
+
+class Idling(Dimension):
+    name = "idling"
+
+    def opening(self, draw: Draw) -> Iterator[Step]:
+        """One wait can take minutes, so it comes early and several states share it, each on a node of its own."""
+        states = [Fault("plugin-down", lasts=True), Fault("device-failed", lasts=True), Fault("cordon", lasts=True)]
+        faults = [fault for fault in states if draw.scene.allows(fault) and draw.happens(0.8)][:2]
+        if missing := max(0, len(faults) - len(draw.scene.nodes)):
+            yield AddNodes(missing)
+        slow = replace(draw.pod(), lingers=True)
+        if draw.happens(0.5):
+            yield from (slow, End(slow.name, namespace=slow.namespace))
+        yield from (replace(fault, node=node) for node, fault in enumerate(faults))
+        for _ in range(40):
+            if not draw.scene.has_room(draw.scene.unit()):
+                break
+            yield draw.plain(draw.scene.unit())
+        yield replace(draw.plain(draw.scene.unit()), waits=True)
+        yield Idle()
+        yield from (Heal() for _ in faults)
+        yield End(slow.name, "finish", namespace=slow.namespace)
+        yield from draw.at_the_edge()
+
+    def traits(self, step: Step) -> Iterator[str]:
+        if isinstance(step, Idle):
+            yield "idle time"
+
+
+class Repetition(Dimension):
+    name = "repetition"
+
+    def offer(self, draw: Draw) -> Iterator[Step]:
+        pod, how = draw.pod(), draw.chance.choice(WAYS)
+        if draw.happens(0.3):
+            yield pod
+            yield from [any_fault(draw, ("target-down", "cut-off", "plugin-down", "cordon", "device-failed"))] * 3
+        else:
+            pod = replace(pod, fault=draw.chance.choice((None, None, "bind-refused", "bind-reply-lost")))
+            same_name = draw.happens(0.3)
+            for _ in range(draw.chance.choice((4, 12))):
+                pod = pod if same_name else replace(pod, name=draw.name())
+                yield from (pod, End(pod.name, how, namespace=pod.namespace))
+        yield from draw.at_the_edge()

@@ -1,0 +1,80 @@
+"""What a dimension is, and what it draws from."""
+
+import random
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import ClassVar
+
+from conformance.hunt.scene import Scene
+from conformance.hunt.steps import Step, Submit
+from conformance.model.hardware import Family
+from conformance.model.share import Container, Share
+
+
+class Draw:
+    """The chance, the names and the scene of one scenario."""
+
+    def __init__(self, scene: Scene, chance: random.Random, dimensions: Sequence["Dimension"] = ()) -> None:
+        self.scene, self.chance, self._dimensions = scene, chance, dimensions
+        self._numbers = count(1)
+
+    def happens(self, probability: float) -> bool:
+        return self.chance.random() < probability
+
+    def name(self, stem: str = "pod") -> str:
+        return f"{stem}-{next(self._numbers)}"
+
+    def share(self) -> Share:
+        return self.chance.choice(self.scene.ordinary())
+
+    def plain(self, *parts: Share | Container) -> Submit:
+        return Submit(self.name(), parts or (self.share(),))
+
+    def pod(self, *parts: Share | Container) -> Submit:
+        """A pod, changed by some of the scenario's dimensions. A change that the target has no words for is dropped."""
+        submit = self.plain(*parts)
+        for dimension in self._dimensions:
+            if self.happens(0.6) and self.scene.allows(varied := dimension.vary(submit, self)):
+                submit = varied
+        return submit
+
+    def at_the_edge(self) -> Iterator[Submit]:
+        """One unit more than is left, and then all that is left. A leak or a free ride fails one of the two."""
+        most, over = self.chance.choice(self.scene.edges())
+        yield self.plain(over)
+        if most:
+            yield self.plain(most)
+
+    def fill(self) -> Iterator[Submit]:
+        for _ in range(40):
+            fitting = [most for most, _ in self.scene.edges() if most]
+            if not fitting:
+                return
+            yield self.plain(fitting[0])
+
+
+class Dimension:
+    """One way in which scenarios differ. It offers steps or changes pods, and knows how to undo either."""
+
+    name: ClassVar[str]
+
+    def applies(self, family: Family, features: Sequence[str]) -> bool:
+        return True
+
+    def opening(self, draw: Draw) -> Iterator[Step]:
+        return iter(())
+
+    def offer(self, draw: Draw) -> Iterator[Step]:
+        """A few steps. Each is played before the next is drawn."""
+        yield draw.pod()
+
+    def vary(self, submit: Submit, draw: Draw) -> Submit:
+        return submit
+
+    def traits(self, step: Step) -> Iterator[str]:
+        """What is special about a step. Findings are told apart by these, and coverage is counted in them."""
+        return iter(())
+
+    def simpler(self, step: Step) -> Iterator[Step]:
+        """Steps with less that is special, the simplest first."""
+        return iter(())

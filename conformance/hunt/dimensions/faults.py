@@ -1,0 +1,86 @@
+"""Faults of the target, of its writes and of the nodes: alone, and two or more together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import get_args
+
+from conformance.hunt.dimensions.base import Dimension, Draw
+from conformance.hunt.dimensions.endings import WAYS
+from conformance.hunt.steps import Change, End, Fault, Heal, NodeFault, Step, Submit, TargetFault, WriteFault
+
+_AT_A_POD = ("bind-refused", "bind-reply-lost", "bind-held", "allocate-fails", *get_args(WriteFault))
+_KINDS = (*get_args(TargetFault), "target-down", "cut-off", *get_args(NodeFault), *get_args(Change))
+
+
+def any_fault(draw: Draw, kinds: tuple[TargetFault | NodeFault | Change, ...] = _KINDS) -> Fault:
+    faults = [
+        Fault(kind, node=draw.chance.randrange(len(draw.scene.nodes)) if kind not in get_args(TargetFault) else 0)
+        for kind in kinds
+    ]
+    fault = draw.chance.choice([each for each in faults if draw.scene.allows(each)] or faults)
+    return replace(fault, device=draw.chance.randrange(8)) if fault.kind == "device-failed" else fault
+
+
+def meanwhile(draw: Draw) -> Iterator[Step]:
+    """What happens while a fault lasts."""
+    for _ in range(draw.chance.randint(1, 3)):
+        live = draw.scene.live
+        if live and draw.happens(0.5):
+            pod = draw.chance.choice(live)
+            yield End(pod.name, draw.chance.choice(WAYS), namespace=pod.namespace)
+        elif draw.happens(0.25):
+            yield any_fault(draw)
+        else:
+            yield replace(draw.pod(), waits=draw.happens(0.5))
+
+
+class Faults(Dimension):
+    name = "faults"
+
+    def offer(self, draw: Draw) -> Iterator[Step]:
+        yield draw.pod()
+        faults = [any_fault(draw) for _ in range(draw.chance.choice((1, 1, 2)))]
+        for fault in faults:
+            if fault.kind in (*get_args(NodeFault), "target-down", "cut-off") and draw.happens(0.6):
+                yield replace(fault, lasts=True)
+                yield from meanwhile(draw)
+            else:
+                yield fault
+        yield from (Heal() for _ in faults)
+        yield from draw.at_the_edge()
+
+    def traits(self, step: Step) -> Iterator[str]:
+        if isinstance(step, Fault):
+            yield step.kind
+
+    def simpler(self, step: Step) -> Iterator[Step]:
+        if isinstance(step, Fault):
+            if step.kind == "uninstalled":
+                yield replace(step, kind="target-down")
+            yield from (replace(step, lasts=False), replace(step, node=0, device=0))
+
+
+class Writes(Dimension):
+    name = "writes"
+
+    def offer(self, draw: Draw) -> Iterator[Step]:
+        pod, write = draw.pod(), draw.chance.randint(1, 4)
+        if draw.happens(0.3):
+            yield pod
+            fault = draw.chance.choice(get_args(WriteFault))
+            yield End(pod.name, draw.chance.choice(WAYS), namespace=pod.namespace, fault=fault, write=min(write, 2))
+        else:
+            fault = draw.chance.choice(_AT_A_POD)
+            yield replace(pod, fault=fault, write=write if fault in get_args(WriteFault) else 1)
+        if fault in ("bind-held", "write-held"):
+            yield from meanwhile(draw)
+            yield Heal()
+        yield from draw.at_the_edge()
+
+    def traits(self, step: Step) -> Iterator[str]:
+        if isinstance(step, Submit | End) and step.fault:
+            yield step.fault
+
+    def simpler(self, step: Step) -> Iterator[Step]:
+        if isinstance(step, Submit | End):
+            yield replace(step, fault=None, write=1)

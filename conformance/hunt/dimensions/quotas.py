@@ -1,0 +1,64 @@
+"""Quotas of zero, exact ones and changed ones, over several containers, cards, nodes and namespaces."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from conformance.hunt.dimensions.base import Dimension, Draw
+from conformance.hunt.scene import Scene
+from conformance.hunt.steps import Quota, Step, Submit
+from conformance.model.hardware import Family
+from conformance.model.share import Container, Share, Vgpu
+
+_NAMESPACES = ("team-a", "team-b")
+SPLITS = ("one", "containers", "cards", "sidecar", "init")
+
+
+def left(scene: Scene, namespace: str) -> int:
+    quota = scene.state.quota(namespace) or 0
+    return max(0, quota - scene.state.quota_used(namespace, scene.hardware, at_most=False))
+
+
+def split(memory: int, how: str) -> tuple[Share | Container, ...]:
+    """A pod that is charged that much, or one MiB more where it must be even."""
+    half = max(1, memory // 2)
+    rest = Vgpu(max(1, memory - half))
+    return {
+        "one": (Vgpu(memory),),
+        "containers": (Vgpu(half), rest),
+        "cards": (replace(rest, count=2),),
+        "sidecar": (Container(Vgpu(half), role="sidecar"), rest),
+        "init": (Container(Vgpu(memory), role="init"), Vgpu(memory)),
+    }[how]
+
+
+class Quotas(Dimension):
+    name = "quotas"
+
+    def applies(self, family: Family, features: Sequence[str]) -> bool:
+        return "quota" in features
+
+    def opening(self, draw: Draw) -> Iterator[Step]:
+        yield Quota(draw.scene.hardware.memory * draw.chance.choice((3, 5, 12)) // 10, _NAMESPACES[0])
+
+    def offer(self, draw: Draw) -> Iterator[Step]:
+        scene, namespace = draw.scene, _NAMESPACES[0]
+        # A target gets its whole period to hear of each change, so there are few.
+        if draw.happens(0.25):
+            namespace = draw.chance.choice(_NAMESPACES)
+            used = scene.state.quota_used(namespace, scene.hardware, at_most=False)
+            yield Quota(draw.chance.choice((0, 0, used, used // 2, used + 3000, None)), namespace)
+        for extra in (1, 1, 0):
+            if memory := left(scene, namespace) + extra:
+                parts = split(memory if extra or draw.happens(0.5) else max(1, memory // 2), draw.chance.choice(SPLITS))
+                yield replace(draw.plain(*parts), namespace=namespace)
+
+    def vary(self, submit: Submit, draw: Draw) -> Submit:
+        return replace(submit, namespace=draw.chance.choice(_NAMESPACES))
+
+    def traits(self, step: Step) -> Iterator[str]:
+        if isinstance(step, Quota):
+            yield "quota lifted" if step.memory is None else "quota" if step.memory else "quota of zero"
+
+    def simpler(self, step: Step) -> Iterator[Step]:
+        if isinstance(step, Quota) and step.memory == 0:
+            yield replace(step, memory=1)

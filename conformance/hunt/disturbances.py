@@ -1,0 +1,148 @@
+"""The faults of a scenario: which may begin, which are in force, and what can fairly be expected meanwhile."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from typing import get_args
+
+from conformance.audit.state import PodState
+from conformance.harness.waiter import Waiter
+from conformance.harness.workloads import Workloads
+from conformance.hunt.steps import Fault, NodeFault, TargetFault
+from conformance.lab.lab import Lab
+from conformance.lab.nodes import Node
+
+_HELD_WRITE = "held-write"
+_MOST_DEVICES = 8
+
+
+@dataclass(frozen=True)
+class _InForce:
+    kind: str
+    node: str
+    undo: ExitStack
+
+
+class Disturbances:
+    def __init__(self, lab: Lab, workloads: Workloads, waiter: Waiter) -> None:
+        self.lasting: list[_InForce] = []
+        self.unheard = False
+        """A node has changed while the target could not hear of it. No pod may come until it has had time to."""
+        self._lab, self._workloads, self._waiter, self._state = lab, workloads, waiter, waiter.recorder.state
+        self._has_standby = False
+
+    @property
+    def holding(self) -> bool:
+        return self._any(_HELD_WRITE)
+
+    @property
+    def calm(self) -> bool:
+        """Whether the target is free to work."""
+        return not self._any(_HELD_WRITE, *get_args(TargetFault))
+
+    @property
+    def nodes_off(self) -> set[str]:
+        return {fault.node for fault in self.lasting if fault.kind == "power-cut"}
+
+    def hold(self, write: ExitStack) -> None:
+        self.lasting.append(_InForce(_HELD_WRITE, "", write))
+
+    def begin(self, step: Fault) -> None:
+        nodes = self._lab.nodes
+        node = nodes[step.node % len(nodes)]
+        if step.kind in get_args(TargetFault):
+            fault, name = self._of_target(step), ""
+        elif self.holding or self._any("uninstalled") or any(each.node == node.name for each in self.lasting):
+            return None
+        elif step.kind in get_args(NodeFault):
+            fault, name = self._of_node(step, node), node.name
+        else:
+            return self._change(step, node)
+        if fault:
+            if name:
+                self._before_node_changes()
+            undo = ExitStack()
+            undo.enter_context(fault)
+            self.lasting.append(_InForce(step.kind, name, undo))
+            if not step.lasts:
+                self._undo(self.lasting[-1])
+        return None
+
+    def heal(self) -> None:
+        # A node must not change under a decision that is on its way.
+        held = [fault for fault in self.lasting if fault.kind == _HELD_WRITE]
+        for fault in (held or self.lasting)[:1]:
+            self._undo(fault)
+
+    def _any(self, *kinds: str) -> bool:
+        return any(fault.kind in kinds for fault in self.lasting)
+
+    def _holders(self, node: Node) -> list[PodState]:
+        with self._waiter.recorder.changed:
+            return [pod for pod in self._state.pods_on(node.name) if pod.holds]
+
+    def _of_target(self, step: Fault) -> AbstractContextManager[None] | None:
+        target = self._lab.target
+        if self._any(*get_args(TargetFault)) or self._has_standby:
+            return None
+        if step.kind == "uninstalled":
+            return None if self.lasting or step.lasts else target.uninstalled()
+        return target.down() if step.kind == "target-down" else target.cut_off()
+
+    def _of_node(self, step: Fault, node: Node) -> AbstractContextManager[None] | None:
+        if step.kind == "device-failed":
+            device = node.hardware.devices[step.device % len(node.hardware.devices)].id
+            busy = any(part.device == device for pod in self._holders(node) for part in pod.held(at_most=True))
+            # While a device fails under a pod, Kubernetes itself strands an idle one.
+            return None if busy and (step.lasts or self._waiting()) else node.device_failed(device)
+        if step.kind == "power-cut":
+            # Whether such a pod comes back depends on a race between the kubelet and the plugin.
+            for pod in self._holders(node):
+                if self._workloads.manifest(pod.uid)["spec"]["restartPolicy"] == "Always":
+                    return None
+            return node.powered_off()
+        return node.plugin_down() if step.kind == "plugin-down" else node.cordoned()
+
+    def _change(self, step: Fault, node: Node) -> None:
+        hardware, idle = node.hardware, not self._holders(node)
+        count, alone = len(hardware.devices), idle and len(self._lab.nodes) == 1 and hardware.family == "vgpu"
+        changes: dict[str, tuple[bool, Callable[[], None]]] = {
+            "kubelet-restart": (True, node.restart_kubelet),
+            "failover": (not (self.lasting or self._has_standby), self._fail_over),
+            "device-added": (count < _MOST_DEVICES and not hardware.groups, lambda: node.set_device_count(count + 1)),
+            "device-removed": (idle and count > 1 and not hardware.groups, lambda: node.set_device_count(count - 1)),
+            "memory-halved": (alone and hardware.memory > 4096, lambda: node.set_memory(hardware.memory // 2)),
+            "split-halved": (alone and hardware.split > 1, lambda: node.set_split(hardware.split // 2)),
+            "node-recreated": (self.calm, lambda: node.recreate(devices=count)),
+        }
+        possible, change = changes[step.kind]
+        if possible:
+            self._before_node_changes()
+            change()
+
+    def _fail_over(self) -> None:
+        self._has_standby = True
+        self._lab.target.start_standby()
+        self._lab.target.kill_leader()
+
+    def _waiting(self) -> list[PodState]:
+        with self._waiter.recorder.changed:
+            return [pod for pod in self._state.pods.values() if pod.waiting]
+
+    def _before_node_changes(self) -> None:
+        """A target that cannot hear of the change would place a waiting pod by what it knew, and be right to."""
+        if not self.calm:
+            self.unheard = True
+            for pod in self._waiting():
+                self._workloads.delete(pod.uid)
+
+    def _undo(self, fault: _InForce) -> None:
+        if fault.node:
+            self._before_node_changes()
+        lost = [pod for pod in self._state.pods_on(fault.node) if pod.holds and fault.kind == "power-cut"]
+        fault.undo.close()
+        self.lasting.remove(fault)
+        self._waiter.for_kubernetes(lambda: not any(pod.holds for pod in lost), "the kubelet to fail the lost pods")
+        if self.unheard and self.calm:
+            self._lab.await_notice()
+            self.unheard = False

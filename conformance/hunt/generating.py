@@ -1,0 +1,81 @@
+"""Makes up a scenario as it is played, so that its values can come from the room that is left."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count, cycle
+
+from conformance.hunt.dimensions import DIMENSIONS, traits_of
+from conformance.hunt.dimensions.base import Draw
+from conformance.hunt.scene import Scene
+from conformance.hunt.steps import Drain, End, Step
+from conformance.model.hardware import Family
+
+_HARDWARE: dict[Family, tuple[str, ...]] = {
+    "vgpu": ("t4", "2xt4", "2xt4", "4xt4"),
+    "neuron": ("inf2.8xlarge", "inf2.24xlarge", "inf2.24xlarge", "trn1.32xlarge"),
+    "mig": ("a30", "2xa30", "a100-40gb"),
+}
+_STEPS = 80
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """All that decides a scenario, but for the target's own choices."""
+
+    seed: int
+    number: int
+    family: Family
+    hardware: str
+    dimensions: tuple[str, ...]
+    """The first one leads."""
+    avoided: tuple[frozenset[str], ...] = ()
+    """The traits of known bugs. No step completes one of these sets."""
+
+
+def recipes(seed: int, features: Mapping[Family, Sequence[str]]) -> Iterator[Recipe]:
+    """Each dimension leads in turn on each family, with a few others: with all on, the commonest bug hides the rest."""
+    chance = random.Random(seed)
+    usable = {f: [name for name, each in DIMENSIONS.items() if each.applies(f, features[f])] for f in features}
+    leads = [(family, name) for family, names in usable.items() for name in names]
+    chance.shuffle(leads)
+    # It waits the longest, and its findings take the longest to shrink.
+    leads.sort(key=lambda lead: lead[1] != "idling")
+    for number, (family, lead) in zip(count(1), cycle(leads)):
+        others = [name for name in usable[family] if name not in (lead, "idling")]
+        chosen = (lead, *chance.sample(others, chance.choice((0, 1, 1, 2, 3))))
+        yield Recipe(
+            seed=seed, number=number, family=family, hardware=chance.choice(_HARDWARE[family]), dimensions=chosen
+        )
+
+
+def generate(recipe: Recipe, scene: Scene) -> Iterator[Step]:
+    traits = frozenset[str]()
+    for _, step in zip(range(_STEPS), _unguarded(recipe, scene), strict=False):
+        more = traits | traits_of([step])
+        if scene.allows(step) and not any(known and known <= more for known in recipe.avoided):
+            traits = more
+            yield step
+
+
+def _unguarded(recipe: Recipe, scene: Scene) -> Iterator[Step]:
+    chosen = [dimension for name, dimension in DIMENSIONS.items() if name in recipe.dimensions]
+    draw = Draw(scene, random.Random(f"{recipe.seed}/{recipe.number}"), chosen)
+    for dimension in chosen:
+        yield from dimension.opening(draw)
+    while True:
+        yield from _make_room(draw)
+        name = recipe.dimensions[0] if draw.happens(0.4) else draw.chance.choice(recipe.dimensions)
+        yield from DIMENSIONS[name].offer(draw)
+
+
+def _make_room(draw: Draw) -> Iterator[Step]:
+    """Pods end together, as each end waits a second for the kubelet. Some stay, so that the next ones have neighbours."""
+    scene = draw.scene
+    if scene.has_room(scene.unit()) and len(scene.live) < 12 and draw.happens(0.8):
+        return
+    if draw.happens(0.4):
+        yield Drain()
+    else:
+        leavers = [pod for pod in scene.live if draw.happens(0.7)]
+        yield from (End(pod.name, namespace=pod.namespace) for pod in leavers)

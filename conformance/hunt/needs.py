@@ -1,0 +1,38 @@
+"""The features that a target must claim for a step to be fair to it."""
+
+from conformance.hunt.steps import Fault, Quota, Step, Submit, containers_of, shares_of
+from conformance.model.share import Mig, Share, Vgpu
+
+_OF_FAULTS = {
+    "plugin-down": "node-plugin",
+    "kubelet-restart": "node-plugin",
+    "device-failed": "device-health",
+    "failover": "failover",
+    **dict.fromkeys(("device-added", "device-removed", "memory-halved"), "hot-plug"),
+}
+
+
+def needs(step: Step, unit: Share) -> set[str]:
+    match step:
+        case Submit():
+            roles, shares = [c.role for c in containers_of(step) if c.share], shares_of(step)
+            other_profile = isinstance(unit, Mig) and any(
+                isinstance(s, Mig) and s.profile != unit.profile for s in shares
+            )
+            needed = {
+                "multi-container": roles.count("main") > 1,
+                "init-containers": "init" in roles,
+                "sidecars": "sidecar" in roles,
+                "memory-percentage": any(isinstance(share, Vgpu) and share.percent is not None for share in shares),
+                "slices-on-demand": other_profile,
+                "allocate-call": step.fault == "allocate-fails",
+            }
+            return {feature for feature, wanted in needed.items() if wanted}
+        case Quota():
+            return {"quota"}
+        # Only a device plugin's death shows on the Node, where a scheduler can see it.
+        case Fault("plugin-down", lasts=True):
+            return {"node-plugin", "allocate-call"}
+        case Fault(kind) if kind in _OF_FAULTS:
+            return {_OF_FAULTS[kind]}
+    return set()

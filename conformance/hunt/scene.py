@@ -1,0 +1,85 @@
+"""A scenario in play, as whoever chooses its next step sees it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from conformance.audit.fit import on_device
+from conformance.audit.state import PodState, State
+from conformance.harness.manifests import named
+from conformance.hunt.needs import needs
+from conformance.hunt.steps import Step, Submit
+from conformance.model.hardware import Hardware
+from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Share, Vgpu
+
+
+@dataclass(frozen=True)
+class Scene:
+    state: State
+    """Only to be read while no event is being recorded."""
+    unit: Callable[[], Share]
+    can_submit: Callable[[tuple[Container, ...]], bool]
+    """Whether the dialect can express such a pod."""
+
+    @property
+    def nodes(self) -> list[Hardware]:
+        return [self.state.hardware[name] for name in sorted(self.state.hardware)]
+
+    @property
+    def hardware(self) -> Hardware:
+        return self.nodes[0]
+
+    @property
+    def live(self) -> list[PodState]:
+        return [pod for pod in self.state.pods.values() if pod.ended_at is None and not (pod.ending or pod.forced)]
+
+    def allows(self, step: Step) -> bool:
+        """Whether the target claims what the step needs, and its dialect can say it."""
+        claimed = self.state.trial.features if self.state.trial else ()
+        expressible = not isinstance(step, Submit) or self.can_submit(named(step.parts))
+        return expressible and needs(step, self.unit()) <= set(claimed)
+
+    def can_ask(self, share: Share) -> bool:
+        return self.allows(Submit("sample", (share,)))
+
+    def has_room(self, *parts: Share | Container, namespace: str = "") -> bool:
+        return bool(self.state.room_for(named(parts), must=True, namespace=namespace))
+
+    def ordinary(self) -> list[Share]:
+        """Everyday shares of this hardware that the target can be asked for, `unit` first."""
+        hardware, shares = self.hardware, list[Share]()
+        if hardware.family == "vgpu":
+            shares += [Vgpu(hardware.memory * tenths // 10) for tenths in (1, 3, 6)]
+        elif hardware.family == "neuron":
+            shares += [NeuronCores(1), NeuronCores(2)]
+        else:
+            shares += [Mig(profile.name) for profile in hardware.profiles if not profile.media]
+        return list(dict.fromkeys([self.unit(), *filter(self.can_ask, shares)]))
+
+    def edges(self) -> list[tuple[Share | None, Share]]:
+        """For each measure of a device: the most that must still fit, if anything does, and one unit more."""
+        pairs = [
+            (most if most and self.can_ask(most) and self.has_room(most) else None, over)
+            for most, over in self._edges()
+            if self.can_ask(over)
+        ]
+        return pairs or [(self.unit() if self.has_room(self.unit()) else None, self.unit())]
+
+    def _edges(self) -> Iterator[tuple[Share | None, Share]]:
+        if self.hardware.family == "vgpu":
+            cards = [
+                (hardware, on_device(self.state.held_on(node, at_most=False), card.id))
+                for node, hardware in self.state.hardware.items()
+                for card in hardware.devices
+            ]
+            memory = max(0, *(each.memory - sum(p.memory or each.memory for p in parts) for each, parts in cards))
+            yield Vgpu(memory) if memory else None, Vgpu(memory + 1)
+            if (compute := max(0, *(100 - sum(part.compute for part in parts) for _, parts in cards))) < 100:
+                yield Vgpu(1, compute=compute) if compute else None, Vgpu(1, compute=compute + 1)
+            return
+        singles: list[Share] = (
+            [NeuronDevices(1), NeuronCores(1)] if self.hardware.family == "neuron" else self.ordinary()
+        )
+        for single in singles:
+            fitting = list(takewhile(self.has_room, (replace(single, count=count) for count in range(1, 5))))
+            yield fitting[-1] if fitting else None, replace(single, count=len(fitting) + 1)

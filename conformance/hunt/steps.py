@@ -1,0 +1,99 @@
+"""The steps of a scenario. `play` skips one that makes no sense where it stands, so any part of a scenario is one too."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from conformance.model.share import Container, Share
+
+WriteFault = Literal["write-refused", "write-reply-lost", "write-kills", "write-held"]
+PodFault = Literal["bind-refused", "bind-reply-lost", "bind-held", "allocate-fails", "kubelet-rejects"] | WriteFault
+Ending = Literal["delete", "finish", "fail", "force", "evict", "crash", "namespace"]
+TargetFault = Literal["target-down", "cut-off", "uninstalled"]
+NodeFault = Literal["plugin-down", "cordon", "device-failed", "power-cut"]
+Change = Literal[
+    "kubelet-restart", "failover", "device-added", "device-removed", "memory-halved", "split-halved", "node-recreated"
+]
+
+
+@dataclass(frozen=True)
+class AddNodes:
+    """Further nodes of the first one's kind."""
+
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class Submit:
+    """A pod that runs if it must fit, and is refused if it cannot. In between, any answer will do."""
+
+    name: str
+    parts: tuple[Share | Container, ...]
+    _: KW_ONLY
+    namespace: str = ""
+    waits: bool = False
+    """If it is refused it stays, and has to run once there is room. Any other is deleted."""
+    burst: bool = False
+    """The next step comes before the answer."""
+    lingers: bool = False
+    restarts: bool = False
+    fault: PodFault | None = None
+    """What befalls it. One that holds a write lasts until `Heal`."""
+    write: int = 1
+    """Which of the target's next writes a `write-` fault hits."""
+
+
+@dataclass(frozen=True)
+class End:
+    """Ends a pod, at whatever stage it is. Only a step that needs its share waits for the end."""
+
+    name: str
+    how: Ending = "delete"
+    _: KW_ONLY
+    namespace: str = ""
+    fault: WriteFault | None = None
+    write: int = 1
+
+
+@dataclass(frozen=True)
+class Drain:
+    """Deletes every pod."""
+
+
+@dataclass(frozen=True)
+class Quota:
+    """The MiB of vGPU memory that a namespace may hold. None lifts the limit."""
+
+    memory: int | None
+    namespace: str = ""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A fault is undone at once, unless it `lasts`. A change stays."""
+
+    kind: TargetFault | NodeFault | Change
+    _: KW_ONLY
+    node: int = 0
+    device: int = 0
+    lasts: bool = False
+
+
+@dataclass(frozen=True)
+class Heal:
+    """Undoes the oldest fault that lasts."""
+
+
+@dataclass(frozen=True)
+class Idle:
+    """Lets twice the target's longest timer pass."""
+
+
+Step = AddNodes | Submit | End | Drain | Quota | Fault | Heal | Idle
+
+
+def containers_of(submit: Submit) -> tuple[Container, ...]:
+    return tuple(part if isinstance(part, Container) else Container(part) for part in submit.parts)
+
+
+def shares_of(submit: Submit) -> list[Share]:
+    return [container.share for container in containers_of(submit) if container.share]
