@@ -14,6 +14,7 @@ import griffe
 
 import conformance
 from conformance import cli
+from conformance.audit.rules import RULES
 from conformance.dialects import api
 from conformance.targets.spec import json_schema, placeholders
 
@@ -38,6 +39,7 @@ def pages() -> dict[str, str]:
     assert isinstance(package, griffe.Module)
     return {
         "cases.md": cases_page.page(),
+        "reference/audit.md": _page("The audit's rules", _audit()),
         "reference/commands.md": _page("Commands", _commands()),
         "reference/target-file.md": _page("The target file", _target_file()),
         "reference/case-api.md": _page("The API of cases", _case_api(package)),
@@ -55,6 +57,12 @@ def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     cells = [[" ".join(cell.split()).replace("|", r"\|") for cell in row] for row in rows]
     lines = [f"| {' | '.join(row)} |" for row in cells]
     return "\n".join([f"| {' | '.join(heads)} |", "|" + "---|" * len(heads), *lines]) if lines else ""
+
+
+def _audit() -> Iterator[str]:
+    yield "Each rule is checked over a trial's whole history, in reports of its first catalogue and of later ones."
+    rows = [(f"`{rule.name}`", rule.summary, str(rule.since)) for rule in RULES]
+    yield _table(("rule", "what must hold", "first catalogue"), rows)
 
 
 def _commands() -> Iterator[str]:

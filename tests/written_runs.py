@@ -1,7 +1,7 @@
 """The command line with written-out histories in place of a cluster. All else is real: plan, audit and reports."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from stories import Story
@@ -9,7 +9,6 @@ from stories import Story
 from conformance.audit.fit import placements
 from conformance.audit.judge import judge
 from conformance.catalogue import finding
-from conformance.catalogue.manifest import CATALOGUE
 from conformance.cli import main
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
@@ -18,8 +17,8 @@ from conformance.model.share import Mig, NeuronDevices, Vgpu
 from conformance.model.verdict import Judgement, Verdict
 from conformance.running import backends, session
 from conformance.running.redaction import Redactor
-from conformance.running.reporting import components_of
 from conformance.running.results import result_of
+from conformance.running.worker import trial_began
 
 CASE = "completed-pod-release/succeeded"
 ONE = ("--case", CASE, "--family", "vgpu")
@@ -116,20 +115,7 @@ class Suite:
 
 
 def _beginning(reporter, trial, case):
-    plan, target = reporter.plan, reporter.plan.target
-    return h.TrialBegan(
-        catalogue=CATALOGUE,
-        case=case.name,
-        revision=case.revision,
-        family=trial.family,
-        target=target.file.name,
-        version=target.version,
-        kubernetes=reporter.kubernetes,
-        features=tuple(target.features(trial.family)),
-        components=tuple(components_of(target, trial.family).items()),
-        scheduler="theirs",
-        deadlines=plan.deadlines,
-    )
+    return replace(trial_began(reporter.plan, trial, case, reporter.kubernetes), scheduler="theirs")
 
 
 def report_in(folder):

@@ -23,17 +23,18 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--cross", action="store_true", help="run every chosen case on every chosen mutant")
 
 
-def run(options: Namespace, command: list[str]) -> int:
+def run(arguments: Namespace, command: list[str]) -> int:
+    options = run_options.Options.parsed(arguments)
     target = planning.target_of(options)
     if "mutant" not in target.file.settings:
         raise UsageError(f"--target {options.target}: it has no setting `mutant`; only the reference has mutants")
     mutants = {mutant["name"]: mutant for mutant in choices(target, "mutant")}
-    for name in set(options.mutant) - mutants.keys():
+    for name in set(arguments.mutant) - mutants.keys():
         raise UsageError(f"--mutant {name}: there is no such mutant; {suggestion(name, mutants)}")
-    names, chosen = options.mutant or list(mutants), planning.selected(options, target)
+    names, chosen = arguments.mutant or list(mutants), planning.selected(options, target)
     owed = {trial: kinds for name in names for trial, kinds in _proofs(mutants[name]).items()}
     pairs = [trial.model_copy(update={"mutant": name}) for trial in chosen for name in names]
-    trials = [trial for trial in pairs if options.cross or trial in owed]
+    trials = [trial for trial in pairs if arguments.cross or trial in owed]
     if not trials:
         raise UsageError("nothing to run: no chosen mutant has to fail a chosen case")
     with session.reporting(planning.plan_trials(options, target, trials, command)) as reporter:

@@ -41,8 +41,6 @@ class InstaSlice(Dialect):
             raise CannotExpressError("InstaSlice takes pods of one container only")
         return ()
 
-    dress = mutate_pod
-
     def attach(self, node: NodeSide) -> None:
         """Does what the emulator's instructions ask of the user, in place of the agent's discovery of the cards."""
         if self.api.find(f"{_OBJECTS}/{node.name}") is None:

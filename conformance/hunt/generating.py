@@ -70,7 +70,7 @@ def _unguarded(recipe: Recipe, scene: Scene) -> Iterator[Step]:
 
 
 def _make_room(draw: Draw) -> Iterator[Step]:
-    """Pods end together, as each end waits a second for the kubelet. Some stay, so that the next ones have neighbours."""
+    """Pods end together, as each end waits a second for the kubelet. Some stay, as the next ones' neighbours."""
     scene = draw.scene
     if scene.has_room(scene.unit()) and len(scene.live) < 12 and draw.happens(0.8):
         return

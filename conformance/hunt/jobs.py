@@ -16,7 +16,7 @@ from conformance.model.verdict import Breach, Verdict
 from conformance.report.model import Result
 
 _SCENARIO_SECONDS = 45
-"""No step is drawn after this long, so that a finding is cheap to replay and a slow target still gets many scenarios."""
+"""No step is drawn after this long, so that a finding is cheap to replay and a slow target gets many scenarios."""
 _OF_PODS = (h.Expect.RUNS, h.Expect.PLACED, h.Expect.WAITS, h.Expect.REFUSED, h.Expect.ANSWERED)
 
 

@@ -210,7 +210,7 @@ class Player:
         return pod.uid in self._exiting or (pod.seen.terminating and not self._workloads.lingers(pod.uid))
 
     def _settle(self) -> None:
-        """Waits for the pods that are ending, and then expects the target's answers, if it is in a state to give any."""
+        """Waits for the pods that are ending, and then expects the target's answers, if it is free to give any."""
         state = self._state
         self._waiter.for_kubernetes(lambda: not any(map(self._leaving, state.pods.values())), "the pods to end")
         if not self._faults.calm:

@@ -11,7 +11,7 @@ def source(value: object) -> str:
         return f"({', '.join(map(source, value))}{',' if len(value) == 1 else ''})"
     if not is_dataclass(value):
         return f'"{value}"' if isinstance(value, str) else repr(value)
-    arguments = []
+    arguments: list[str] = []
     for position, field in enumerate(fields(value)):
         given = getattr(value, field.name)
         if field.default is MISSING or given != field.default:

@@ -1,4 +1,4 @@
-"""The steps of a scenario. `play` skips one that makes no sense where it stands, so any part of a scenario is one too."""
+"""The steps of a scenario. One that makes no sense where it stands is skipped, so any part of a scenario is one."""
 
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal

@@ -37,6 +37,11 @@ class TrialBegan(Event):
     """Those that the target claims on this family."""
     components: tuple[tuple[str, str], ...] = ()
     """Each part, and whether it is `real`, `emulated` or `inferred`."""
+    claimed_by: str = "vendor"
+    control: bool = False
+    artifacts: tuple[tuple[str, str], ...] = ()
+    """The hash of each program and the digest of each image, by setting."""
+    seed: int = 1
     scheduler: str = ""
     """The target's scheduler name. The refusal of any other is not the target's."""
     total_refusals: tuple[str, ...] = ()
@@ -303,7 +308,7 @@ class Step(Event):
 
 @dataclass(frozen=True)
 class Scripted(Event):
-    """A line of a case body that was made up at run time."""
+    """A step of a scenario, as Python."""
 
     line: str
 

@@ -44,7 +44,7 @@ def derive(
         violations=list(judgement.violations),
         caveats=list(dict.fromkeys(event.text for event in history if failed and isinstance(event, h.Caveat))),
         notes=[event.text for event in history if isinstance(event, h.Note)],
-        script=[event.line for event in history if failed and isinstance(event, h.Scripted)],
+        script=_script(history) if failed else [],
         requirement=case.requirement,
         revision=case.revision,
         level=case.level,
@@ -57,6 +57,16 @@ def derive(
         hardware=case.families[family],
         attempts=[attempt],
     )
+
+
+def as_case_body(steps: Sequence[str]) -> list[str]:
+    return ["play(", "    lab,", *(f"    {step}," for step in steps), ")"] if steps else []
+
+
+def _script(history: h.History) -> list[str]:
+    """Catalogue 1 recorded whole statements, and later ones record a scenario's steps."""
+    lines = [event.line for event in history if isinstance(event, h.Scripted)]
+    return as_case_body(lines) if any(isinstance(event, h.TrialBegan) for event in history) else lines
 
 
 def combined(results: Sequence[Result]) -> list[Result]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from conformance.catalogue.manifest import KnownSymptom
+from conformance.catalogue.manifest import KnownSymptom, numbered
 from conformance.files import bundled
 from conformance.model import history as h
 from conformance.model.verdict import Judgement, Verdict
@@ -32,6 +32,12 @@ def symptom_of(link: str, known: KnownSymptom | None, judgement: Judgement, hist
 
 
 def _staged_at(history: h.History) -> float:
+    began = next((event for event in history if isinstance(event, h.TrialBegan)), None)
     # Catalogue 1 did not record the moment, and counted every violation.
-    never = float("inf") if any(isinstance(event, h.TrialBegan) for event in history) else 0.0
-    return next((event.at for event in history if isinstance(event, h.Staged)), never)
+    if began is None:
+        return 0.0
+    marks = [event.at for event in history if isinstance(event, h.Staged)]
+    if not marks and began.case not in {entry.name for entry in numbered(began.catalogue).entries}:
+        # A user's case need not mark the moment. Then the target must at least have placed a pod.
+        marks = [event.at for event in history if isinstance(event, h.PodSeen) and event.node]
+    return min(marks, default=float("inf"))

@@ -32,6 +32,7 @@ PATH_OPTIONS = (
     "--known-failures",
     "--write-known-failures",
     "--failed",
+    "--known",
 )
 _SECRET_NAME = re.compile(
     r"token|passw(or)?d|secret$|credential|(^|[-_.]|api|access|private|secret)key$", re.IGNORECASE

@@ -1,5 +1,7 @@
 """Dynamic Resource Allocation: the scheduler allocates claims, and our kubelet plugin prepares what it chose."""
 
+import hashlib
+import json
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -64,22 +66,22 @@ class Dra(Dialect):
                 )
                 name = next(later, container).name
                 written["resources"]["claims"] = [{"name": name}]
+                spec = claim_spec(container.share, hardware)
                 templates[name] = {
                     "apiVersion": _VERSION,
                     "kind": "ResourceClaimTemplate",
                     "metadata": {
-                        "name": f"{pod['metadata']['name']}-{name}",
+                        # A template cannot be changed, and a pod's name may come again with another share.
+                        "name": f"share-{hashlib.sha256(json.dumps(spec).encode()).hexdigest()[:16]}",
                         "namespace": pod["metadata"]["namespace"],
                     },
-                    "spec": {"spec": claim_spec(container.share, hardware)},
+                    "spec": {"spec": spec},
                 }
         pod["spec"]["resourceClaims"] = [
             {"name": name, "resourceClaimTemplateName": template["metadata"]["name"]}
             for name, template in templates.items()
         ]
         return [_CLASS, *templates.values()]
-
-    dress = mutate_pod
 
     def attach(self, node: NodeSide) -> None:
         publish = partial(self._publish, node)

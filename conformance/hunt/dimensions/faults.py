@@ -6,10 +6,22 @@ from typing import get_args
 
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.dimensions.endings import WAYS
-from conformance.hunt.steps import Change, End, Fault, Heal, NodeFault, Step, Submit, TargetFault, WriteFault
+from conformance.hunt.steps import Change, End, Fault, Heal, NodeFault, PodFault, Step, Submit, TargetFault, WriteFault
 
-_AT_A_POD = ("bind-refused", "bind-reply-lost", "bind-held", "allocate-fails", *get_args(WriteFault))
-_KINDS = (*get_args(TargetFault), "target-down", "cut-off", *get_args(NodeFault), *get_args(Change))
+_AT_A_POD: tuple[PodFault, ...] = (
+    "bind-refused",
+    "bind-reply-lost",
+    "bind-held",
+    "allocate-fails",
+    *get_args(WriteFault),
+)
+_KINDS: tuple[TargetFault | NodeFault | Change, ...] = (
+    *get_args(TargetFault),
+    "target-down",
+    "cut-off",
+    *get_args(NodeFault),
+    *get_args(Change),
+)
 
 
 def any_fault(draw: Draw, kinds: tuple[TargetFault | NodeFault | Change, ...] = _KINDS) -> Fault:

@@ -1,7 +1,7 @@
 """A hunt's worker processes. pytest cannot have them, as it must know every test before the first one runs."""
 
-import shlex
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,11 +20,16 @@ class _Process:
         self.job: Job | None = None
         self.connection, theirs = Pipe()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
-        python = shlex.split(BACKENDS[plan.cluster].interpreter())
         with theirs:
             # In a group of its own: Ctrl-C is for the first process, which has the findings.
             self._process = subprocess.Popen(
-                [*python, "-m", f"{__package__}.worker", str(theirs.fileno())],
+                [
+                    *BACKENDS[plan.cluster].wrapper(),
+                    sys.executable,
+                    "-m",
+                    f"{__package__}.worker",
+                    str(theirs.fileno()),
+                ],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,

@@ -2,12 +2,14 @@
 
 import json
 import shlex
+from collections.abc import Mapping
 
 from conformance.files.output import Output
 from conformance.hunt import case_files
 from conformance.hunt.jobs import Outcome
 from conformance.hunt.printing import source
 from conformance.hunt.search import REPLAYS, Finding, Search
+from conformance.report.results import as_case_body
 from conformance.running.plan import Trial
 from conformance.running.reporting import Reporter
 
@@ -46,7 +48,7 @@ class Publisher:
         }
         self._add(outcome, changes)
 
-    def _add(self, outcome: Outcome, changes: dict[str, object]) -> None:
+    def _add(self, outcome: Outcome, changes: Mapping[str, object]) -> None:
         trial = _trial(outcome)
         for name, text in outcome.evidence.items():
             self._output.write(f"trials/{trial}/{name}", text)
@@ -59,4 +61,4 @@ def _trial(outcome: Outcome) -> Trial:
 
 
 def _script(outcome: Outcome) -> list[str]:
-    return ["play(", "    lab,", *(f"    {source(step)}," for step in outcome.steps), ")"]
+    return as_case_body([source(step) for step in outcome.steps])

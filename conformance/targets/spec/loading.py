@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from conformance.dialects.base import Dialect
+from conformance.dialects.api import Dialect
 from conformance.files import vendors
 from conformance.files.bundled import FIXTURES
 from conformance.files.documents import read_document

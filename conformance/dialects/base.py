@@ -1,3 +1,0 @@
-from conformance.dialects.api import Context, Dialect
-
-__all__ = ["Context", "Dialect"]

@@ -1,3 +1,0 @@
-from conformance.dialects.api import NodeSide
-
-__all__ = ["NodeSide"]
