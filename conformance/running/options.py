@@ -50,7 +50,7 @@ class Options:
     known: tuple[Path, ...] = ()
 
     @classmethod
-    def parsed(cls, arguments: "Parsed") -> "Options":
+    def parsed(cls, arguments: Namespace) -> "Options":
         """From argparse's result or pytest's, either of which may hold others' options too."""
         ours = {field.name for field in fields(cls)}
         given: dict[str, Any] = {name: value for name, value in vars(arguments).items() if name in ours}
@@ -99,9 +99,6 @@ class Options:
         given += [("--values", str(path)) for path in self.values]
         given += [("--cases", str(path)) for path in self.cases]
         return [word for pair in given for word in pair]
-
-
-Parsed = Namespace | Options
 
 
 def positive(kind: type[int] | type[float]) -> Callable[[str], float]:

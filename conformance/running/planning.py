@@ -17,7 +17,7 @@ from conformance.report.folder import read_run
 from conformance.report.model import Shard
 from conformance.running import inputs
 from conformance.running.backends import BACKENDS, check_fit
-from conformance.running.options import Options, Parsed
+from conformance.running.options import Options
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import variable
 from conformance.targets.needs import TargetNeeds
@@ -82,8 +82,7 @@ def _part(trials: list[Trial], options: Options) -> tuple[list[Trial], Shard | N
     return trials[index - 1 :: count], Shard(index=index, count=count, selection=selection[:12])
 
 
-def target_of(options: Parsed) -> Target:
-    options = Options.parsed(options)
+def target_of(options: Options) -> Target:
     return load_target(
         options.target,
         dict(options.set),
@@ -94,8 +93,7 @@ def target_of(options: Parsed) -> Target:
     )
 
 
-def selected(options: Parsed, target: Target) -> list[Trial]:
-    options = Options.parsed(options)
+def selected(options: Options, target: Target) -> list[Trial]:
     cases = finding.catalogue(finding.beyond_catalogue(options.cases))
     wanted = [case for name in options.case for case in finding.named(cases, name)] or cases
     families = [family for family in target.families if family in (options.family or [family])]
@@ -114,8 +112,7 @@ def selected(options: Parsed, target: Target) -> list[Trial]:
     return trials
 
 
-def plan_trials(options: Parsed, target: Target, trials: list[Trial], command: Sequence[str]) -> Plan:
-    options = Options.parsed(options)
+def plan_trials(options: Options, target: Target, trials: list[Trial], command: Sequence[str]) -> Plan:
     backend = BACKENDS[options.cluster]
     check_fit(target, options.cluster)
     read = inputs.read_by(options, target)
