@@ -5,6 +5,7 @@ import json
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from conformance.reference.allocator import Allocator
 from conformance.reference.extender import Extender
@@ -77,3 +78,26 @@ class AdmitsAnything(Extender):
             if self.allocator.choose(asks, hardware, {}) is None:
                 return [next(self.allocator.candidates(ask, hardware), []) for ask in asks]
         return super().place(pod, name, nodes, holders)
+
+
+@mutant("taints-full-node", "exact-fit vgpu=node-out-of-service")
+class TaintsFullNode(Extender):
+    """After the bind that fills a node it taints the node, and never takes the taint away."""
+
+    def commit(self, pod: Obj, node: str, notes: dict[str, str]) -> None:
+        super().commit(pod, node, notes)
+        current, neighbours = self.ledger.nodes()[node], self.ledger.on(node, self.ledger.holders())
+        least = replace(self.reader.asks(pod)[0], count=1, memory=1, compute=1)
+        if self.allocator.choose([least], self.ledger.hardware(current), self.ledger.loads(neighbours)) is None:
+            self.api.request("PATCH", f"/api/v1/nodes/{node}", {"spec": self.closed(current["spec"])})
+
+    def closed(self, spec: Obj) -> Obj:
+        return {"taints": [*spec.get("taints", ()), {"key": "reference.conformance/full", "effect": "NoSchedule"}]}
+
+
+@mutant("cordons-full-node", "exact-fit vgpu=node-out-of-service")
+class CordonsFullNode(TaintsFullNode):
+    """After the bind that fills a node it cordons the node, and never uncordons it."""
+
+    def closed(self, spec: Obj) -> Obj:
+        return {"unschedulable": True}

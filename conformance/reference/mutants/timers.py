@@ -3,12 +3,17 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 
 from conformance.model.hardware import Hardware
 from conformance.reference.kube import Obj, uid
 from conformance.reference.ledger import Ledger, NoRoomError
 from conformance.reference.mutants.registry import mutant
+
+
+def _age(timestamp: str) -> float:
+    return time.time() - datetime.fromisoformat(timestamp).timestamp()
 
 
 class Impatient(Ledger):
@@ -61,3 +66,12 @@ class ForgetsFailures(Impatient):
             for device in true.devices
         )
         return replace(true, devices=tuple(devices))
+
+
+@mutant("expires-bookings", "running-pod-holds vgpu=overcommit neuron,mig=rejected")
+class ExpiresBookings(Ledger):
+    """It keeps a booking for 10 seconds after the bind, and nothing ever confirms it."""
+
+    def holds(self, pod: Obj) -> bool:
+        binds = [each for each in pod["status"].get("conditions", ()) if each["type"] == "PodScheduled"]
+        return super().holds(pod) and all(_age(bind["lastTransitionTime"]) < 10 for bind in binds)
