@@ -124,3 +124,11 @@ class ChargesQuotaForEachTry(Ledger):
     def quota_used(self, namespace: str, holders: Sequence[Obj]) -> int:
         # A pod that is bound at once is placed twice: by the filter call and by the bind call.
         return max(sum(self.tries[::2][: len(self.tries) // 2]), super().quota_used(namespace, holders))
+
+
+@mutant("checks-quota-only-when-idle")
+class ChecksQuotaOnlyWhenIdle(Ledger):
+    """It charges a quota once a pod runs, so pods that arrive together all pass the check."""
+
+    def quota_used(self, namespace: str, holders: Sequence[Obj]) -> int:
+        return super().quota_used(namespace, [pod for pod in holders if pod["status"]["phase"] == "Running"])
