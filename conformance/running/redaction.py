@@ -134,7 +134,7 @@ class Redactor:
     def _inside(self, value: Any, change: Callable[[str], str], *, portable: bool = False, key: str = "") -> Any:
         if portable and key == "command":
             return self.command(value)
-        if key in ("settings", "artifacts"):
+        if key in ("settings", "artifacts") and isinstance(value, Mapping):
             # Their keys are the target's words, whatever they mean in ours.
             named = self._settings if key == "settings" else {}
             return {k: named[k][0] if k in named else self._inside(inner, change) for k, inner in value.items()}
