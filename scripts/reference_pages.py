@@ -16,6 +16,7 @@ import conformance
 from conformance import cli
 from conformance.audit.rules import RULES
 from conformance.dialects import api
+from conformance.hunt.dimensions import DIMENSIONS
 from conformance.targets.spec import json_schema, placeholders
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -43,6 +44,7 @@ def pages() -> dict[str, str]:
         "reference/commands.md": _page("Commands", _commands()),
         "reference/target-file.md": _page("The target file", _target_file()),
         "reference/case-api.md": _page("The API of cases", _case_api(package)),
+        "reference/dimensions.md": _page("The dimensions of a hunt", _dimensions()),
         "reference/dialect-api.md": _page("The API of dialects", _dialect_api(package)),
         "schemas/target.schema.json": json_schema.render(),
     }
@@ -63,6 +65,15 @@ def _audit() -> Iterator[str]:
     yield "Each rule is checked over a trial's whole history, in reports of its first catalogue and of later ones."
     rows = [(f"`{rule.name}`", rule.summary, str(rule.since)) for rule in RULES]
     yield _table(("rule", "what must hold", "first catalogue"), rows)
+
+
+def _dimensions() -> Iterator[str]:
+    yield "In [a hunt](../hunting.md), each leads a scenario in turn, with up to three others."
+    names = defaultdict(list)
+    for name, dimension in DIMENSIONS.items():
+        names[type(dimension).__module__].append(f"`{name}`")
+    rows = [(", ".join(group), import_module(module).__doc__ or "") for module, group in names.items()]
+    yield _table(("dimension", "what varies"), rows)
 
 
 def _commands() -> Iterator[str]:
@@ -165,8 +176,23 @@ def _case_api(package: griffe.Module) -> Iterator[str]:
         "is a `with` block undoes itself."
     )
     classes = _classes(package)
-    names = sorted(conformance.__all__, key=lambda name: name not in ("Lab", "Pod", "Node"))
+    names = sorted(set(conformance.__all__) - {"steps"}, key=lambda name: (name not in ("Lab", "Pod", "Node"), name))
     yield from _describe([*(package[name] for name in names), *(classes[name] for name in _OF_CASES)])
+    yield from _steps(package["hunt.steps"])
+
+
+def _steps(module: griffe.Module) -> Iterator[str]:
+    """The module's functions are the interpreter's own."""
+    members = list(_public(module))
+    yield "## steps"
+    yield _text(module)
+    rows = []
+    for step in (member for member in members if member.is_class):
+        rows.append((f"`{step.name}`", "", _text(step)))
+        rows += [("", *_row(field)) for field in _public(step)]
+    yield _table(("step", "field", "meaning"), rows)
+    types = [(f"`{member.name}`", f"`{member.value}`") for member in members if member.is_attribute]
+    yield _table(("type", "values"), types)
 
 
 def _dialect_api(package: griffe.Module) -> Iterator[str]:
@@ -216,7 +242,8 @@ def _public(owner: Any) -> Iterator[Any]:
         end = next((first + n for n, line in enumerate(each.lines) if _NOT_PUBLIC in line), first + len(each.lines))
         for name, member in each.members.items():
             # `kind` tells the shares apart in a history.
-            public = (not name.startswith("_") and name != "kind") or (owner.name, name) == ("Follower", "__init__")
+            tag = name == "kind" and owner.path.startswith("conformance.model.share.")
+            public = not (name.startswith("_") or tag) or (owner.name, name) == ("Follower", "__init__")
             if public and not member.is_alias and member.lineno < end:
                 yield member
 

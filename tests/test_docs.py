@@ -5,12 +5,15 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from markdown_it import MarkdownIt
 
+from conformance import steps
 from conformance.catalogue.finding import catalogue
 from conformance.dialects import api
 from conformance.targets.spec.loading import load_target, read_target_file, shipped_targets
@@ -66,6 +69,14 @@ def test_the_page_of_the_dialect_api_has_all_of_it_and_nothing_of_the_labs():
     names = [*api.__all__, *(name for name in members if not name.startswith("_"))]
     assert [name for name in names if not re.search(rf"^(## |\| `){name}\b", page, re.MULTILINE)] == []
     assert "kubelet_restarted" not in page
+
+
+def test_the_page_of_the_case_api_has_every_step_and_nothing_of_the_labs():
+    page = (DOCS / "reference" / "case-api.md").read_text()
+    names = [name for step in get_args(steps.Step) for name in (step.__name__, *(each.name for each in fields(step)))]
+    assert [name for name in ["play", *names] if not re.search(rf"\| `{name}\b", page)] == []
+    assert [value for value in get_args(steps.Ending) + get_args(steps.Change) if repr(value) not in page] == []
+    assert re.findall(r"`(harness|can_submit|containers_of)\b", page) == []
 
 
 @pytest.mark.parametrize("name", shipped_targets())
