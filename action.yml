@@ -2,6 +2,9 @@ name: Accelerator conformance
 description: Test a Kubernetes scheduler of shared accelerators on emulated devices
 
 inputs:
+  command:
+    description: The command of `conformance`, which is run, hunt or mutants.
+    default: run
   target:
     description: A target's name, or the path of a target file.
     required: true
@@ -15,7 +18,7 @@ inputs:
     description: The back end, local or kind.
     default: local
   args:
-    description: Further arguments of `conformance run`, split as a shell would, with nothing expanded.
+    description: Further arguments of the command, split as a shell would, with nothing expanded.
     default: ""
   out:
     description: The folder for the reports.
@@ -26,7 +29,7 @@ inputs:
 
 outputs:
   status:
-    description: The exit status of `conformance run`.
+    description: The exit status of the command.
     value: ${{ steps.run.outputs.status }}
 
 runs:
@@ -58,6 +61,7 @@ runs:
       shell: bash
       env:
         CONFORMANCE_CACHE: ${{ runner.temp }}/conformance-cache
+        INPUT_COMMAND: ${{ inputs.command }}
         INPUT_TARGET: ${{ inputs.target }}
         INPUT_SET: ${{ inputs.set }}
         INPUT_KUBERNETES: ${{ inputs.kubernetes }}
@@ -83,7 +87,7 @@ runs:
         resume=$(cat /proc/sys/kernel/random/uuid)
         echo "::stop-commands::$resume"
         status=0
-        "$RUNNER_TEMP/conformance/bin/conformance" run "${arguments[@]}" || status=$?
+        "$RUNNER_TEMP/conformance/bin/conformance" "$INPUT_COMMAND" "${arguments[@]}" || status=$?
         echo "::$resume::"
         echo "status=$status" >> "$GITHUB_OUTPUT"
         exit "$status"

@@ -1,5 +1,5 @@
 # For .github/workflows/ in a repository that tests an image of HAMi.
-# In both places, replace OWNER with the account that hosts this suite, and COMMIT with the commit to pin.
+# Throughout, replace OWNER with the account that hosts this suite, and COMMIT with the commit to pin.
 name: Conformance
 
 on:
@@ -32,6 +32,22 @@ jobs:
           set: image=${{ env.IMAGE }}
           args: --known-failures known-failures.yaml --shard ${{ matrix.shard }}/3
           artifact: shard-${{ matrix.shard }}
+
+  hunt:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      # To accept a finding, commit its file from the artifact into known-findings/, and add: --known known-findings
+      - uses: OWNER/accelerator-conformance@COMMIT
+        with:
+          command: hunt
+          target: hami
+          set: image=${{ env.IMAGE }}
+          args: --minutes 30 --seed ${{ github.run_number }}
+          artifact: hunt
 
   merge:
     needs: shard

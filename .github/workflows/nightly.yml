@@ -31,7 +31,41 @@ jobs:
           kubernetes: ${{ matrix.kubernetes }}
           cluster: ${{ matrix.cluster }}
           args: ${{ matrix.args }}
-          artifact: ${{ matrix.cluster }}-${{ matrix.kubernetes }}
+          artifact: run-${{ matrix.cluster }}-${{ matrix.kubernetes }}
+
+  hunt:
+    name: hunt ${{ matrix.target }} ${{ matrix.shard }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [reference, stock]
+        shard: [1, 2]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      # The run's number gives each night new scenarios, and all its shards the same seed.
+      - uses: ./
+        with:
+          command: hunt
+          target: ${{ matrix.target }}
+          args: --minutes 30 --seed ${{ github.run_number }} --shard ${{ matrix.shard }}/2
+          artifact: hunt-${{ matrix.target }}-${{ matrix.shard }}
+
+  mutants:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          command: mutants
+          target: reference
+          artifact: mutants
 
   compare:
     needs: reference
@@ -47,6 +81,7 @@ jobs:
           python-version: "3.11"
       - uses: actions/download-artifact@v4
         with:
+          pattern: run-*
           path: runs
       - run: pip install .
       - run: conformance compare runs/* --format markdown >> "$GITHUB_STEP_SUMMARY"
