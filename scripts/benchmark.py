@@ -42,7 +42,7 @@ def bare_kind(home: Path, node_image: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Further arguments go to the runs on kind.")
-    parser.add_argument("--only", action="append", choices=["local", "catalogue", "scale", "kind"])
+    parser.add_argument("--only", action="append", choices=["local", "catalogue", "scale", "hunt", "kind"])
     parser.add_argument("--node-image", default="")
     options, for_kind = parser.parse_known_args()
     for_kind += ["--cluster=kind", f"--node-image={options.node_image}"]
@@ -57,6 +57,11 @@ def main() -> None:
             run(f"--cases={_HERE / 'scale_cases.py'}", f"--case=scale/{variant}")
             return str(json.loads((home / "out" / "report.json").read_text())["results"][0]["notes"][0])
 
+        def hunt() -> str:
+            output([sys.executable, "-m", "conformance", "hunt", "--minutes=3", f"--out={home}/hunt"])
+            coverage = json.loads((home / "hunt" / "coverage.json").read_text())
+            return f"{60 * coverage['placements'] / coverage['seconds']:.0f} judged placements a minute"
+
         measures: list[tuple[str, str, Callable[[], str]]] = [
             ("local", "bare start", lambda: output([*containment.WRAPPER, sys.executable, _HERE / "bare_cluster.py"])),
             ("local", "first verdict", lambda: run(*_ONE_CASE)),
@@ -64,6 +69,7 @@ def main() -> None:
             ("catalogue", "on the local cluster", run),
             ("scale", "usual", lambda: scale("usual")),
             ("scale", "tenfold", lambda: scale("tenfold")),
+            ("hunt", "on the reference", hunt),
             ("kind", "bare start", lambda: bare_kind(home, options.node_image)),
             ("kind", "first verdict", lambda: run(*for_kind, *_ONE_CASE)),
             ("kind", "founding cases", lambda: run(*for_kind, "--case=founding")),
