@@ -16,6 +16,7 @@ from markdown_it import MarkdownIt
 from conformance import steps
 from conformance.catalogue.finding import catalogue
 from conformance.dialects import api
+from conformance.model.verdict import Breach
 from conformance.targets.spec.loading import load_target, read_target_file, shipped_targets
 
 ROOT = Path(__file__).parent.parent
@@ -79,6 +80,11 @@ def test_the_page_of_the_case_api_has_every_step_and_nothing_of_the_labs():
     assert re.findall(r"`(harness|can_submit|containers_of)\b", page) == []
 
 
+def test_every_kind_of_violation_is_explained():
+    page = (DOCS / "how-it-works.md").read_text()
+    assert [kind for kind in Breach if f"| `{kind}` |" not in page] == []
+
+
 @pytest.mark.parametrize("name", shipped_targets())
 def test_a_shipped_caveat_names_a_case(name):
     known = {word for case in catalogue() for word in (case.id, case.name)}
@@ -113,9 +119,9 @@ def test_the_tutorial_ends_in_a_pass_and_a_fail(tmp_path):
 
 
 @pytest.mark.cluster
-def test_the_example_of_a_case_passes(conformance, tmp_path):
-    (tmp_path / "test_mine.py").write_text(blocks("writing-a-case.md", "python")[0])
+def test_the_examples_of_a_case_pass(conformance, tmp_path):
+    (tmp_path / "test_mine.py").write_text("\n\n".join(blocks("writing-a-case.md", "python")))
 
-    outcome = conformance(*blocks("writing-a-case.md", "sh")[0].split()[1:], "--family=vgpu")
+    outcome = conformance(*blocks("writing-a-case.md", "sh")[0].split()[1:], "--case=reused-name", "--family=vgpu")
 
-    assert (outcome.status, list(outcome.verdicts.values())) == (0, ["pass"]), outcome
+    assert (outcome.status, list(outcome.verdicts.values())) == (0, ["pass", "pass"]), outcome
