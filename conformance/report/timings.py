@@ -1,10 +1,12 @@
 """How fast a target was, read from a history. No verdict depends on it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from statistics import median
 
 from conformance.audit.state import State
 from conformance.model import history as h
+from conformance.model.share import Vgpu
 
 
 def starts(history: h.History) -> Iterator[float]:
@@ -14,7 +16,7 @@ def starts(history: h.History) -> Iterator[float]:
     for event in history:
         state.apply(event)
         if isinstance(event, h.PodCreated) and event.uid not in waiters:
-            if any(container.share for container in event.containers) and state.room_for(event.containers, must=True):
+            if any(container.share for container in event.containers) and _has_room(state, event.uid):
                 since[event.uid] = event.at
         elif isinstance(event, h.ContainerStarted) and event.uid in since:
             began = since.pop(event.uid)
@@ -33,21 +35,30 @@ def reuses(history: h.History) -> Iterator[float]:
             waiting.add(event.uid)
         elif isinstance(event, h.PodSeen) and state.pods[event.uid].ended_at == event.at:
             for uid in waiting:
-                if state.pods[uid].waiting and state.room_for(state.pods[uid].containers, must=True):
+                if state.pods[uid].waiting and _has_room(state, uid):
                     since.setdefault(uid, event.at)
         elif isinstance(event, h.ContainerStarted):
             if event.uid in since and _calm(state, since[event.uid]):
                 yield event.at - since[event.uid]
             since.pop(event.uid, None)
             # It may have taken the room that the others were waiting for.
-            since = {
-                uid: at for uid, at in since.items() if state.room_for(state.pods[uid].containers, must=True, but=uid)
-            }
+            since = {uid: at for uid, at in since.items() if _has_room(state, uid)}
 
 
 def typical(seconds: Iterable[float | None]) -> float | None:
     known = [each for each in seconds if each is not None]
     return round(median(known), 3) if known else None
+
+
+def _has_room(state: State, uid: str) -> bool:
+    """A target may refuse a suffix, or charge a quota for a pod that waits. One that does neither is timed too."""
+    pod = state.pods[uid]
+    if state.quotas:
+        state = replace(state, pods={key: each for key, each in state.pods.items() if each.holds or each is pod})
+    plain = (
+        replace(c, share=replace(c.share, spelled=None)) if isinstance(c.share, Vgpu) else c for c in pod.containers
+    )
+    return bool(state.room_for(tuple(plain), must=True, but=uid, namespace=pod.namespace))
 
 
 def _waiters(history: h.History) -> set[str]:
