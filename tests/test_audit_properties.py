@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from stories import NODE, Story
 
 from conformance.audit.state import State
-from conformance.dialects import neuron, nvidia
+from conformance.dialects.api import aws, nvidia
 from conformance.files import bundled
 from conformance.model.grant import Part
 from conformance.model.history import Expect
@@ -48,7 +48,7 @@ def ask_of(container):
             return Ask(nvidia.GPU, share.count, share.memory or 0, share.percent or 0, share.compute, transient)
         case Mig():
             return Ask(nvidia.mig_resource(share.profile), share.count)
-    return Ask(neuron.DEVICE if isinstance(share, NeuronDevices) else NEURON_CORE, share.count, transient=transient)
+    return Ask(aws.DEVICE if isinstance(share, NeuronDevices) else NEURON_CORE, share.count, transient=transient)
 
 
 class Node:

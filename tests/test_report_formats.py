@@ -4,15 +4,19 @@ import json
 import zipfile
 from functools import partial
 from html.parser import HTMLParser
+from itertools import takewhile
 from pathlib import Path
 from xml.etree import ElementTree
 
 import jsonschema
 import pytest
 from markdown_it import MarkdownIt
+from stories import Trial
 from written_runs import CASE, HOSTILE, ONE, edit, overcommits, passes, report_in, starves
 
+from conformance.audit.fit import placements
 from conformance.model import history as h
+from conformance.model.share import Vgpu
 from conformance.report import timings
 from conformance.report.render.timeline import timeline
 from conformance.report.schemas import schemas
@@ -113,14 +117,58 @@ def test_a_caveat_stands_beside_a_failure_everywhere(suite):
 def test_a_symptom_counts_only_once_its_situation_is_staged(suite, position, appeared, words):
     def story(family):
         told = starves(family)
+        told.events = [event for event in told.events if not isinstance(event, h.Staged)]
         if position:
             told.events.insert(position, h.Staged(at=told.events[:position][-1].at + 0.5))
         return told
 
-    said = suite.run("out", "--case=aws-neuron/aws-neuron-sdk#1300", "--family=vgpu", stories={CASE: story}, began=True)
+    said = suite.run("out", "--case=aws-neuron/aws-neuron-sdk#1300", "--family=vgpu", stories={CASE: story})
 
     assert report_in("out")["results"][0]["symptoms"][0]["appeared"] is appeared
     assert f"{CASE} [vgpu]: {words}" in said.stdout
+
+
+USERS_CASE = '''
+from conformance import case
+
+
+@case("mine", on="t4", source="{report}")
+def test_mine(lab):
+    """It never says when the report's situation is reached."""
+'''
+
+
+def never_places(family):
+    story = Trial("t4")
+    story.submit("first", Vgpu())
+    story.refuse("first")
+    story.expect(h.Expect.RUNS, "first", met=False)
+    return story
+
+
+@pytest.mark.parametrize(
+    ("report", "tell", "appeared", "failed_earlier"),
+    [
+        ("aws-neuron/aws-neuron-sdk#1300", starves, True, False),
+        ("aws-neuron/aws-neuron-sdk#1300", overcommits, False, False),
+        ("aws-neuron/aws-neuron-sdk#1300", never_places, False, True),
+        ("aws-neuron/aws-neuron-sdk#1300", passes, False, False),
+        ("someone/else#1", starves, None, False),
+    ],
+)
+def test_a_users_case_that_marks_nothing_is_staged_by_its_first_placement(
+    suite, report, tell, appeared, failed_earlier
+):
+    def story(family):
+        told = tell(family)
+        told.events = [event for event in told.events if not isinstance(event, h.Staged)]
+        return told
+
+    Path("test_mine.py").write_text(USERS_CASE.format(report=report))
+    suite.run("out", "--cases=test_mine.py", "--case=mine", stories={"mine": story})
+
+    ((symptom,),) = (result["symptoms"] for result in report_in("out")["results"])
+    assert (symptom["appeared"], symptom["failed_earlier"]) == (appeared, failed_earlier)
 
 
 def test_long_logs_do_not_swell_the_page(suite):
@@ -151,10 +199,18 @@ def test_a_timeline_stacks_what_overlaps_and_ends_it_at_a_power_cut():
 
 def test_timings_leave_out_a_wait_for_room_and_a_fault():
     # A story's events are a second apart: created, seen, bound, promised, started; and ended, bound, promised, started.
-    events = passes("vgpu").events
+    events = list(takewhile(lambda event: not isinstance(event, h.ProbeBegan), passes("vgpu").events))
     assert (list(timings.starts(events)), list(timings.reuses(events))) == ([4], [3])
     disturbed = [h.FaultBegan(h.Fault.TARGET_DOWN, "killed"), *events]
     assert (list(timings.starts(disturbed)), list(timings.reuses(disturbed))) == ([], [])
+
+
+def test_timings_count_a_pod_that_fills_its_quota_or_spells_a_suffix():
+    story = Trial("t4")
+    story.add(h.QuotaSet(2048))
+    share = Vgpu(2048, spelled="2Ki")
+    story.run("exact", share, *next(placements(share, story.hardware, [], must=False)))
+    assert list(timings.starts(story.events)) == [4]
 
 
 def test_compare_makes_the_page_of_a_tree_of_reports_across_catalogues(suite):

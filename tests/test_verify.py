@@ -102,7 +102,7 @@ def test_a_catalogue_that_this_release_does_not_know(suite, version, words):
 
 
 def test_every_command_copes_with_an_interrupted_trial(suite):
-    suite.run("out", *ONE, "--case", "turnover", stories={CASE: starves, "turnover": None}, began=True)
+    suite.run("out", *ONE, "--case", "turnover", stories={CASE: starves, "turnover": None})
     cut = Path("trials/turnover.vgpu/history.jsonl")
     Output(Path("out")).write(str(cut), dump_history([h.CaseBegan(), h.Interrupted()], trial="turnover.vgpu"))
 

@@ -313,7 +313,7 @@ def other_deadlines(report):
     ],
 )
 def test_a_report_is_held_to_the_beginning_of_each_history(suite, change, words):
-    suite.run("hami", *ONE, stories={CASE: starves}, began=True)
+    suite.run("hami", *ONE, stories={CASE: starves})
     assert objections() == ""
     edit("hami", change)
     assert words in objections()
@@ -321,13 +321,13 @@ def test_a_report_is_held_to_the_beginning_of_each_history(suite, change, words)
 
 def test_a_history_that_began_as_another_case(suite):
     other = "completed-pod-release/failed"
-    suite.run("hami", *ONE, "--case", other, stories={CASE: starves, other: starves}, began=True)
+    suite.run("hami", *ONE, "--case", other, stories={CASE: starves, other: starves})
     copied(other, CASE)()
     assert f"has case '{other}'" in objections()
 
 
 def test_a_reworded_requirement_is_remarked_on_and_refuses_nothing(suite):
-    suite.run("hami", *ONE, stories={CASE: starves}, began=True)
+    suite.run("hami", *ONE, stories={CASE: starves})
     edit("hami", lambda report: report["results"][0].update(requirement="In other words."))
     suite("merge", "hami", "--out", "hami")
     findings = verify(read_run(Path("hami")))

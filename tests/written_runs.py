@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from stories import Story
+from stories import Trial
 
 from conformance.audit.fit import placements
 from conformance.audit.judge import judge
-from conformance.catalogue import finding
+from conformance.catalogue import finding, manifest
 from conformance.cli import main
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
@@ -28,11 +28,12 @@ _WHOLE = {"neuron": ("inf2.8xlarge", NeuronDevices(1)), "vgpu": ("t4", Vgpu()), 
 
 def _queued(family):
     hardware, share = _WHOLE[family]
-    story = Story(hardware)
+    story = Trial(hardware)
     grant = next(placements(share, story.hardware, [], must=True))
     story.add(h.Step("fill the node"))
     story.run("holder", share, *grant)
     story.queue("waiter", share)
+    story.add(h.Staged())
     return story, grant
 
 
@@ -40,6 +41,7 @@ def passes(family):
     story, grant = _queued(family)
     story.finish("holder")
     story.place("waiter", *grant)
+    story.probe()
     return story
 
 
@@ -71,12 +73,18 @@ class Said:
     stderr: str
 
 
+def _outline_of_catalogue_1(catalogue, name, family, outline=manifest.Catalogue.outline):
+    """Stored runs are real, and keep their outlines. A written story stands for any case, so it shows none's."""
+    return outline(catalogue, name, family) if catalogue.number == 1 else ()
+
+
 class Suite:
     def __init__(self, folder, monkeypatch, capsys):
-        self._capsys, self._stories, self._began = capsys, {}, False
+        self._capsys, self._stories = capsys, {}
         monkeypatch.chdir(folder)
         monkeypatch.setattr(backends.Local, "prepare", lambda *_: {})
         monkeypatch.setattr(session, "execute", self._execute)
+        monkeypatch.setattr(manifest.Catalogue, "outline", _outline_of_catalogue_1)
 
     def __call__(self, *arguments):
         try:
@@ -85,12 +93,9 @@ class Suite:
             status = refusal.code
         return Said(status, *self._capsys.readouterr())
 
-    def run(self, out, *arguments, stories=None, began=False):
-        """`stories` maps a case's name to what makes its story, or to one for each attempt. None is never run.
-
-        With `began`, each history starts with `TrialBegan`, and so is held to the rules of the newest catalogue.
-        """
-        self._stories, self._began = stories or {}, began
+    def run(self, out, *arguments, stories=None):
+        """`stories` maps a case's name to what makes its story, or to one for each attempt. None is never run."""
+        self._stories = stories or {}
         return self("run", "--out", out, *arguments)
 
     def _execute(self, reporter):
@@ -105,9 +110,7 @@ class Suite:
                 reporter.results[trial] = result_of(plan, trial, case, unclaimed)
             elif tell:
                 story = tell(trial.family)
-                history = [*story.events, h.Finished(at=story.now + 1)]
-                if self._began:
-                    history.insert(0, _beginning(reporter, trial, case))
+                history = [_beginning(reporter, trial, case), *story.events[1:], h.Finished(at=story.now + 1)]
                 lines = redactor.json_lines(dump_history(history, trial=str(trial)))
                 output.write(f"trials/{trial}/history.jsonl", lines)
                 output.write(f"trials/{trial}/extender.log", f"the log of {trial}\n")
