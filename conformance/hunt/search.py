@@ -9,13 +9,15 @@ from dataclasses import dataclass, field, replace
 from conformance.hunt.dimensions import traits_of
 from conformance.hunt.generating import Recipe
 from conformance.hunt.jobs import Job, Outcome
-from conformance.hunt.shrinking import Candidate, Shrinker
+from conformance.hunt.shrinking import Candidate, Shrinker, is_small
+from conformance.hunt.steps import Idle
 from conformance.model.hardware import Family
 from conformance.model.verdict import Breach, Verdict
 
 REPLAYS = 3
 _MOST_TRIES = 120
 _MOST_TROUBLES = 10
+_Sort = tuple[Family, Breach | None, bool]
 
 
 @dataclass(eq=False)
@@ -100,13 +102,13 @@ class Search:
         return self._tidy()
 
     def conclude(self) -> None:
-        """Time is up. Of the findings of one kind that were never shrunk, the shortest stands for all."""
+        """Time is up. Of the findings of one sort that were never shrunk, the shortest stands for all."""
+        shortest: dict[_Sort, Cause] = {}
         for finding in sorted(self.unshrunk, key=lambda finding: len(finding.outcome.steps)):
-            alike = (f for f in self.findings if f.cause and not f.replays_begun and _sort(f) == _sort(finding))
-            if twin := next((f.cause for f in alike), None):
+            if twin := shortest.get(_sort(finding)):
                 self._merge(finding, twin)
             else:
-                self._name(finding)
+                shortest[_sort(finding)] = self._name(finding)
 
     def _explore(self) -> Job:
         recipe = next(self._recipes)
@@ -134,7 +136,9 @@ class Search:
 
     def _try(self, finding: Finding, candidate: Candidate | None) -> Job:
         steps = candidate.steps if candidate else finding.outcome.steps
-        job = Job(finding.recipe, steps, probe=finding.outcome.probed)
+        # Many pods may only be there to fill the node, which the probe does in their place.
+        probe = finding.outcome.probed or (candidate is not None and not is_small(finding.outcome.steps))
+        job = Job(finding.recipe, steps, probe=probe)
         self._trying[job] = finding, candidate
         return job
 
@@ -175,11 +179,13 @@ class Search:
         cause.repeats += 1
         self.findings.remove(finding)
 
-    def _name(self, finding: Finding) -> None:
+    def _name(self, finding: Finding) -> Cause:
         outcome, family = finding.outcome, finding.recipe.family
         assert outcome.kind is not None
         finding.cause = Cause(outcome.result.case, family, outcome.kind, traits_of(outcome.steps))
+        return finding.cause
 
 
-def _sort(finding: Finding) -> tuple[Family, Breach | None]:
-    return finding.recipe.family, finding.outcome.kind
+def _sort(finding: Finding) -> _Sort:
+    """One that idles takes minutes to shrink, so no other is made to wait for it."""
+    return finding.recipe.family, finding.outcome.kind, Idle() in finding.outcome.steps

@@ -1,24 +1,33 @@
 """Makes a failing scenario smaller: steps first, then shapes, then values.
 
-A replay takes seconds to minutes, so several are tried at once and their outcomes arrive in any order.
+A replay takes seconds to minutes, so several are tried at once and their outcomes arrive in any order. What costs time
+is a chain of replays that wait for one another. So the first ones guess at the answer, and the edits that worked apart
+are taken to work together until a replay says otherwise.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from math import prod
+from operator import mul
 
-from conformance.hunt.dimensions import DIMENSIONS
-from conformance.hunt.steps import Drain, End, Fault, Heal, Step, Submit
+from conformance.hunt.dimensions import DIMENSIONS, traits_of
+from conformance.hunt.edits import Edit, Numbered, applied, between, groups, removal, unmade
+from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Idle, Quota, Step, Submit
 
-Edit = frozenset[tuple[int, Step, Step | None]]
-"""Some steps, each by its place in the first scenario, with what it was and what takes its place."""
-Numbered = dict[int, Step]
+_FEW_PODS, _FEW_STEPS = 3, 6
+
+
+def is_small(steps: Collection[Step]) -> bool:
+    return len(steps) <= _FEW_STEPS and sum(isinstance(step, Submit) for step in steps) <= _FEW_PODS
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    edit: Edit
     numbered: Numbered
     base: Numbered
+    """The smallest that had failed when this one was proposed."""
+    edit: Edit
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -30,8 +39,10 @@ class Shrinker:
         """`suspects` names the pods of the violation."""
         self._best: Numbered = dict(enumerate(steps))
         self._suspects = suspects
-        self._futile: set[Edit] = set()
+        self._guesses = [_tidied(guess) for guess in _guesses(self._best, suspects)]
+        self._futile: list[Edit] = []
         self._promising: list[Edit] = []
+        self._harmless: set[tuple[Step, ...]] = set()
         self.in_flight: list[Candidate] = []
 
     @property
@@ -49,88 +60,147 @@ class Shrinker:
 
     def passed(self, candidate: Candidate) -> None:
         self.in_flight.remove(candidate)
-        self._futile.add(candidate.edit)
+        self._futile.append(candidate.edit)
+        self._harmless.add(candidate.steps)
 
     def failed(self, candidate: Candidate, needed: int) -> bool:
         """The same violation came after `needed` of its steps. Returns whether it is now the smallest."""
         self.in_flight.remove(candidate)
         smaller = dict(list(candidate.numbered.items())[:needed])
-        if candidate.base is not self._best and len(smaller) >= len(self._best):
-            self._promising.append(candidate.edit)
+        self._promising.append(between(candidate.base, smaller))
+        if len(smaller) >= len(self._best) and unmade(between(candidate.base, self._best), smaller):
             return False
         self._best = smaller
         return True
 
     def abandon(self) -> list[Candidate]:
         """The replays that can no longer help."""
+        hoped = self._hoped()
         futile = [
-            each for each in self.in_flight if len(each.numbered) > len(self._best) + 2 or not self._left(each.edit)
+            each
+            for each in self.in_flight
+            if not unmade(each.edit, self._best) or len(each.numbered) > 2 * len(hoped) + 2
         ]
         self.in_flight = [each for each in self.in_flight if each not in futile]
         return futile
 
     def _next(self) -> Candidate | None:
-        busy = {self._left(each.edit) for each in self.in_flight}
-        # Taking more away will not help where taking a part of it away did not.
-        for edit in map(self._left, self._edits()):
-            if edit and edit not in busy and not any(futile <= edit for futile in self._futile):
-                changes = {place: new for place, _, new in edit}
-                numbered = {place: new for place, old in self._best.items() if (new := changes.get(place, old))}
-                return Candidate(edit, numbered, self._best)
+        tried = {self.steps, *self._harmless, *(each.steps for each in self.in_flight)}
+        for numbered in self._candidates():
+            if tuple(numbered.values()) not in tried:
+                return Candidate(numbered, self._best, between(self._best, numbered))
         return None
 
-    def _left(self, edit: Edit) -> Edit:
-        """The part of an edit that still applies."""
-        return frozenset((place, old, new) for place, old, new in edit if self._best.get(place) == old and new != old)
-
-    def _edits(self) -> Iterator[Edit]:
-        if self._promising:
-            yield frozenset({change[0]: change for edit in self._promising for change in self._left(edit)}.values())
-        yield from (self._without(places) for places in self._removals())
-        steps = self._best.items()
-        # A pod's name and namespace change in its Submit and its End alike, so whole dimensions come first.
-        for dimension in DIMENSIONS.values():
-            firsts = (
-                (place, step, next((s for s in dimension.simpler(step) if s != step), step)) for place, step in steps
-            )
-            yield frozenset(firsts)
-        for dimension in DIMENSIONS.values():
-            yield from (frozenset({(place, step, new)}) for place, step in steps for new in dimension.simpler(step))
-
-    def _without(self, places: Collection[int]) -> Edit:
-        return frozenset((place, self._best[place], None) for place in places)
-
-    def _removals(self) -> Iterator[list[int]]:
-        steps, groups = self._best, self._groups()
-        of_pods = {place: step.name for place, step in steps.items() if isinstance(step, Submit | End)}
-        bystanders = [place for place, name in of_pods.items() if name not in self._suspects]
-        idle = [place for place, step in steps.items() if isinstance(step, Drain)]
-        if len(bystanders) < len(of_pods):
-            yield [place for place in steps if place not in of_pods or place in bystanders]
-            yield bystanders + idle
-        if idle:
-            yield [place for place in of_pods if place < idle[-1]] + idle
-        size = len(groups) // 2
-        while size:
-            for first in range(0, len(groups), size):
-                yield [place for group in groups[first : first + size] for place in group]
-            size //= 2
-        yield from ([place] for place in steps if not isinstance(steps[place], Submit) or len(steps) == 1)
-
-    def _groups(self) -> list[list[int]]:
-        """The steps that only make sense together: a pod with its ends, and a fault with its healing."""
-        groups: list[list[int]] = []
-        pods: dict[tuple[str, str], list[int]] = {}
-        lasting: list[list[int]] = []
-        for place, step in self._best.items():
-            if isinstance(step, End) and (step.namespace, step.name) in pods:
-                pods[step.namespace, step.name].append(place)
-            elif isinstance(step, Heal) and lasting:
-                lasting.pop(0).append(place)
+    def _candidates(self) -> Iterator[Numbered]:
+        hoped = self._hoped()
+        yield from (guess for guess in self._guesses if len(guess) < len(hoped))
+        yield hoped
+        pending = [*self._futile, *(each.edit for each in self.in_flight)]
+        doubts = {left for edit in pending if (left := unmade(edit, hoped))}
+        doubted = []
+        for edit in self._edits(hoped, doubts):
+            numbered = applied(edit, hoped)
+            # Taking more away seldom helps where taking a part of it away did not.
+            if all(unmade(doubt, numbered) for doubt in doubts):
+                yield _tidied(numbered)
             else:
-                groups.append([place])
-                if isinstance(step, Submit):
-                    pods[step.namespace, step.name] = groups[-1]
-                elif isinstance(step, Fault) and step.lasts:
-                    lasting.append(groups[-1])
-        return groups
+                doubted.append(numbered)
+        # It can, though: one step may only be needed to undo another.
+        if not self.in_flight and not is_small(hoped.values()):
+            yield from map(_tidied, doubted)
+
+    def _hoped(self) -> Numbered:
+        """The smallest, with every edit that has worked on a larger one."""
+        hoped = self._best
+        futile = [edit for edit in self._futile if unmade(edit, hoped)]
+        for edit in self._promising:
+            if (further := applied(edit, hoped)) != hoped and all(unmade(each, further) for each in futile):
+                hoped = further
+        return hoped
+
+    def _edits(self, steps: Numbered, doubts: Collection[Edit]) -> Iterator[Edit]:
+        together = groups(steps)
+        yield _best_bet(together, [_chance_needed(steps, group, self._suspects) for group in together], doubts)
+        yield from map(removal, together)
+        yield from (removal([place]) for group in together for place in group[1:])
+        yield from _simplifications(steps, together)
+
+
+def _guesses(steps: Numbered, suspects: Collection[str]) -> Iterator[Numbered]:
+    """The violation's own pods, with what most often leads up to one."""
+    together = groups(steps)
+    settings = [group for group in together if isinstance(steps[group[0]], AddNodes | Quota | Fault)]
+    idle = [group for group in together if isinstance(steps[group[0]], Idle)]
+    core = [group for group in together if _is_central(steps, group, suspects)] + idle
+
+    def only(*kept: list[int]) -> Numbered:
+        return {place: step for place, step in steps.items() if any(place in group for group in kept)}
+
+    yield only(*core)
+    if idle:
+        # There is time for two or three such replays in a row, so the first must be lucky.
+        yield only(*(group for group in together if group not in idle))
+        yield from (only(*core, group) for group in settings[::-1][:2])
+    yield only(*core, *settings)
+    yield only(*core, *together[-4:])
+    yield only(*core, *together[-12:], *(group for group in settings if not isinstance(steps[group[0]], Fault)))
+
+
+def _is_central(steps: Numbered, group: list[int], suspects: Collection[str]) -> bool:
+    first = steps[group[0]]
+    return max(steps) in group or (isinstance(first, Submit) and first.name in suspects)
+
+
+def _chance_needed(steps: Numbered, group: list[int], suspects: Collection[str]) -> float:
+    if _is_central(steps, group, suspects) or isinstance(steps[group[0]], Idle):
+        return 0.9
+    return min(0.5, (3 if traits_of(steps[place] for place in group) else 1) / len(steps))
+
+
+def _best_bet(together: list[list[int]], needed: list[float], doubts: Collection[Edit]) -> Edit:
+    """The removal from which the most is to be expected, as in probabilistic delta debugging."""
+    for doubt in sorted(doubts, key=lambda doubt: (len(doubt), sorted(change.place for change in doubt))):
+        # Each removal that did not work took away something that is needed.
+        if not any(change.field for change in doubt):
+            places = {change.place for change in doubt}
+            hit = [index for index, group in enumerate(together) if not places.isdisjoint(group)]
+            any_needed = 1 - prod(1 - needed[index] for index in hit)
+            for index in hit:
+                needed[index] = min(1.0, needed[index] / any_needed)
+    order = sorted(range(len(together)), key=needed.__getitem__)
+    gains = [size * works for size, works in enumerate(accumulate((1 - needed[i] for i in order), mul, initial=1.0))]
+    return removal(place for index in order[: gains.index(max(gains))] for place in together[index])
+
+
+def _simplifications(steps: Numbered, together: list[list[int]]) -> Iterator[Edit]:
+    """For each dimension in all steps at once, as two may have to change alike, and then in each step alone."""
+    alone: list[Edit] = []
+    for dimension in DIMENSIONS.values():
+        choices = [
+            [edit for new in dimension.simpler(steps[place]) if (edit := _replacing(steps, group, place, new))]
+            for group in together
+            for place in group
+        ]
+        yield frozenset(change for edits in choices if edits for change in edits[0])
+        alone += [edit for edits in choices for edit in edits]
+    yield from alone
+
+
+def _replacing(steps: Numbered, group: list[int], place: int, new: Step) -> Edit:
+    """A pod's ends go by the name and namespace of its Submit."""
+    after, first = {**steps, place: new}, new if place == group[0] else steps[group[0]]
+    for other in group:
+        if isinstance(first, Submit) and isinstance(end := after[other], End):
+            after[other] = replace(end, name=first.name, namespace=first.namespace)
+    return between(steps, after)
+
+
+def _tidied(steps: Numbered) -> Numbered:
+    """Without the steps that have nothing left to act on."""
+    dead, pods = [], False
+    for place, *_ in groups(steps):
+        step = steps[place]
+        if isinstance(step, End | Heal) or (isinstance(step, Drain) and not pods):
+            dead.append(place)
+        pods = isinstance(step, Submit) or (pods and not isinstance(step, Drain))
+    return applied(removal(dead), steps)
