@@ -2,8 +2,11 @@
 
 import runpy
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from textwrap import fill
+
+from pydantic import TypeAdapter, ValidationError
 
 from conformance.hunt.dimensions import traits_of
 from conformance.hunt.printing import source
@@ -59,14 +62,18 @@ def {file_name(case_id).removesuffix(".py")}(lab: Lab) -> None:
 '''
 
 
-def read_known(folder: Path) -> Iterator[Cause]:
+def known_files(folder: Path) -> list[Path]:
     """`folder` holds findings, or is that of a hunt."""
+    return sorted([*folder.glob("test_*.py"), *folder.glob("findings/test_*.py")])
+
+
+def read_known(folder: Path) -> Iterator[Cause]:
     if not folder.is_dir():
         raise UsageError(f"--known {folder}: there is no such folder")
-    for file in sorted([*folder.glob("test_*.py"), *folder.glob("findings/test_*.py")]):
+    for file in known_files(folder):
         try:
             names = runpy.run_path(str(file))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise UsageError(f"{file}: cannot load it: {type(error).__name__}: {error}") from error
         about, steps = names.get("FINDING"), names.get("STEPS")
         if not isinstance(about, dict):
@@ -78,4 +85,15 @@ def read_known(folder: Path) -> Iterator[Cause]:
                 raise UsageError(f"{file}: FINDING.{key}: {about.get(key)!r} is none of {', '.join(map(str, valid))}")
         if not isinstance(steps, list | tuple) or not all(isinstance(step, Step) for step in steps):
             raise UsageError(f"{file}: STEPS: expected a list of steps")
-        yield Cause(file.name, about["family"], Breach(about["kind"]), traits_of(steps))
+        checked = [_checked(step, f"{file}: STEPS[{place}]") for place, step in enumerate(steps)]
+        yield Cause(file.name, about["family"], Breach(about["kind"]), traits_of(checked))
+
+
+def _checked(step: Step, where: str) -> Step:
+    """A dataclass takes any value, and such a file may have been edited."""
+    try:
+        checked: Step = TypeAdapter(type(step)).validate_python(asdict(step))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UsageError(f"{where}.{first['loc'][0]}: {first['input']!r}: {first['msg']}") from error
+    return checked

@@ -1,5 +1,6 @@
 """Steps as Python, which is how a history, a report and a finding's file hold them."""
 
+import json
 from dataclasses import MISSING, fields, is_dataclass
 
 from conformance.hunt.steps import Step
@@ -10,7 +11,7 @@ def source(value: object) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(source, value))}{',' if len(value) == 1 else ''})"
     if not is_dataclass(value):
-        return f'"{value}"' if isinstance(value, str) else repr(value)
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
     arguments: list[str] = []
     for position, field in enumerate(fields(value)):
         given = getattr(value, field.name)
