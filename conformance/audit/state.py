@@ -28,6 +28,8 @@ class PodState:
     created_at: float
     seen: h.PodSeen
     namespace: str = ""
+    as_written: tuple[Container, ...] = ()
+    """With the shares whose count is zero, which `containers` has as no share."""
     bound_at: float | None = None
     refused_at: float | None = None
     ended_at: float | None = None
@@ -164,7 +166,7 @@ class State:
                 self.node_before, self.nodes[node] = self.nodes.get(node), event
             case h.PodCreated(uid, name, containers, namespace):
                 meant = tuple(map(_as_meant, containers))
-                self.pods[uid] = PodState(uid, name, meant, event.at, h.PodSeen(uid), namespace)
+                self.pods[uid] = PodState(uid, name, meant, event.at, h.PodSeen(uid), namespace, containers)
             case h.Denied(denial):
                 self.denials[denial] = event
             case h.WebhookFailed(uid):
@@ -295,7 +297,7 @@ class State:
         ]
 
     def room_for_pod(self, pod: PodState, *, must: bool) -> list[str]:
-        return self.room_for(pod.containers, must=must, but=pod.uid, namespace=pod.namespace)
+        return self.room_for(pod.as_written, must=must, but=pod.uid, namespace=pod.namespace)
 
     def fits_on(
         self, node: str, containers: tuple[Container, ...], *, must: bool, but: str = "", namespace: str = ""

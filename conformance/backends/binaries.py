@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 from conformance.model.errors import HarnessError, UsageError
 
 KUBERNETES_PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet")
-GO_SETTINGS = {"GOGC": "200", "GOMAXPROCS": "1"}
+GO_SETTINGS = {"GOGC": "300", "GOMAXPROCS": "1"}
 """Dozens of these programs share a few cores and mostly wait, so idle threads and frequent collections are waste."""
 OLDEST_MINOR = 29
 _PACKAGES = {"helm": "kubernetes-helm", "kind": "kubernetes-kind", "kubectl": "kubernetes-client", "crane": "crane"}

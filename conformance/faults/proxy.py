@@ -9,6 +9,7 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
+import uvloop
 from aiohttp import ClientError, ClientResponse, ClientSession, ClientTimeout, TCPConnector, web
 from trustme import CA
 from yarl import URL
@@ -32,7 +33,7 @@ class Proxy:
         self.host, self.port = host, free_port(host)
         self._upstream = upstream
         self._watches: dict[ClientResponse, tuple[str, str]] = {}
-        self._loop = asyncio.new_event_loop()
+        self._loop = uvloop.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._run(self._start(authority))
 

@@ -60,7 +60,9 @@ class Workloads:
                 return self._deny(name, containers, error.message, options.namespace)
             uid: str = created["metadata"]["uid"]
             self._waiter.for_kubernetes(lambda: uid in self._state.pods, f"our watch to show pod {name}")
-            if any(container.share for container in containers) and self._slipped_past_webhook(pod, created):
+            if any(each.share for each in self._state.pods[uid].containers) and self._slipped_past_webhook(
+                pod, created
+            ):
                 self._recorder.record(h.WebhookFailed(uid))
             return uid
 

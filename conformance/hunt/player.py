@@ -1,5 +1,6 @@
 """The one interpreter of scenarios. It decides what to expect from the history so far, so a step carries no verdict."""
 
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 
@@ -21,6 +22,8 @@ _WRITE_FAULTS = {
     "write-held": WriteFaultKind.HOLD,
 }
 _AUDIT_SECONDS = 1.0
+_AUDIT_SHARE = 0.01
+"""The most of a scenario's time that goes into auditing it before its end."""
 _WRITE_SECONDS = 2.0
 """How long a step waits for a write to hold. The target may have no such write."""
 
@@ -42,7 +45,7 @@ class Player:
         self._unanswered: list[tuple[Submit, Pod]] = []
         self._dead_namespaces: set[str] = set()
         self._exiting: set[str] = set()
-        self._audited = 0.0
+        self._audit_due = 0.0
 
     def play_all(self, steps: Iterator[Step]) -> None:
         """Each step is drawn once the one before it is done, so it can depend on the scene."""
@@ -57,9 +60,12 @@ class Player:
             if allowed:
                 self._play(step)
             # What follows a violation would only have to be shrunk away.
-            if self._recorder.now() - self._audited > _AUDIT_SECONDS:
+            if self._recorder.now() > self._audit_due:
+                began = time.thread_time()
                 self._waiter.stop_if_failed(_AUDIT_SECONDS)
-                self._audited = self._recorder.now()
+                self._audit_due = self._recorder.now() + max(
+                    _AUDIT_SECONDS, (time.thread_time() - began) / _AUDIT_SHARE
+                )
         while self._faults.lasting:
             self._play(Heal())
         self._settle()

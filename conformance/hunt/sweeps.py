@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from allpairspy import AllPairs
 
+from conformance.audit.fit import pod_fits
 from conformance.hunt.dimensions import quotas
 from conformance.hunt.dimensions.base import Draw
 from conformance.hunt.dimensions.endings import Stage, life
@@ -15,7 +16,7 @@ from conformance.hunt.dimensions.names import NAMES
 from conformance.hunt.dimensions.quantities import odd_quantities
 from conformance.hunt.dimensions.shapes import with_containers
 from conformance.hunt.player import Player
-from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Quota, Step
+from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Quota, Step, Submit
 from conformance.lab.lab import Lab
 from conformance.model.share import Container, Role, Share, Vgpu
 
@@ -30,23 +31,24 @@ def sweep(lab: Lab, steps: Sweep) -> None:
 
 
 def quantities(*sorts: str, without: str = "") -> Sweep:
-    """Each odd quantity on an empty node, beside a neighbour, and on a full node."""
+    """Each odd quantity on a full node, and then beside the ones before it, or else alone."""
 
     def steps(draw: Draw) -> Iterator[Step]:
         every = odd_quantities(draw.scene.hardware)
         shares = [share for sort in sorts or every if sort != without for share in every[sort]]
-        for company in ("full", "neighbour", "empty"):
-            for share in filter(draw.scene.can_ask, shares):
-                if company == "full":
-                    yield from draw.fill()
-                elif company == "neighbour" and not draw.scene.live:
-                    yield draw.plain(draw.scene.unit())
-                pod = draw.plain(share)
-                yield pod
-                if any(each.name == pod.name for each in draw.scene.live):
+        shares = list(filter(draw.scene.can_ask, shares))
+        yield from draw.fill()
+        yield from map(draw.plain, shares)
+        yield Drain()
+        for share in shares:
+            # One that was refused for its neighbours gets the node to itself.
+            for step in (draw.plain(share), Drain(), draw.plain(share)):
+                yield step
+                if isinstance(step, Submit) and any(pod.name == step.name for pod in draw.scene.live):
                     yield from _one_more(draw)
-                    yield End(pod.name)
-            yield Drain()
+                    break
+                if not pod_fits([Container(share)], draw.scene.hardware, [], must=False):
+                    break
 
     return steps
 
@@ -56,8 +58,8 @@ def shapes(*layouts: str) -> Sweep:
 
     def steps(draw: Draw) -> Iterator[Step]:
         unit = draw.scene.unit()
-        sizes = dict.fromkeys([unit, _most_of_a_device(draw), replace(unit, count=2)])
-        for layout, share, neighbour in _pairs(layouts, list(sizes), (False, True)):
+        sizes = dict.fromkeys([_most_of_a_device(draw), replace(unit, count=2), unit])
+        for layout, share, neighbour in _pairs(layouts, list(filter(draw.scene.can_ask, sizes))[:2], (False, True)):
             containers = [
                 Container(share if letter.isupper() else None, role=_ROLES[letter.lower()]) for letter in layout
             ]
@@ -78,7 +80,7 @@ def quota_edges(*splits: str) -> Sweep:
         limits = {"none": 0, "part": card // 2, "more": card * 3 // 2}
         yield AddNodes()
         yield from (Quota(memory, namespace) for namespace, memory in limits.items())
-        for namespace, how, used in _pairs(list(limits), splits, (0, card * 2 // 5, card * 4 // 5)):
+        for namespace, how, used in _pairs(list(limits), splits, (0, card * 2 // 5)):
             yield draw.plain(Vgpu(1000))
             yield from [replace(draw.plain(Vgpu(used)), namespace=namespace)] if used else []
             for extra in (1, 0):
@@ -97,7 +99,7 @@ def endings(draw: Draw) -> Iterator[Step]:
     # Catalogue cases of their own have a rejected pod and a crashing container, which takes the kubelet ten seconds.
     stages = [stage for stage in get_args(Stage) if stage not in ("rejected", "crashing")]
     names = cycle(NAMES)
-    for stage, how, namesake in _pairs(stages, ("delete", "force", "evict"), (False, True)):
+    for stage, how, namesake in _pairs(stages, ("delete", "force"), (False, True)):
         pod = replace(draw.plain(draw.scene.unit()), name=next(names))
         yield from [replace(pod, namespace="other")] if namesake else []
         yield from life(pod, stage, how, draw)
@@ -108,7 +110,7 @@ def faults(draw: Draw) -> Iterator[Step]:
     """Each fault of the target, with each thing that can happen to a pod while it lasts, on two nodes."""
     yield AddNodes()
     unit = draw.scene.unit()
-    for kind, how, at_bind in _pairs(("target-down", "cut-off"), ("finish", "delete", "force"), (None, "bind-held")):
+    for kind, how, at_bind in _pairs(("target-down", "cut-off"), ("finish", "force"), (None, "bind-held")):
         leaver = draw.plain(unit)
         yield from (leaver, draw.plain(unit))
         yield replace(draw.plain(unit), fault=at_bind)

@@ -28,18 +28,26 @@ class Agent:
         self._reconciled = 0.0
 
     def run(self) -> None:
-        changed = self.api.alarm("/api/v1/pods") if self.ask(op="inventory")["hardware"]["family"] == "mig" else None
+        changed = (
+            self.api.alarm("/api/v1/pods", self.concern)
+            if self.ask(op="inventory")["hardware"]["family"] == "mig"
+            else None
+        )
 
         def turn() -> None:
             self.publish()
             if changed is None:
                 time.sleep(0.25)
-            elif changed.wait(0.25) or time.monotonic() > self._reconciled + 1:
+            elif changed.wait(0.25) or time.monotonic() > self._reconciled + 2:
                 changed.clear()
                 self.reconcile()
                 self._reconciled = time.monotonic()
 
         forever(turn)
+
+    def concern(self, pod: Obj) -> object:
+        """What of a pod can change the slices that are wanted."""
+        return not ended(pod) and annotations(pod).get(records.ORDER, False)
 
     def publish(self) -> None:
         hardware = self.ask(op="inventory")["hardware"]

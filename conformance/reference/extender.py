@@ -3,13 +3,14 @@
 import logging
 import secrets
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
 from conformance.model.hardware import Hardware
 from conformance.reference import neuron, records
 from conformance.reference.allocator import Allocator
-from conformance.reference.kube import Obj, TryAgainError, annotations, in_background, pod_path, uid, wait_for
+from conformance.reference.kube import Obj, TryAgainError, annotations, ended, in_background, pod_path, uid, wait_for
 from conformance.reference.ledger import Ledger, NoRoomError
 from conformance.reference.records import Record
 
@@ -20,12 +21,14 @@ class Extender:
         self.lock = threading.Lock()
 
     def start(self) -> None:
-        changed = self.api.alarm("/api/v1/pods")
+        changed = self.api.alarm("/api/v1/pods", ended)
 
         def follow() -> None:
             changed.wait()
             changed.clear()
             self.publish_usage()
+            # Pods often end together, and the maps are in no hurry.
+            time.sleep(0.5)
 
         in_background(follow)
 

@@ -65,14 +65,21 @@ class Api:
         except (OSError, HTTPException, ValueError) as error:
             raise TryAgainError(f"watch {path}: {error}") from error
 
-    def alarm(self, path: str) -> threading.Event:
-        """An event that is set when a collection may have changed. It is a reason to look, never a source of facts."""
+    def alarm(self, path: str, concern: Callable[[Obj], object]) -> threading.Event:
+        """Is set when an object's `concern`, at first False, may have changed: a reason to look, never a fact."""
         changed = threading.Event()
 
         def follow() -> None:
             changed.set()
-            for _ in self.watch(path):
-                changed.set()
+            last: dict[str, object] = {}
+            for event in self.watch(path):
+                obj = event["object"]
+                if event["type"] not in ("ADDED", "MODIFIED"):
+                    last.pop(obj["metadata"].get("uid"), None)
+                    changed.set()
+                elif last.get(uid(obj), False) != concern(obj):
+                    last[uid(obj)] = concern(obj)
+                    changed.set()
 
         in_background(follow)
         return changed

@@ -18,6 +18,9 @@ def admitted_by_kubelet(seen: h.PodSeen, state: State) -> Findings:
         return
     if state.faults_on(seen.node, pod.bound_at or seen.at, seen.at) & _UNFORESEEABLE:
         return
+    # It rejects even a count of zero while the resource has no healthy device, whoever placed the pod.
+    if pod.containers != pod.as_written and "rpc error" not in seen.message:
+        return
     promised = tuple(pod.held(at_most=True))
     message = (
         f"pod {pod.name} was bound to {seen.node} for {describe(promised) if promised else pod.asks}, "

@@ -11,6 +11,8 @@ from contextlib import ExitStack
 import pytest
 from execnet import Channel
 
+from conformance.catalogue import manifest
+from conformance.model import history as h
 from conformance.model.errors import HarnessError
 from conformance.model.verdict import Judgement, Verdict
 from conformance.process.signals import interruptible
@@ -44,9 +46,8 @@ class WorkerHooks:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         trials = self._plan.trials
-        # MIG trials wait for the kubelet to count each slice, and would leave the other workers idle at the end.
         if not self._plan.stop_at:
-            trials = sorted(trials, key=lambda trial: (trial.attempt, trial.family != "mig"))
+            trials = sorted(trials, key=lambda trial: (trial.attempt, _haste(trial)))
         order = {trial: position for position, trial in enumerate(trials)}
         items[:] = sorted((item for item in items if _trial(item)), key=lambda item: order[_trial(item)])  # type: ignore[index]
 
@@ -102,6 +103,13 @@ class WorkerHooks:
         self._worker.close()
         # The process ends next, and the first one waits for that.
         gc.freeze()
+
+
+def _haste(trial: Trial) -> int:
+    """The long trials go first, where their waiting overlaps the others' work and leaves no worker idle at the end."""
+    outline = manifest.numbered().outline(trial.case, trial.family)
+    # A sweep has no outline. A MIG trial waits for the kubelet to count each slice.
+    return 0 if f"outcome {h.Expect.LASTS}" in outline else 1 if not outline else 2 if trial.family == "mig" else 3
 
 
 def _trial(item: pytest.Item) -> Trial | None:
