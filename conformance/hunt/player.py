@@ -78,7 +78,7 @@ class Player:
                 self._end(step)
             case Drain() if not self._faults.nodes_off:
                 with self._recorder.step("delete every pod"):
-                    self._workloads.delete_all()
+                    self._await_deletion(*self._workloads.delete_all())
                 self._settle()
             case AddNodes(count) if self._faults.calm:
                 self._lab.add_nodes(count)
@@ -200,14 +200,16 @@ class Player:
         elif step.how == "namespace" and step.namespace:
             workloads.delete_namespace(step.namespace)
             self._dead_namespaces.add(step.namespace)
-            self._waiter.for_kubernetes(lambda: state.seen.terminating or state.seen.gone, "the namespace to empty")
         elif step.how == "evict" and not state.seen.terminating:
             workloads.evict(pod.uid)
         else:
             # An Allocate call names no pod, so our plugin could not tell that it was for one that has vanished.
             workloads.delete(pod.uid, force=step.how == "force" and bool(state.starts))
         if pod.uid not in self._exiting and step.how != "crash":
-            self._waiter.for_kubernetes(lambda: state.seen.terminating or state.seen.gone, "the deletion")
+            self._await_deletion(state)
+
+    def _await_deletion(self, *pods: PodState) -> None:
+        self._waiter.for_kubernetes(lambda: all(pod.seen.terminating or pod.seen.gone for pod in pods), "the deletion")
 
     def _leaving(self, pod: PodState) -> bool:
         """Whether it is going to end with no further step."""

@@ -10,6 +10,7 @@ from conformance.model.hardware import Hardware
 from conformance.model.share import Mig, NeuronCores, NeuronDevices, Share, Vgpu
 
 _WIDE = (2**31 - 1, 2**31, 2**32, 2**32 + 1)
+"""The API server takes none near 64 bits, as it counts in thousandths."""
 _SUFFIXED = {
     "1Ki": 2**10,
     "2k": 2000,
@@ -18,7 +19,7 @@ _SUFFIXED = {
     "2Gi": 2**31,
     "4Gi": 2**32,
     "16Gi": 2**34,
-    "1Ei": 2**60,
+    "1Pi": 2**50,
 }
 
 
@@ -36,7 +37,7 @@ def odd_quantities(hardware: Hardware) -> dict[str, list[Share]]:
             "percent": [Vgpu(percent=percent) for percent in (0, 1, 33, 50, 51, 99, 100, 101, 2**32 + 10)],
             "suffix": [Vgpu(value, spelled=text) for text, value in _SUFFIXED.items()],
             "wide": [
-                *(Vgpu(value) for value in (*_WIDE, 2**32 + 1000, 2**63 - 1)),
+                *(Vgpu(value) for value in (*_WIDE, 2**32 + 1000, 2**53)),
                 *(Vgpu(1000, count=value) for value in _WIDE[1:]),
                 *(Vgpu(1000, compute=value) for value in _WIDE[1:]),
             ],
