@@ -73,20 +73,23 @@ def shapes(*layouts: str) -> Sweep:
 
 
 def quota_edges(*splits: str) -> Sweep:
-    """Quotas of zero, of part of a card and of more than one, each met exactly and missed by one, then lowered."""
+    """Quotas of zero, of part of a card and of more than one, met exactly, missed by one, raced for and lowered."""
 
     def steps(draw: Draw) -> Iterator[Step]:
         card = draw.scene.hardware.memory
         limits = {"none": 0, "part": card // 2, "more": card * 3 // 2}
         yield AddNodes()
         yield from (Quota(memory, namespace) for namespace, memory in limits.items())
+        yield from (replace(draw.plain(Vgpu(card // 3)), namespace="part", burst=True) for _ in range(2))
+        yield draw.plain(Vgpu(1))
+        yield Drain()
         for namespace, how, used in _pairs(list(limits), splits, (0, card * 2 // 5)):
-            yield draw.plain(Vgpu(1000))
             yield from [replace(draw.plain(Vgpu(used)), namespace=namespace)] if used else []
             for extra in (1, 0):
                 if memory := quotas.left(draw.scene, namespace) + extra:
                     yield replace(draw.plain(*quotas.split(memory, how)), namespace=namespace)
             yield Drain()
+        yield draw.plain(Vgpu(3000))
         yield replace(draw.plain(Vgpu(3000)), namespace="part")
         yield Quota(2000, "part")
         yield replace(draw.plain(*quotas.split(2, splits[0])), namespace="part")

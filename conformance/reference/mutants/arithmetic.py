@@ -77,7 +77,7 @@ class CountsMegabytes(Ledger):
         return replace(true, memory=true.memory * 2**20 // 10**6)
 
 
-@mutant("percent-as-mebibytes", "memory-percentage vgpu=wrong-grant")
+@mutant("percent-as-mebibytes", "memory-percentage vgpu=wrong-grant", "sweep/percentages vgpu=wrong-grant")
 class PercentAsMebibytes(Allocator):
     """It takes a percentage for MiB."""
 
@@ -85,7 +85,11 @@ class PercentAsMebibytes(Allocator):
         return ask.percent or super().memory(ask, hardware)
 
 
-@mutant("wraps-at-32-bits", "huge-quantity vgpu=wrong-grant neuron=rejected")
+@mutant(
+    "wraps-at-32-bits",
+    "huge-quantity vgpu=wrong-grant neuron=rejected",
+    "sweep/quantities vgpu=wrong-grant neuron,mig=rejected",
+)
 class WrapsAt32Bits(Reader):
     """It keeps quantities in 32 bits."""
 
@@ -126,9 +130,18 @@ class ChargesQuotaForEachTry(Ledger):
         return max(sum(self.tries[::2][: len(self.tries) // 2]), super().quota_used(namespace, holders))
 
 
-@mutant("checks-quota-only-when-idle")
+@mutant("checks-quota-only-when-idle", "sweep/quotas vgpu=placed-without-room")
 class ChecksQuotaOnlyWhenIdle(Ledger):
     """It charges a quota once a pod runs, so pods that arrive together all pass the check."""
 
     def quota_used(self, namespace: str, holders: Sequence[Obj]) -> int:
         return super().quota_used(namespace, [pod for pod in holders if pod["status"]["phase"] == "Running"])
+
+
+@mutant("checks-quota-by-container", "sweep/quotas-over-containers vgpu=placed-without-room")
+class ChecksQuotaByContainer(Ledger):
+    """It holds each container against what is left of the quota, and never a pod's sum."""
+
+    def check_quota(self, pod: Obj, record: Record, holders: Sequence[Obj]) -> None:
+        for uses in record:
+            super().check_quota(pod, [uses], holders)

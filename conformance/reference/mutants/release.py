@@ -58,7 +58,11 @@ class KeepsRejectedPods(Ledger):
         return not ended(pod) or "reason" in pod["status"]
 
 
-@mutant("frees-terminating-pods", "terminating-pod-holds vgpu=overcommit neuron,mig=rejected")
+@mutant(
+    "frees-terminating-pods",
+    "terminating-pod-holds vgpu=overcommit neuron,mig=rejected",
+    "sweep/endings vgpu=overcommit neuron,mig=rejected",
+)
 class FreesTerminatingPods(Ledger):
     """It frees a share as soon as the pod's deletion is asked for."""
 

@@ -63,6 +63,7 @@ class SavesCheckpoint(Extender):
     "starts-empty",
     "restart-when-full vgpu=overcommit neuron,mig=rejected",
     "reinstall-cleanup/pod-kept vgpu=overcommit neuron,mig=rejected",
+    "sweep/faults vgpu=overcommit neuron,mig=rejected",
 )
 class StartsEmpty(Forgetful):
     """It does not count the pods that were bound before its start."""

@@ -26,6 +26,7 @@ class ReadsFirstContainer(Reader):
     "plain-init-container vgpu=overcommit neuron,mig=rejected",
     "plain-sidecar vgpu=overcommit neuron,mig=rejected",
     "plain-containers/after vgpu=overcommit neuron,mig=rejected",
+    "sweep/plain-containers neuron,vgpu=overcommit mig=rejected",
 )
 class PairsRecordByPosition(Trusting):
     """It expects an entry in the record for every container, and skips a record that has fewer."""
@@ -39,6 +40,7 @@ class PairsRecordByPosition(Trusting):
     "blind-to-siblings",
     "several-device-containers neuron=overcommit mig=rejected",
     "containers-add-up vgpu=overcommit neuron,mig=rejected",
+    "sweep/device-containers neuron,vgpu=overcommit mig=rejected",
 )
 class BlindToSiblings(Allocator):
     """It places each container as if the pod had no other."""
@@ -52,7 +54,9 @@ class NeverAddsUp(Trusting):
     pass
 
 
-@mutant("adds-init-containers", "device-init-container neuron,vgpu=starved")
+@mutant(
+    "adds-init-containers", "device-init-container neuron,vgpu=starved", "sweep/init-containers neuron,vgpu=starved"
+)
 class AddsInitContainers(Reader):
     """It charges an init container on top of the containers that run after it."""
 
@@ -72,7 +76,7 @@ class SidecarAsInit(Reader):
         return container in pod["spec"].get("initContainers", ())
 
 
-@mutant("overlooks-sidecars", "device-sidecar/charged mig=rejected")
+@mutant("overlooks-sidecars", "device-sidecar/charged mig=rejected", "sweep/sidecars neuron,vgpu,mig=rejected")
 class OverlooksSidecars(Reader):
     """It does not look among a pod's init containers, where the native sidecars are."""
 

@@ -11,13 +11,12 @@ from contextlib import ExitStack
 import pytest
 from execnet import Channel
 
-from conformance.catalogue import manifest
-from conformance.model import history as h
 from conformance.model.errors import HarnessError
 from conformance.model.verdict import Judgement, Verdict
 from conformance.process.signals import interruptible
 from conformance.report.render.terminal import explanation
 from conformance.running.hooks import allure_results
+from conformance.running.ordering import in_running_order
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
 from conformance.running.results import result_of
@@ -47,7 +46,7 @@ class WorkerHooks:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         trials = self._plan.trials
         if not self._plan.stop_at:
-            trials = sorted(trials, key=lambda trial: (trial.attempt, _haste(trial)))
+            trials = in_running_order(trials)
         order = {trial: position for position, trial in enumerate(trials)}
         items[:] = sorted((item for item in items if _trial(item)), key=lambda item: order[_trial(item)])  # type: ignore[index]
 
@@ -103,13 +102,6 @@ class WorkerHooks:
         self._worker.close()
         # The process ends next, and the first one waits for that.
         gc.freeze()
-
-
-def _haste(trial: Trial) -> int:
-    """The long trials go first, where their waiting overlaps the others' work and leaves no worker idle at the end."""
-    outline = manifest.numbered().outline(trial.case, trial.family)
-    # A sweep has no outline. A MIG trial waits for the kubelet to count each slice.
-    return 0 if f"outcome {h.Expect.LASTS}" in outline else 1 if not outline else 2 if trial.family == "mig" else 3
 
 
 def _trial(item: pytest.Item) -> Trial | None:

@@ -1,0 +1,25 @@
+"""The order in which trials start, so that those which only wait overlap those which work."""
+
+from collections.abc import Sequence
+
+from conformance.catalogue import manifest
+from conformance.model import history as h
+from conformance.running.plan import Trial
+
+_WAITING_SHARE = 0.6
+"""The trials that wait are spread over this much of the run, so that the last of them is over before its end."""
+
+
+def in_running_order(trials: Sequence[Trial]) -> list[Trial]:
+    catalogue = manifest.numbered()
+    outlines = {trial: catalogue.outline(trial.case, trial.family) for trial in trials}
+    waiting = [trial for trial in trials if f"outcome {h.Expect.LASTS}" in outlines[trial]]
+    # A long one would leave the other workers idle at the end: a sweep, which has no outline, or one on MIG, which
+    # waits for the kubelet to count each slice.
+    working = sorted(
+        (trial for trial in trials if trial not in waiting),
+        key=lambda trial: (trial.attempt, bool(outlines[trial]), trial.family != "mig"),
+    )
+    places = {trial: number / len(working) for number, trial in enumerate(working)}
+    places |= {trial: _WAITING_SHARE * number / len(waiting) for number, trial in enumerate(waiting)}
+    return sorted(trials, key=places.__getitem__)
