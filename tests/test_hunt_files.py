@@ -136,17 +136,14 @@ def test_shards_share_no_scenario_and_leave_none_out(hunting):
     assert sorted((recipe for part in parts for recipe in part), key=lambda recipe: recipe.number) == whole
 
 
-LOST = pytest.mark.xfail(strict=True, reason="only the folder is guarded, and not the files that are read from it")
-
-
 @pytest.mark.parametrize(
     "known",
     [
         "out/findings",
         "link",
         "out/../out/findings",
-        pytest.param("out", marks=LOST),
-        pytest.param("linked", marks=LOST),
+        "out",
+        "linked",
     ],
 )
 def test_known_findings_inside_the_output_are_refused_and_kept(hunting, known):

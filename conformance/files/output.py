@@ -49,6 +49,11 @@ class Output:
         """Whether a run here would clear or overwrite what is at that path, however it is spelled or linked."""
         ours = {*_TOP, *_FOLDERS, _LIST, *self._listed()}
         for spelling in _way_to(path):
+            # One of our folders may itself be a link.
+            if any(
+                _same_folder(place, self.path / name) for place in (spelling, *spelling.parents) for name in _FOLDERS
+            ):
+                return True
             for folder in spelling.parents:
                 if _same_folder(folder, self.path):
                     name = spelling.relative_to(folder)

@@ -50,11 +50,12 @@ def recipes(seed: int, features: Mapping[Family, Sequence[str]]) -> Iterator[Rec
 
 
 def generate(recipe: Recipe, scene: Scene) -> Iterator[Step]:
-    traits = frozenset[str]()
+    played: list[Step] = []
+    # Every scenario has many pods.
+    avoided = [traits - {"many pods"} for traits in recipe.avoided]
     for _, step in zip(range(_STEPS), _unguarded(recipe, scene), strict=False):
-        more = traits | traits_of([step])
-        if scene.allows(step) and not any(known and known <= more for known in recipe.avoided):
-            traits = more
+        if scene.allows(step) and not any(known and known <= traits_of([*played, step]) for known in avoided):
+            played.append(step)
             yield step
 
 

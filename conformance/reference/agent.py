@@ -60,6 +60,9 @@ class Agent:
         orders = self.orders()
         wanted = {place_of(use) for order in orders.values() for uses in records.decode(order) for use in uses}
         notes = annotations(self.api.get(self.path))
+        if records.STALLED in notes:
+            self.await_kubelet()
+            self.api.annotate(self.path, {records.STALLED: None})
         for key, receipt in notes.items():
             if key.startswith(records.RECEIPT) and key.removeprefix(records.RECEIPT) not in orders:
                 self.release(key, receipt, wanted)
@@ -113,7 +116,12 @@ class Agent:
                 quantity(said.get(mig_resource(p["name"]), "0")) == true[p["name"]] for p in hardware["profiles"]
             )
 
-        wait_for(advertised, "the kubelet to advertise the slices")
+        try:
+            wait_for(advertised, "the kubelet to advertise the slices", seconds=4)
+        except TryAgainError:
+            # A dead plugin shows only now: a MIG node with no slices advertises none anyway.
+            self.api.annotate(self.path, {records.STALLED: "true"})
+            raise
 
     def slices(self) -> dict[Place, str]:
         listed = self.ask(op="inventory")["slices"]

@@ -116,7 +116,10 @@ class Extender:
         def filled() -> bool:
             if uid(self.api.get(pod_path(pod))) != uid(pod):
                 raise TryAgainError("the pod was replaced")
-            return annotations(self.api.get(f"/api/v1/nodes/{node}")).get(records.RECEIPT + uid(pod)) == order
+            notes = annotations(self.api.get(f"/api/v1/nodes/{node}"))
+            if records.STALLED in notes:
+                raise TryAgainError(f"the kubelet of {node} does not count its slices")
+            return notes.get(records.RECEIPT + uid(pod)) == order
 
         wait_for(filled, f"the agent of {node} to make the slices")
 

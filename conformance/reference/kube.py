@@ -109,8 +109,8 @@ def in_background(work: Callable[[], None]) -> None:
     threading.Thread(target=forever, args=(work,), daemon=True).start()
 
 
-def wait_for(reached: Callable[[], object], what: str) -> None:
-    deadline = time.monotonic() + 20
+def wait_for(reached: Callable[[], object], what: str, seconds: float = 20) -> None:
+    deadline = time.monotonic() + seconds
     while not reached():
         if time.monotonic() > deadline:
             raise TryAgainError(f"still waiting for {what}")

@@ -57,6 +57,8 @@ class Ledger:
 
     def check_kubelet(self, pod: Obj, node: Obj, holders: Sequence[Obj]) -> None:
         """The kubelet keeps books of its own, and fails a pod that exceeds them: its plugin may be down."""
+        if records.STALLED in annotations(node):
+            raise NoRoomError("the kubelet does not count the node's slices")
         for resource in {ask.resource for ask in self.reader.asks(pod) if not ask.resource.startswith(MIG)}:
             wanted = sum(_count(resource, self.reader.asks(each)) for each in [*holders, pod])
             if wanted > quantity(node["status"].get("allocatable", {}).get(resource, "0")):

@@ -11,6 +11,8 @@ ORDER = "reference.conformance/order"
 """On a pod that is about to be bound: the MIG slices that a node's agent is to make for it."""
 INVENTORY = "reference.conformance/inventory"
 """On a node: its hardware."""
+STALLED = "reference.conformance/stalled"
+"""On a node whose kubelet does not count the slices that exist, as when the device plugin is dead."""
 RECEIPT = "slices.conformance/"
 """On a node, followed by a pod's UID: the order that the agent has filled."""
 

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from conformance.files.output import Output
+from conformance.hunt.case_files import known_files
 from conformance.model.errors import UsageError
 from conformance.running.options import DEFAULT_OUT, Options
 from conformance.targets.spec.target import Target
@@ -17,6 +18,7 @@ def read_by(options: Options, target: Target) -> Inputs:
     """Each with its option. A file of known failures that is to be written counts, since it is updated."""
     read = [(flag, path) for flag, path in options.paths() if flag not in ("--out", "--failed")]
     read.append(("--target", target.path))
+    read += [("--known", file) for folder in options.known for file in known_files(folder)]
     for each in filter(None, (target, target.upgrade)):
         texts = {name: value for name, value in each.settings.items() if isinstance(value, str)}
         paths = {name: text for name, text in texts.items() if text.startswith("/") and os.path.exists(text)}  # noqa: PTH110 - it never raises

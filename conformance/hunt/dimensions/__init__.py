@@ -1,6 +1,6 @@
 """The ways in which scenarios differ. A new feature of the lab arrives with its dimension."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from conformance.hunt.dimensions.age import Idling, Repetition
 from conformance.hunt.dimensions.base import Dimension
@@ -18,5 +18,6 @@ DIMENSIONS: dict[str, Dimension] = {dimension.name: dimension() for dimension in
 """In the order in which they shrink a step: what happens to a pod, then its shape, then its values."""
 
 
-def traits_of(steps: Iterable[Step]) -> frozenset[str]:
-    return frozenset(trait for step in steps for each in DIMENSIONS.values() for trait in each.traits(step))
+def traits_of(steps: Sequence[Step]) -> frozenset[str]:
+    single = (trait for step in steps for each in DIMENSIONS.values() for trait in each.traits(step))
+    return frozenset([*single, *(trait for each in DIMENSIONS.values() for trait in each.joint_traits(steps))])

@@ -1,12 +1,14 @@
 """Time past the target's timers, and the same step or fault many times over."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.dimensions.endings import WAYS
 from conformance.hunt.dimensions.faults import any_fault
-from conformance.hunt.steps import AddNodes, End, Fault, Heal, Idle, Step
+from conformance.hunt.steps import AddNodes, End, Fault, Heal, Idle, Step, Submit
+
+_FEW_PODS = 4
 
 
 class Idling(Dimension):
@@ -52,3 +54,10 @@ class Repetition(Dimension):
                 pod = pod if same_name else replace(pod, name=draw.name())
                 yield from (pod, End(pod.name, how, namespace=pod.namespace))
         yield from draw.at_the_edge()
+
+    def joint_traits(self, steps: Sequence[Step]) -> Iterator[str]:
+        if sum(isinstance(step, Submit) for step in steps) > _FEW_PODS:
+            yield "many pods"
+        faults = [step.kind for step in steps if isinstance(step, Fault)]
+        if len(set(faults)) < len(faults):
+            yield "fault repeated"

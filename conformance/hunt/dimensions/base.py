@@ -75,6 +75,10 @@ class Dimension:
         """What is special about a step. Findings are told apart by these, and coverage is counted in them."""
         return iter(())
 
+    def joint_traits(self, steps: Sequence[Step]) -> Iterator[str]:
+        """What is special about some steps together, and about none alone."""
+        return iter(())
+
     def simpler(self, step: Step) -> Iterator[Step]:
         """Steps with less that is special, the simplest first."""
         return iter(())

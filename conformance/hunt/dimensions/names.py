@@ -1,7 +1,7 @@
 """Names that are reused, alike across namespaces, a part of one another, or long."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from conformance.hunt.dimensions.base import Dimension, Draw
@@ -33,6 +33,11 @@ class Names(Dimension):
     def traits(self, step: Step) -> Iterator[str]:
         if isinstance(step, Submit) and step.name in NAMES:
             yield "long name" if len(step.name) > 60 else "common name"
+
+    def joint_traits(self, steps: Sequence[Step]) -> Iterator[str]:
+        names = [step.name for step in steps if isinstance(step, Submit)]
+        if len(set(names)) < len(names):
+            yield "name used twice"
 
     def simpler(self, step: Step) -> Iterator[Step]:
         if isinstance(step, Submit | End):

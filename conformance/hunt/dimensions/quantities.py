@@ -109,7 +109,8 @@ class Quantities(Dimension):
         containers = containers_of(step)
         for share in dict.fromkeys(shares_of(step)):
             for plainer in dict.fromkeys(_plainer(share)):
-                if plainer != share:
+                # Neuron's cores and devices do not mix in one pod.
+                if plainer != share and (type(plainer) is type(share) or len(set(shares_of(step))) == 1):
                     changed = [replace(each, share=plainer) if each.share == share else each for each in containers]
                     yield with_containers(step, changed)
 
