@@ -22,7 +22,7 @@ FOUNDING_MUTANTS = {
     "rewrites-record-after-bind",
     "chooses-afresh-on-filter",
 }
-SHARES = 6
+SHARES = 20
 
 
 def each(flag, values):
@@ -34,6 +34,8 @@ def test_the_reference_passes_the_founding_cases(conformance):
 
     assert outcome.status == 0, outcome
     assert list(outcome.verdicts.values()) == ["pass"] * 30
+    assert "required cases are missing" in (said := conformance("verify", outcome.out).stdout)
+    assert "trials/" not in said, said
     assert len(ElementTree.parse(outcome.out / "junit.xml").findall(".//testcase")) == 30
     allure = [json.loads(file.read_text()) for file in (outcome.out / "allure-results").glob("*-result.json")]
     assert len(allure) == 30
@@ -84,7 +86,10 @@ def test_a_share_of_the_other_mutants_fail_their_cases_which_the_reference_passe
     mutated = conformance("mutants", *each("--mutant", [mutant["name"] for mutant in chosen]))
     assert mutated.status == 0, (share, mutated)
 
-    right = conformance("run", *each("--case", [mutant["proofs"][0]["case"] for mutant in chosen]))
+    first = chosen[0]["proofs"][0]
+    right = conformance(
+        "run", *each("--case", [mutant["proofs"][0]["case"] for mutant in chosen]), "--family", first["family"]
+    )
     assert right.status == 0, (share, right)
 
 
