@@ -48,7 +48,7 @@ def test_sidecars(lab: Lab) -> None:
 @sweep(variant="quotas", on="2xt4", feature="quota")
 def test_quotas(lab: Lab) -> None:
     """A quota of any size holds to the MiB, over cards and nodes, and for its own namespace alone."""
-    sweeps.sweep(lab, sweeps.quota_edges("one", "cards"))
+    sweeps.sweep(lab, sweeps.quota_edges("one", "cards", zero=True))
 
 
 @sweep(variant="quotas-over-containers", on="2xt4", feature=["quota", "multi-container"])

@@ -72,12 +72,12 @@ def shapes(*layouts: str) -> Sweep:
     return steps
 
 
-def quota_edges(*splits: str) -> Sweep:
-    """Quotas of zero, of part of a card and of more than one, met exactly, missed by one, raced for and lowered."""
+def quota_edges(*splits: str, zero: bool = False) -> Sweep:
+    """Quotas of part of a card, of more than one and of `zero`: met exactly, missed by one, raced for and lowered."""
 
     def steps(draw: Draw) -> Iterator[Step]:
         card = draw.scene.hardware.memory
-        limits = {"none": 0, "part": card // 2, "more": card * 3 // 2}
+        limits = {"part": card // 2, "more": card * 3 // 2} | ({"none": 0} if zero else {})
         yield AddNodes()
         yield from (Quota(memory, namespace) for namespace, memory in limits.items())
         yield from (replace(draw.plain(Vgpu(card // 3)), namespace="part", burst=True) for _ in range(2))
