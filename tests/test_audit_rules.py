@@ -7,6 +7,7 @@ from stories import NODE, Trial
 
 from conformance.audit.fit import pod_fits
 from conformance.audit.judge import judge
+from conformance.audit.remainder import across_cards
 from conformance.audit.rules import RULES
 from conformance.files import bundled
 from conformance.files.histories import dump_history, load_history
@@ -365,3 +366,11 @@ def test_an_init_containers_share_must_be_free_again_only_for_its_like():
 def test_a_huge_count_fits_nowhere(share):
     hardware = bundled.hardware({"vgpu": "2xt4", "neuron": "inf2.8xlarge"}[share.family])
     assert not pod_fits([Container(share)], hardware, [], must=False)
+
+
+@pytest.mark.parametrize(
+    ("used", "share"), [((10000, 12000), Vgpu(5361)), ((10000, 15360), None), ((10000,), None), ((15360, 15360), None)]
+)
+def test_the_probe_asks_for_what_only_a_cards_own_books_can_refuse(used, share):
+    parts = [mib(memory, f"GPU-a-{index}") for index, memory in enumerate(used)]
+    assert across_cards(bundled.hardware("2xt4", NODE), parts) == share

@@ -25,6 +25,14 @@ def size(share: Share) -> tuple[int, int]:
     return share.count if isinstance(share, NeuronDevices) else 0, 0
 
 
+def across_cards(hardware: Hardware, used: Sequence[Part]) -> Share | None:
+    """A share that fits the free memory of the node's cards together, and that of no one card."""
+    if hardware.family != "vgpu":
+        return None
+    left = [hardware.memory - sum(p.memory or hardware.memory for p in on_device(used, c.id)) for c in hardware.devices]
+    return Vgpu(max(left) + 1) if 0 < max(left) < min(hardware.memory, sum(left)) else None
+
+
 def largest_first(hardware: Hardware, used: Sequence[Part], profiles: Sequence[str]) -> Iterator[Share]:
     """Candidates for the remainder of a node. The last of them is the smallest share that there is.
 

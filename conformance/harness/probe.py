@@ -6,7 +6,7 @@ them again, because a share that is refunded twice, or not at all, shows only th
 
 from itertools import count
 
-from conformance.audit.remainder import largest_first, size, units
+from conformance.audit.remainder import across_cards, largest_first, size, units
 from conformance.harness.expectations import Expectations
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.manifests import PodOptions, named
@@ -43,6 +43,7 @@ class Probe:
     def _fill(self, surplus_name: str) -> list[str]:
         """Returns the pod that was one too many, if there is a share that cannot fit."""
         while True:
+            self._ask_across_cards()
             shares = self._candidates()
             with self._recorder.changed:
                 rooms = ((share, self._state.room_for(named([share]), must=True)) for share in shares)
@@ -64,6 +65,21 @@ class Probe:
         with self._recorder.step(f"expect {surplus_name} to wait"):
             self._expect.kept_out(surplus, h.Expect.WAITS)
         return surplus
+
+    def _ask_across_cards(self) -> None:
+        """On a full node, the node's total refuses a pod too. Only a card's own books can refuse this one."""
+        state = self._state
+        with self._recorder.changed:
+            held = ((hardware, state.held_on(node, at_most=False)) for node, hardware in state.hardware.items())
+            shares = (s for each, used in held if (s := across_cards(each, used)) and self._target.can_ask(s, each))
+            share = next((share for share in shares if not state.room_for(named([share]), must=False)), None)
+        if share:
+            name = f"across-cards-{next(self._numbers)}"
+            uid = self._submit(name, share)
+            with self._recorder.step(f"expect {name} to be refused"):
+                self._expect.kept_out([uid], h.Expect.REFUSED)
+            if uid in state.pods:
+                self._workloads.delete(uid)
 
     def _drain(self, surplus: list[str]) -> None:
         """The pod that was one too many is the control: it has to run now."""

@@ -141,7 +141,8 @@ def _one_more(draw: Draw) -> Iterator[Step]:
 
 
 def _edge_and_drain(draw: Draw) -> Iterator[Step]:
-    """The roomiest device shows nothing of the others, so it is taken first."""
+    """Before the fill, only a card's own books can refuse a pod. After it, a leak on any device shows."""
+    yield from _one_more(draw)
     yield from draw.fill()
     yield from _one_more(draw)
     yield Drain()
