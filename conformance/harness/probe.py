@@ -52,6 +52,8 @@ class Probe:
                 break
             # A pod for each node at once. They are alike, so all fit wherever the target puts each.
             wave = {name: self._submit(name, share) for name in [f"refill-{next(self._numbers)}" for _ in nodes]}
+            # They may be placed in any order, so the deadline is for the next one and not for each.
+            self._expect.settled(list(wave.values()))
             for name, uid in wave.items():
                 with self._recorder.step(f"expect {name} to run"):
                     self._expect.runs(uid)
