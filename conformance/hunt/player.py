@@ -205,6 +205,9 @@ class Player:
         else:
             # An Allocate call names no pod, so our plugin could not tell that it was for one that has vanished.
             workloads.delete(pod.uid, force=step.how == "force" and bool(state.starts))
+            # The kubelet would give it two seconds, but not once it has begun to wait for longer.
+            if state.forced and workloads.lingers(pod.uid):
+                workloads.exit(pod.uid, 0)
         if pod.uid not in self._exiting and step.how != "crash":
             self._await_deletion(state)
 
