@@ -38,7 +38,7 @@ class Player:
         self._lab = lab
         self._workloads, self._expect, self._waiter = lab.harness
         self._recorder, self._state = self._waiter.recorder, self._waiter.recorder.state
-        self.scene = Scene(self._state, lambda: lab.unit, lab.can_submit)
+        self.scene = Scene(self._state, lambda: lab.unit, lab.can_submit, self._await_ends)
         self.played: list[Step] = []
         self._faults = Disturbances(lab, self._workloads, self._waiter)
         self._pods: dict[tuple[str, str], Pod] = {}
@@ -97,9 +97,10 @@ class Player:
                 self._faults.heal()
                 self._settle()
             # An extender's caller gives up on a call that hangs for that long.
-            case Idle() if not self._faults.holding:
+            case Idle(rounds) if not self._faults.holding:
                 self._settle()
-                self._lab.expect_lasting()
+                for _ in range(rounds):
+                    self._lab.expect_lasting()
 
     def _submit(self, step: Submit) -> None:
         if step.fault or not step.burst:
@@ -220,10 +221,16 @@ class Player:
             return False
         return pod.uid in self._exiting or (pod.seen.terminating and not self._workloads.lingers(pod.uid))
 
+    def _await_ends(self) -> None:
+        pods = self._state.pods
+        with self._recorder.changed:
+            leaving = list(filter(self._leaving, pods.values()))
+        if leaving:
+            self._waiter.for_kubernetes(lambda: all(pod.ended_at is not None for pod in leaving), "the pods to end")
+
     def _settle(self) -> None:
         """Waits for the pods that are ending, and then expects the target's answers, if it is free to give any."""
-        state = self._state
-        self._waiter.for_kubernetes(lambda: not any(map(self._leaving, state.pods.values())), "the pods to end")
+        self._await_ends()
         if not self._faults.calm:
             return
         self._run_all_that_fit()

@@ -20,6 +20,8 @@ class Scene:
     unit: Callable[[], Share]
     can_submit: Callable[[tuple[Container, ...]], bool]
     """Whether the dialect can express such a pod."""
+    await_ends: Callable[[], None] = lambda: None
+    """The room that is left is known only once the pods that are ending have ended."""
 
     @property
     def nodes(self) -> list[Hardware]:
@@ -43,6 +45,7 @@ class Scene:
         return self.allows(Submit("sample", (share,)))
 
     def has_room(self, *parts: Share | Container, namespace: str = "") -> bool:
+        self.await_ends()
         return bool(self.state.room_for(named(parts), must=True, namespace=namespace))
 
     def ordinary(self) -> list[Share]:
@@ -58,6 +61,7 @@ class Scene:
 
     def edges(self) -> list[tuple[Share | None, Share]]:
         """For each measure of a device: the most that must still fit, if anything does, and one unit more."""
+        self.await_ends()
         pairs = [
             (most if most and self.can_ask(most) and self.has_room(most) else None, over)
             for most, over in self._edges()

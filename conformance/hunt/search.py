@@ -188,4 +188,4 @@ class Search:
 
 def _sort(finding: Finding) -> _Sort:
     """One that idles takes minutes to shrink, so no other is made to wait for it."""
-    return finding.recipe.family, finding.outcome.kind, Idle() in finding.outcome.steps
+    return finding.recipe.family, finding.outcome.kind, any(isinstance(s, Idle) for s in finding.outcome.steps)

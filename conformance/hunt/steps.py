@@ -85,7 +85,9 @@ class Heal:
 
 @dataclass(frozen=True)
 class Idle:
-    """Lets twice the target's longest timer pass."""
+    """Lets twice the target's longest timer pass, so many times."""
+
+    rounds: int = 1
 
 
 Step = AddNodes | Submit | End | Drain | Quota | Fault | Heal | Idle

@@ -59,15 +59,23 @@ def shapes(*layouts: str) -> Sweep:
     def steps(draw: Draw) -> Iterator[Step]:
         unit = draw.scene.unit()
         sizes = dict.fromkeys([_most_of_a_device(draw), replace(unit, count=2), unit])
-        for layout, share, neighbour in _pairs(layouts, list(filter(draw.scene.can_ask, sizes))[:2], (False, True)):
+        shares = list(filter(draw.scene.can_ask, sizes))[:2]
+        for layout, share, then in _pairs(layouts, shares, ("restart", "finish")):
             containers = [
                 Container(share if letter.isupper() else None, role=_ROLES[letter.lower()]) for letter in layout
             ]
             pod = with_containers(draw.plain(), containers)
             if draw.scene.allows(pod):
-                yield from [draw.plain(unit)] if neighbour else []
+                yield from [draw.plain(unit)] if then == "finish" else []
                 yield pod
-                yield from _edge_and_drain(draw)
+                if then == "restart":
+                    # Its record now has to be read back.
+                    yield Fault("target-down")
+                yield from _edges(draw)
+                if then == "finish":
+                    yield End(pod.name, "finish")
+                    yield from draw.fill()
+                yield Drain()
 
     return steps
 
@@ -140,9 +148,8 @@ def _one_more(draw: Draw) -> Iterator[Step]:
     yield draw.plain(draw.scene.edges()[0][1])
 
 
-def _edge_and_drain(draw: Draw) -> Iterator[Step]:
+def _edges(draw: Draw) -> Iterator[Step]:
     """Before the fill, only a card's own books can refuse a pod. After it, a leak on any device shows."""
     yield from _one_more(draw)
     yield from draw.fill()
     yield from _one_more(draw)
-    yield Drain()

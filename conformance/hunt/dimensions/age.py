@@ -1,5 +1,6 @@
 """Time past the target's timers, and the same step or fault many times over."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from conformance.hunt.dimensions.faults import any_fault
 from conformance.hunt.steps import AddNodes, End, Fault, Heal, Idle, Step, Submit
 
 _FEW_PODS = 4
+_A_MINUTE_AND_MORE = 70
 
 
 class Idling(Dimension):
@@ -29,7 +31,9 @@ class Idling(Dimension):
                 break
             yield draw.plain(draw.scene.unit())
         yield replace(draw.plain(draw.scene.unit()), waits=True)
-        yield Idle()
+        # A target may have a timer that it has not declared. Those of a minute are common.
+        lasting = draw.scene.state.deadlines.lasting
+        yield Idle(math.ceil(_A_MINUTE_AND_MORE / lasting) if draw.happens(0.5) else 1)
         yield from (Heal() for _ in faults)
         yield End(slow.name, "finish", namespace=slow.namespace)
         yield from draw.at_the_edge()
@@ -37,6 +41,10 @@ class Idling(Dimension):
     def traits(self, step: Step) -> Iterator[str]:
         if isinstance(step, Idle):
             yield "idle time"
+
+    def simpler(self, step: Step) -> Iterator[Step]:
+        if isinstance(step, Idle):
+            yield Idle()
 
 
 class Repetition(Dimension):

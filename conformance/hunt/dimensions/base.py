@@ -8,7 +8,9 @@ from typing import ClassVar
 from conformance.hunt.scene import Scene
 from conformance.hunt.steps import Step, Submit
 from conformance.model.hardware import Family
-from conformance.model.share import Container, Share
+from conformance.model.share import Container, Share, Vgpu
+
+_MOST_SLOTS = 13
 
 
 class Draw:
@@ -40,10 +42,20 @@ class Draw:
 
     def at_the_edge(self) -> Iterator[Submit]:
         """One unit more than is left, and then all that is left. A leak or a free ride fails one of the two."""
+        if self.scene.hardware.family == "vgpu" and self.happens(0.12):
+            yield from self._every_slot()
+            return
         most, over = self.chance.choice(self.scene.edges())
         yield self.plain(over)
         if most:
             yield self.plain(most)
+
+    def _every_slot(self) -> Iterator[Submit]:
+        for _ in range(_MOST_SLOTS):
+            last = not self.scene.has_room(Vgpu(1))
+            yield self.plain(Vgpu(1))
+            if last:
+                return
 
     def fill(self) -> Iterator[Submit]:
         for _ in range(40):

@@ -34,7 +34,10 @@ def odd_quantities(hardware: Hardware) -> dict[str, list[Share]]:
             "more": [Vgpu(card + 1), Vgpu(card * 2), Vgpu(1000, count=devices + 1), Vgpu(1000, compute=101)],
             "compute": [Vgpu(1000, compute=percent) for percent in (49, 50, 51, 99, 100)],
             "cards": [Vgpu(memory, compute=30, count=count) for count in (2, 3) for memory in (1000, card * 6 // 10)],
-            "percent": [Vgpu(percent=percent) for percent in (0, 1, 33, 50, 51, 99, 100, 101, 2**32 + 10)],
+            "percent": [
+                *(Vgpu(percent=percent) for percent in (0, 1, 33, 51, 99, 100, 101, 2**32 + 10)),
+                Vgpu(percent=50, compute=50, count=devices),
+            ],
             "suffix": [Vgpu(value, spelled=text) for text, value in _SUFFIXED.items()],
             "wide": [
                 *(Vgpu(value) for value in (*_WIDE, 2**32 + 1000, 2**53)),

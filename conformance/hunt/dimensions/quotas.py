@@ -14,6 +14,7 @@ SPLITS = ("one", "containers", "cards", "sidecar", "init")
 
 
 def left(scene: Scene, namespace: str) -> int:
+    scene.await_ends()
     quota = scene.state.quota(namespace) or 0
     return max(0, quota - scene.state.quota_used(namespace, scene.hardware, at_most=False))
 
