@@ -87,7 +87,8 @@ class Backend(Protocol):
     def supervise(self, plan: ClusterPlan) -> AbstractContextManager[None]:
         """In the first process, around the workers: clears up after those that were killed."""
 
-    def default_jobs(self) -> int: ...
+    def default_jobs(self, *, mostly_waiting: bool = False) -> int:
+        """`mostly_waiting`: the target has a long period, for which its trials wait again and again."""
 
     def longest_socket(self) -> tuple[Path, str]:
         """The folder for a run's sockets, and the longest path that one may have below it."""

@@ -75,7 +75,7 @@ class Performance:
         self._needs: list[set[str]] = []
 
     def __call__(self, lab: Lab) -> None:
-        job, recorder = self._job, lab.harness[2].recorder
+        job, recorder = self._job, lab.controls.waiter.recorder
         player = self._player = Player(lab)
         self._history, began = recorder.so_far, recorder.now()
 

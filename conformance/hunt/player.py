@@ -36,7 +36,7 @@ def play(lab: Lab, *steps: Step) -> None:
 class Player:
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
-        self._workloads, self._expect, self._waiter = lab.harness
+        self._workloads, self._expect, self._waiter = lab.controls
         self._recorder, self._state = self._waiter.recorder, self._waiter.recorder.state
         self.scene = Scene(self._state, lambda: lab.unit, lab.can_submit, self._await_ends)
         self.played: list[Step] = []

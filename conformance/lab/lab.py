@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from conformance.harness.expectations import Expectations
 from conformance.harness.installed import InstalledTarget
@@ -21,6 +21,12 @@ from conformance.model import history as h
 from conformance.model.errors import CannotExpressError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Share
+
+
+class Controls(NamedTuple):
+    workloads: Workloads
+    expect: Expectations
+    waiter: Waiter
 
 
 class Lab:
@@ -250,9 +256,9 @@ class Lab:
     # The rest is the lab's own, and no part of the public API.
 
     @property
-    def harness(self) -> tuple[Workloads, Expectations, Waiter]:
+    def controls(self) -> Controls:
         """For the interpreter of scenarios, which waits for less than a written case does."""
-        return self._workloads, self._expect, self._waiter
+        return Controls(self._workloads, self._expect, self._waiter)
 
     def can_submit(self, containers: tuple[Container, ...]) -> bool:
         installed = self._installed

@@ -24,6 +24,8 @@ from conformance.targets.needs import TargetNeeds
 from conformance.targets.spec.loading import load_target
 from conformance.targets.spec.target import Target
 
+_LONG_PERIOD = 10
+
 
 def plan_run(options: Options, command: Sequence[str]) -> Plan:
     target = target_of(options)
@@ -125,7 +127,7 @@ def plan_trials(options: Options, target: Target, trials: list[Trial], command: 
         choice=options.choice,
         programs=backend.prepare(options.choice, TargetNeeds(target)),
         run_id=secrets.token_hex(3),
-        jobs=options.jobs or backend.default_jobs(),
+        jobs=options.jobs or backend.default_jobs(mostly_waiting=target.file.period >= _LONG_PERIOD),
         out=out.absolute(),
         seed=options.seed,
         timeout_scale=options.timeout_scale,

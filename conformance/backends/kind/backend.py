@@ -66,7 +66,7 @@ class Kind:
                 signal.signal(signal.SIGINT, on_interrupt)
                 signal.signal(signal.SIGTERM, on_terminate)
 
-    def default_jobs(self) -> int:
+    def default_jobs(self, *, mostly_waiting: bool = False) -> int:
         # A trial waits about half of the time. Each node takes some of the host's inotify instances, which run out.
         gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**30
         return max(1, min(len(os.sched_getaffinity(0)), gigabytes // 4, 2))

@@ -37,10 +37,10 @@ class Local:
     def supervise(self, plan: ClusterPlan) -> AbstractContextManager[None]:
         return nullcontext()
 
-    def default_jobs(self) -> int:
+    def default_jobs(self, *, mostly_waiting: bool = False) -> int:
         # A trial mostly waits for the kubelet's one-second ticks, and a worker takes under a gigabyte.
         gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**30
-        return max(1, min(3 * len(os.sched_getaffinity(0)), gigabytes - 1, 16))
+        return max(1, min((5 if mostly_waiting else 3) * len(os.sched_getaffinity(0)), gigabytes - 1, 16))
 
     def longest_socket(self) -> tuple[Path, str]:
         return containment.SCRATCH, "c10/garbled/lib/kubelet/device-plugins/12345678.sock"

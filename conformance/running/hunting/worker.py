@@ -51,7 +51,7 @@ class HuntWorker:
         def body(lab: Lab) -> None:
             def give_up() -> None:
                 unwanted.wait()
-                lab.harness[2].recorder.broke(HarnessError("the hunt no longer needs this trial"))
+                lab.controls.waiter.recorder.broke(HarnessError("the hunt no longer needs this trial"))
 
             threading.Thread(target=give_up, daemon=True).start()
             performance(lab)
