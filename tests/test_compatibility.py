@@ -67,18 +67,20 @@ def test_verify_answers_as_it_did_after_every_docstring_is_reworded(suite):
     suite.run("new", "--case", "founding", "--family", "vgpu")
     for part in ("conformance", "cases", "fixtures"):
         shutil.copytree(ROOT / part, Path("copy", part), ignore=shutil.ignore_patterns("__pycache__"))
-    for file in Path("copy/cases").glob("test_*.py"):
-        file.write_text(re.sub(r'(?m)^    """', '    """Reworded. ', file.read_text()))
 
-    def reworded(*arguments):
+    def copied(*arguments):
         command, env = [sys.executable, "-m", "conformance", *arguments], {**os.environ, "PYTHONPATH": "copy"}
         done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
         return done.returncode, done.stdout
 
-    assert "Reworded. A finished pod" in reworded("list")[1]
-    assert_same_answer(*reworded("verify", "dra"), DRA)
-    assert_same_answer(*reworded("verify", "hami"), HAMI)
-    assert reworded("verify", "new")[1] == suite("verify", "new").stdout
+    before = copied("verify", "new")
+    for file in Path("copy/cases").glob("test_*.py"):
+        file.write_text(re.sub(r'(?m)^    """', '    """Reworded. ', file.read_text()))
+
+    assert "Reworded. A finished pod" in copied("list")[1]
+    assert_same_answer(*copied("verify", "dra"), DRA)
+    assert_same_answer(*copied("verify", "hami"), HAMI)
+    assert copied("verify", "new") == before
 
 
 def test_a_stored_run_opens_whole(suite):

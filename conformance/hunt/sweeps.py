@@ -31,7 +31,7 @@ def sweep(lab: Lab, steps: Sweep) -> None:
 
 
 def quantities(*sorts: str, without: str = "") -> Sweep:
-    """Each odd quantity on a full node, and then beside the ones before it, or else alone."""
+    """Each odd quantity on a full node, then beside the ones before it, and alone where it was refused there."""
 
     def steps(draw: Draw) -> Iterator[Step]:
         every = odd_quantities(draw.scene.hardware)
@@ -40,15 +40,13 @@ def quantities(*sorts: str, without: str = "") -> Sweep:
         yield from draw.fill()
         yield from map(draw.plain, shares)
         yield Drain()
-        for share in shares:
-            # One that was refused for its neighbours gets the node to itself.
-            for step in (draw.plain(share), Drain(), draw.plain(share)):
-                yield step
-                if isinstance(step, Submit) and any(pod.name == step.name for pod in draw.scene.live):
-                    yield from _one_more(draw)
-                    break
-                if not pod_fits([Container(share)], draw.scene.hardware, [], must=False):
-                    break
+        possible = [share for share in shares if pod_fits([Container(share)], draw.scene.hardware, [], must=False)]
+        yield from (draw.plain(share) for share in shares if share not in possible)
+        for share in possible:
+            yield (pod := draw.plain(share))
+            if not _is_live(pod, draw):
+                yield from (Drain(), draw.plain(share))
+            yield from _one_more(draw)
 
     return steps
 
@@ -142,6 +140,10 @@ def _most_of_a_device(draw: Draw) -> Share:
     hardware = draw.scene.hardware
     most = Vgpu(hardware.memory * 6 // 10) if hardware.family == "vgpu" else draw.scene.ordinary()[-1]
     return most if draw.scene.can_ask(most) else draw.scene.unit()
+
+
+def _is_live(submit: Submit, draw: Draw) -> bool:
+    return any(pod.name == submit.name for pod in draw.scene.live)
 
 
 def _one_more(draw: Draw) -> Iterator[Step]:

@@ -55,7 +55,7 @@ class ChoosesAfreshOnFilter(Extender):
         return answer
 
 
-@mutant("one-choice-for-all-pods", "unlike-pods-together neuron,vgpu=wrong-grant mig=rejected")
+@mutant("one-choice-for-all-pods", "unlike-pods-together neuron,vgpu=wrong-grant mig=rejected|wrong-grant")
 class OneChoiceForAllPods(Extender):
     """It keeps the request of the last filter call in one variable, and the next bind takes it from there."""
 

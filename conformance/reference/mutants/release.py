@@ -61,7 +61,7 @@ class KeepsRejectedPods(Ledger):
 @mutant(
     "frees-terminating-pods",
     "terminating-pod-holds vgpu=overcommit neuron,mig=rejected",
-    "sweep/endings vgpu=overcommit neuron,mig=rejected",
+    "sweep/endings neuron,vgpu=overcommit mig=no-answer",
 )
 class FreesTerminatingPods(Ledger):
     """It frees a share as soon as the pod's deletion is asked for."""

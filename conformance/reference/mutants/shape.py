@@ -26,7 +26,7 @@ class ReadsFirstContainer(Reader):
     "plain-init-container vgpu=overcommit neuron,mig=rejected",
     "plain-sidecar vgpu=overcommit neuron,mig=rejected",
     "plain-containers/after vgpu=overcommit neuron,mig=rejected",
-    "sweep/plain-containers neuron,vgpu=overcommit mig=rejected",
+    "sweep/plain-containers neuron,vgpu=overcommit mig=no-answer",
 )
 class PairsRecordByPosition(Trusting):
     """It expects an entry in the record for every container, and skips a record that has fewer."""
@@ -76,7 +76,9 @@ class SidecarAsInit(Reader):
         return container in pod["spec"].get("initContainers", ())
 
 
-@mutant("overlooks-sidecars", "device-sidecar/charged mig=rejected", "sweep/sidecars neuron,vgpu,mig=rejected")
+@mutant(
+    "overlooks-sidecars", "device-sidecar/charged mig=rejected", "sweep/sidecars neuron=wrong-grant vgpu,mig=rejected"
+)
 class OverlooksSidecars(Reader):
     """It does not look among a pod's init containers, where the native sidecars are."""
 
