@@ -14,7 +14,7 @@ from conformance.files.histories import dump_history, load_history
 from conformance.model import history as h
 from conformance.model.grant import Part, Promise
 from conformance.model.history import Expect, Fault
-from conformance.model.share import Container, NeuronCores, Vgpu
+from conformance.model.share import Container, Mig, NeuronCores, Vgpu
 
 CARD = "GPU-a-0"
 
@@ -374,3 +374,11 @@ def test_a_huge_count_fits_nowhere(share):
 def test_the_probe_asks_for_what_only_a_cards_own_books_can_refuse(used, share):
     parts = [mib(memory, f"GPU-a-{index}") for index, memory in enumerate(used)]
     assert across_cards(bundled.hardware("2xt4", NODE), parts) == share
+
+
+def test_a_bound_pod_with_a_huge_count_of_slices_is_judged():
+    story = Trial("a30")
+    story.add(h.NodeSeen(NODE, slices=(("1g.6gb", 1),)))
+    story.submit("giant", Mig("1g.6gb", count=2**62))
+    story.bind("giant")
+    assert story.outcome == "wrong-capacity"

@@ -21,7 +21,7 @@ def outlives_pod(destroyed: h.SliceDestroyed, state: State) -> Findings:
 
 def slices_asked(pod: PodState) -> Counter[str]:
     shares = (c.share for c in pod.containers if isinstance(c.share, Mig) and c.role != "init")
-    return Counter(share.profile for share in shares for _ in range(share.count))
+    return sum((Counter({share.profile: share.count}) for share in shares), Counter[str]())
 
 
 def advertised_while_promised(history: h.History, final: State) -> Findings:

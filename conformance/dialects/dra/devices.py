@@ -58,6 +58,8 @@ def slice_spec(hardware: Hardware) -> Obj:
 
 
 def claim_spec(share: Share, hardware: Hardware) -> Obj:
+    if not share.count:
+        raise CannotExpressError("a claim takes a count of zero for one")
     match share:
         case NeuronDevices(count) if hardware.groups:
             return _claim("devices-1", count, {"matchAttribute": f"{DRIVER}/group{count}"})

@@ -88,7 +88,7 @@ class PercentAsMebibytes(Allocator):
 @mutant(
     "wraps-at-32-bits",
     "huge-quantity vgpu=wrong-grant neuron=rejected",
-    "sweep/quantities vgpu=wrong-grant neuron,mig=rejected",
+    "sweep/quantities vgpu=wrong-grant neuron=rejected mig=wrong-capacity",
 )
 class WrapsAt32Bits(Reader):
     """It keeps quantities in 32 bits."""
