@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from conformance.dialects.api import Context, Dialect, UsageError
+from conformance.dialects.api import CannotExpressError, Context, Dialect, Mig, UsageError
 from conformance.dialects.dra import Dra
+from conformance.dialects.dra.devices import claim_spec
 from conformance.dialects.hami import Hami
 from conformance.dialects.neuron import Neuron
 from conformance.dialects.reference import Reference
@@ -201,3 +202,9 @@ def test_neurons_one_list_names_no_container():
 @pytest.mark.parametrize("version", ["v2.4.0", "v2.6.1", "v2.10.0"])
 def test_health_is_claimed_wherever_hamis_protocol_has_the_field(version):
     assert "device-health" in hami(version).features("vgpu")
+
+
+@pytest.mark.parametrize("count", [0, 33])
+def test_a_claim_cannot_ask_for_no_device_or_more_than_its_limit(count):
+    with pytest.raises(CannotExpressError):
+        claim_spec(Mig("1g.6gb", count=count), bundled.hardware("a30"))

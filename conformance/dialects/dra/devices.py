@@ -18,6 +18,7 @@ from conformance.dialects.api import (
 
 DRIVER = "accelerator.conformance.test"
 _COUNTERS = "silicon"
+_MOST_DEVICES = 32
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ def claim_spec(share: Share, hardware: Hardware) -> Obj:
 
 
 def _claim(shape: str, count: int, *constraints: Obj, **more: Obj) -> Obj:
+    if count > _MOST_DEVICES:
+        raise CannotExpressError(f"a claim has at most {_MOST_DEVICES} devices")
     selector = {"cel": {"expression": f'device.attributes["{DRIVER}"].shape == "{shape}"'}}
     exactly = {"deviceClassName": DRIVER, "count": count, "selectors": [selector], **more}
     return {"devices": {"requests": [{"name": "share", "exactly": exactly}], "constraints": list(constraints)}}
