@@ -39,6 +39,8 @@ class Quotas(Dimension):
         return "quota" in features
 
     def opening(self, draw: Draw) -> Iterator[Step]:
+        if draw.happens(0.5):
+            yield from (Quota(0, _NAMESPACES[1]), replace(draw.pod(), namespace=_NAMESPACES[1]))
         yield Quota(draw.scene.hardware.memory * draw.chance.choice((3, 5, 12)) // 10, _NAMESPACES[0])
 
     def offer(self, draw: Draw) -> Iterator[Step]:
