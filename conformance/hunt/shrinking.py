@@ -154,7 +154,7 @@ def _is_central(steps: Numbered, group: list[int], suspects: Collection[str]) ->
 def _chance_needed(steps: Numbered, group: list[int], suspects: Collection[str]) -> float:
     if _is_central(steps, group, suspects) or isinstance(steps[group[0]], Idle):
         return 0.9
-    return min(0.5, (3 if traits_of(steps[place] for place in group) else 1) / len(steps))
+    return min(0.5, (3 if traits_of([steps[place] for place in group]) else 1) / len(steps))
 
 
 def _best_bet(together: list[list[int]], needed: list[float], doubts: Collection[Edit]) -> Edit:
