@@ -156,8 +156,8 @@ def _diagnosis(result: Result, out: Path) -> Finding:
     history = load_history(out / folder / "history.jsonl")
     # What the refill probe finds is a verdict on the scheduler, and nothing that is wrong with the set-up.
     body = list(takewhile(lambda event: not isinstance(event, h.ProbeBegan), history))
-    judgement = judge([*body, h.Finished()] if len(body) < len(history) else history)
-    if judgement.verdict is Verdict.PASS:
+    judgement = judge(body)
+    if len(body) < len(history) and not judgement.violations:
         grant = next(event.grant for event in body if isinstance(event, h.ContainerStarted) and event.grant)
         return Finding(result.family, f"the target starts, and a pod got {describe(grant)}")
     status = _TARGET if judgement.verdict is Verdict.FAIL else _MACHINE
