@@ -20,11 +20,15 @@ def call(access, method, path, body=None, token=None):
 
 
 def form(response):
-    """All but the digits and the wording of its message."""
+    """All but the digits of its message. A 503 has no wording of its own: that is its cause's."""
     said = json.loads(response.read())
     status = said.get("object", said)
-    status["message"] = re.sub(r"\d+", "N", status["message"]) if status["code"] in (401, 410) else ""
+    status["message"] = re.sub(r"\d+", "N", status["message"]) if status["code"] != 503 else ""
     return response.status, response.headers.get_content_type(), said
+
+
+def alike(ours, real):
+    assert ours == real, f"{ours} != {real}"
 
 
 @case("proxy", on="t4")
@@ -39,13 +43,14 @@ def test_proxy(lab):
         proxy.traffic.faults.append(WriteFault("test", lambda write: write.component == "client", kind))
         return form(call(ours, "POST", MAPS, {"metadata": {"generateName": "a"}}))
 
-    assert injected(WriteFaultKind.LOSE_REPLY) == form(
-        call(real, "POST", f"{MAPS}?timeout=1ns", {"metadata": {"name": "b"}})
+    alike(
+        injected(WriteFaultKind.LOSE_REPLY),
+        form(call(real, "POST", f"{MAPS}?timeout=1ns", {"metadata": {"name": "b"}})),
     )
     services = "/api/v1/namespaces/default/services"
     call(real, "POST", services, {"metadata": {"name": "none"}, "spec": {"ports": [{"port": 80}]}}).read()
     call(real, "POST", "/api/v1/namespaces/default/endpoints", {"metadata": {"name": "none"}}).read()
-    assert injected(WriteFaultKind.REFUSE) == form(call(real, "GET", f"{services}/none/proxy"))
+    alike(injected(WriteFaultKind.REFUSE), form(call(real, "GET", f"{services}/none/proxy")))
 
     # A resource that is younger than revision 2 has none of its history from then.
     version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}
@@ -69,7 +74,7 @@ def test_proxy(lab):
         watch = call(ours, "GET", f"{path}resourceVersion={now}")
         proxy.break_watches()
         assert (watch.status, watch.read()) == (200, b""), path
-        assert form(call(ours, "GET", f"{path}resourceVersion={now}")) == expired, path
+        alike(form(call(ours, "GET", f"{path}resourceVersion={now}")), expired)
     for word in ("false", "False", "0"):
         assert json.loads(call(ours, "GET", f"{MAPS}?watch={word}").read())["kind"] == "ConfigMapList"
 

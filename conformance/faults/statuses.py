@@ -37,8 +37,10 @@ def unavailable() -> web.Response:
 
 
 def timed_out() -> web.Response:
-    message = "Timeout: request did not complete within requested timeout - context deadline exceeded"
-    return _json(504, _status(504, "Timeout", message) | {"details": {}})
+    """The server's timeout filter answers while the write goes on. It names no kind and no content type."""
+    status = _status(504, "Timeout", "Timeout: request did not complete within the allotted timeout") | {"details": {}}
+    del status["kind"], status["apiVersion"]
+    return web.Response(status=504, text=json.dumps(status) + "\n")
 
 
 def _status(code: int, reason: str, message: str) -> dict[str, object]:
