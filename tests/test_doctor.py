@@ -61,6 +61,14 @@ def test_kind_with_a_long_tmpdir_and_no_engine(conformance, tmp_path):
     assert re.search(r"(?i)problem +kind +.*docker", outcome.stdout), outcome
 
 
+def test_a_missing_compiler_is_a_warning(conformance, tmp_path):
+    env = {**os.environ, "PATH": str(tmp_path), "CC": "no-such-cc", "CONFORMANCE_CACHE": str(tmp_path / "cache")}
+
+    outcome = conformance("doctor", "--cluster=kind", env=env)
+
+    assert re.search(r"warning +compiler +.*no-such-cc is not found; install the packages gcc", outcome.stdout), outcome
+
+
 @pytest.mark.parametrize(
     ("enough", "too_little", "cure"),
     [

@@ -17,6 +17,7 @@ from conformance.model import history as h
 from conformance.model.errors import HarnessError, UsageError
 from conformance.model.grant import describe
 from conformance.model.verdict import Breach, Judgement, Verdict
+from conformance.node.nvml import library
 from conformance.process import containment
 from conformance.process.tools import ToolError, output_of
 from conformance.report.model import Result
@@ -96,6 +97,8 @@ def _machine(options: Options) -> Iterator[Finding]:
         yield inotify(int(_INOTIFY.read_text()), jobs)
     if _MEMINFO.exists() and (free := re.search(r"MemAvailable:\s+(\d+)", _MEMINFO.read_text())):
         yield memory(int(free[1]) / 2**20, jobs)
+    if obstacle := library.obstacle():
+        yield Finding("compiler", obstacle, "Only a run with a vendor's own device plugin needs it.")
     try:
         # The control asks nothing of a cluster, so what goes wrong here is the machine's.
         programs = backend.prepare(options.choice, TargetNeeds(load_target("stock", {})))
