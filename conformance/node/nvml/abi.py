@@ -2,6 +2,7 @@
 
 from ctypes import Structure, c_char, c_size_t, c_uint, c_ulonglong, sizeof
 from enum import IntEnum
+from typing import Any
 
 Handle = c_size_t
 NO_INSTANCE = 0xFFFFFFFF
@@ -28,7 +29,7 @@ def version_2(structure: type[Structure]) -> int:
     return 2 << 24 | sizeof(structure)
 
 
-def _unsigned(*names: str) -> list[tuple[str, type[c_uint]]]:
+def _unsigned(*names: str) -> list[tuple[str, Any]]:
     return [(name, c_uint) for name in names]
 
 
