@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from conformance.files.paths import expanded
 from conformance.model.errors import HarnessError, UsageError
 
 KUBERNETES_PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet")
@@ -21,7 +22,9 @@ _PACKAGES = {"helm": "kubernetes-helm", "kind": "kubernetes-kind", "kubectl": "k
 
 
 def cache_dir() -> Path:
-    return Path(os.environ.get("CONFORMANCE_CACHE") or user_cache_path("accelerator-conformance")).resolve()
+    return Path(
+        expanded(os.environ.get("CONFORMANCE_CACHE", "")) or user_cache_path("accelerator-conformance")
+    ).resolve()
 
 
 def kubernetes(version: str) -> dict[str, Path]:

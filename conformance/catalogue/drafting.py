@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-import yaml
-
 from conformance.catalogue import finding
 from conformance.catalogue.manifest import CATALOGUE, Catalogue, Entry, KnownSymptom, ShippedTarget
-from conformance.files import bundled
+from conformance.files import bundled, yaml_data
+from conformance.files.documents import read_yaml
 from conformance.model.case import Case
 from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family
@@ -21,7 +20,7 @@ def draft(outlines: Outlines) -> Catalogue:
     # Not `finding.catalogue()`, which also has the cases of installed packages.
     cases = [case for file in sorted(bundled.CASES.glob("test_*.py")) for case in finding.cases_in(file.resolve())]
     targets = [read_target_file(file.stem)[1] for file in sorted((bundled.FIXTURES / "targets").glob("*.yaml"))]
-    symptoms = yaml.safe_load((bundled.FIXTURES / "symptoms.yaml").read_text("utf-8"))
+    symptoms = read_yaml(bundled.FIXTURES / "symptoms.yaml")
     return Catalogue(
         schema_version=1,
         number=CATALOGUE,
@@ -42,7 +41,7 @@ def outlines_in(catalogue: Catalogue) -> Outlines:
 
 def as_yaml(catalogue: Catalogue) -> str:
     fields = catalogue.model_dump(mode="json", exclude_defaults=True)
-    return yaml.safe_dump(fields, sort_keys=False, default_flow_style=None, width=116)
+    return yaml_data.dump(fields, default_flow_style=None, width=116)
 
 
 def _entry(case: Case, outlines: Outlines) -> Entry:

@@ -3,11 +3,10 @@
 from functools import cache, cached_property
 from typing import Literal
 
-import yaml
 from pydantic import BaseModel, ConfigDict
 
 from conformance.files import bundled
-from conformance.files.documents import FAST_LOADER
+from conformance.files.documents import read_manifests
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.hardware import Family
@@ -83,7 +82,7 @@ class Catalogue(_Part):
 
 @cache
 def numbered(number: int = CATALOGUE) -> Catalogue:
-    return Catalogue.model_validate(yaml.load((MANIFESTS / f"{number}.yaml").read_text("utf-8"), FAST_LOADER))
+    return Catalogue.model_validate(read_manifests(MANIFESTS / f"{number}.yaml")[0])
 
 
 def find(version: str) -> Catalogue | None:

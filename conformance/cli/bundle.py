@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from conformance.catalogue.finding import same_report
+from conformance.files.paths import user_path
 from conformance.files.whole import write_whole
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.hardware import FAMILIES
@@ -17,10 +18,10 @@ from conformance.running.options import DEFAULT_OUT
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", type=Path, nargs="?", default=DEFAULT_OUT, metavar="DIR", help=f"a run (default: {DEFAULT_OUT})")
+    add("folder", type=user_path, nargs="?", default=DEFAULT_OUT, metavar="DIR", help=f"a run (default: {DEFAULT_OUT})")
     add("--case", action="append", default=[], metavar="ID[/VARIANT]|URL", help="this case (default: each failure)")
     add("--family", action="append", default=[], choices=FAMILIES, help="only this family")
-    add("--out", type=Path, default=Path("bundle.zip"), metavar="FILE", help="(default: bundle.zip)")
+    add("--out", type=user_path, default=Path("bundle.zip"), metavar="FILE", help="(default: bundle.zip)")
 
 
 def run(options: Namespace, command: list[str]) -> int:

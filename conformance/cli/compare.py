@@ -4,6 +4,7 @@ import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
 from conformance.report.folder import read_run
 from conformance.report.render import terminal
@@ -12,7 +13,7 @@ from conformance.report.render.comparison import Entrant, as_html, as_markdown, 
 
 def declare(parser: ArgumentParser) -> None:
     runs = "a run's folder or its report.json, or a folder that holds PROJECT/VERSION/report.json"
-    parser.add_argument("runs", type=Path, nargs="+", metavar="DIR", help=runs)
+    parser.add_argument("runs", type=user_path, nargs="+", metavar="DIR", help=runs)
     parser.add_argument("--format", choices=["terminal", "markdown", "html"], default="terminal")
 
 

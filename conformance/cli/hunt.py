@@ -4,8 +4,8 @@ import time
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from itertools import islice
-from pathlib import Path
 
+from conformance.files.paths import user_path
 from conformance.hunt import case_files
 from conformance.hunt.generating import recipes
 from conformance.hunt.search import Search
@@ -31,7 +31,7 @@ def declare(parser: ArgumentParser) -> None:
     add("--minutes", type=run_options.positive(float), default=10.0, metavar="M", help="the time budget (default: 10)")
     add("--shard", type=run_options.shard, metavar="I/N", help="play only every Nth scenario, from the Ith")
     known = "a folder of earlier findings, which are avoided and not reported again"
-    add("--known", type=Path, action="append", default=[], metavar="DIR", help=known)
+    add("--known", type=user_path, action="append", default=[], metavar="DIR", help=known)
 
 
 def run(arguments: Namespace, command: list[str]) -> int:

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from conformance.catalogue import manifest
+from conformance.files.documents import read_bytes
 from conformance.files.output import Output
+from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
 from conformance.report import folder
 from conformance.report.certify import known_failures
@@ -20,8 +22,8 @@ _PAGES = ("report.html", "summary.md", "junit.xml")
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("runs", type=Path, nargs="+", metavar="DIR", help="every shard of a run, or one whole run")
-    parser.add_argument("--out", type=Path, default=DEFAULT_OUT, metavar="DIR", help=f"(default: {DEFAULT_OUT})")
+    parser.add_argument("runs", type=user_path, nargs="+", metavar="DIR", help="every shard of a run, or one whole run")
+    parser.add_argument("--out", type=user_path, default=DEFAULT_OUT, metavar="DIR", help=f"(default: {DEFAULT_OUT})")
     declare_known_failures_out(parser.add_argument)
 
 
@@ -45,7 +47,7 @@ def run(options: Namespace, command: list[str]) -> int:
         _keep_inputs([*files, *evidence.values()], output, ("report.json", *_PAGES, "trials", "allure-results"))
         with output.claimed():
             for name, file in evidence.items():
-                output.write(name, file.read_bytes())
+                output.write(name, read_bytes(file))
             publishing.write_report(output, report)
             publishing.write_page(output, report)
     terminal.show(report)

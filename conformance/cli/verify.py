@@ -1,9 +1,9 @@
 """`conformance verify`"""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from conformance.catalogue import manifest
+from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
 from conformance.model.hardware import FAMILIES, Family
 from conformance.report.certify.verification import verify
@@ -13,7 +13,7 @@ from conformance.report.text import printable
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="the folder of a run")
+    parser.add_argument("folder", type=user_path, metavar="DIR", help="the folder of a run")
     only = "answer for this family alone; all the evidence is checked still"
     parser.add_argument("--family", action="append", default=[], choices=FAMILIES, help=only)
     parser.epilog = "The exit status is 0 only if the run is accepted and each family in it is conformant."

@@ -1,21 +1,21 @@
 """Reads the YAML files that users write, with errors that name the file, the field and the cause."""
 
-import codecs
+import json
+import os
 import re
-from collections.abc import Hashable, Sequence
-from itertools import takewhile
+from collections.abc import Sequence
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
+from conformance.files import limits, yaml_data
 from conformance.model.errors import UsageError, suggestion
 
 M = TypeVar("M", bound=BaseModel)
-FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-"""For manifests, which can be large."""
+_MOST_PROBLEMS = 20
 _PYDANTICS = re.compile(r"\[key\]|(function-\w+|list|dict)\[")
 
 
@@ -25,47 +25,44 @@ class Document(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
-class _Loader(yaml.SafeLoader):
-    """Leaves scalars as they were typed, so that 2.10 is not 2.1 and `on` is not `true`. The model converts them."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-for _tag in ("int", "float", "bool", "timestamp"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
-
-
-def read_text(path: Path) -> str:
-    """The text of a file as any editor may have saved it."""
+def read_bytes(path: Path, most: int = limits.STORED_BYTES) -> bytes:
     try:
-        raw = path.read_bytes()
-        return raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        with path.open("rb") as file:
+            # A pipe or a device has no size to ask for.
+            if os.fstat(file.fileno()).st_size <= most and len(raw := file.read(most + 1)) <= most:
+                return raw
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path}: byte {error.start} is not UTF-8; save the file as UTF-8") from error
+    raise UsageError(f"{path}: it is larger than the limit of {most // limits.MIB} MiB for such a file")
 
 
-def read_yaml(path: Path, loader: type[yaml.SafeLoader] = _Loader) -> Any:
+def read_text(path: Path, most: int = limits.STORED_BYTES) -> str:
+    """The text of a file in any form of Unicode."""
+    raw = read_bytes(path, most)
     try:
-        return yaml.load(read_text(path), loader)
-    except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        cure = "; indent with spaces" if "'\\t'" in str(error.problem) else ""
-        raise UsageError(f"{path}: {line}not valid YAML: {error.problem}{cure}") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise UsageError(f"{path}: not valid YAML: {error}") from error
+        return raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError as error:
+        raise UsageError(
+            f"{path}: byte {error.start} is not {error.encoding.upper()}; save the file as UTF-8"
+        ) from error
 
 
-def read_document(path: Path, model: type[M]) -> M:
+def read_manifests(path: Path) -> list[Any]:
+    return yaml_data.as_kubernetes(read_text(path, limits.MANIFESTS.size), path)
+
+
+def read_yaml(path: Path) -> Any:
+    """Its one document, or None. Scalars are left as they were typed, for a model to convert."""
+    documents = yaml_data.as_typed(read_text(path, limits.WRITTEN.size), path)
+    if len(documents) > 1:
+        raise UsageError(f"{path}: it has {len(documents)} YAML documents, and should have one; remove a `---`")
+    return documents[0] if documents else None
+
+
+def read_document(path: Path, model: type[M], *, if_empty: M | None = None) -> M:
     data = read_yaml(path)
+    if data is None and if_empty is not None:
+        return if_empty
     if not isinstance(data, dict):
         raise UsageError(f"{path}: expected a mapping with the keys {', '.join(model.model_fields)}")
     return validated(data, model, source=str(path))
@@ -77,7 +74,9 @@ def validated(data: object, model: type[M], *, source: str) -> M:
     except ValidationError as error:
         # A value that fits no side of a union is one mistake, and not one for each side.
         problems = {_field(problem["loc"]): problem for problem in reversed(error.errors())}.values()
-        raise UsageError("\n".join(f"{source}: {_explain(each, model)}" for each in reversed(problems))) from error
+        lines = [_explain(each, model) for each in islice(reversed(problems), _MOST_PROBLEMS)]
+        lines += [f"and {len(problems) - len(lines)} more mistakes"] if len(problems) > len(lines) else []
+        raise UsageError("\n".join(f"{source}: {line}" for line in lines)) from error
 
 
 def _field(place: Sequence[str | int]) -> str:
@@ -95,11 +94,11 @@ def _explain(problem: ErrorDetails, model: type[BaseModel]) -> str:
         return f"{field}: is required"
     if problem["type"] == "value_error":
         return f"{field}{': ' if field else ''}{problem['ctx']['error']}"
+    if problem["input"] is None:
+        return f"{field}: is empty; give it a value, or leave it out"
     if problem["type"] in ("literal_error", "enum"):
         valid = [word.strip("' ") for word in problem["ctx"]["expected"].replace(" or ", ", ").split(", ")]
         return f"{field}: {problem['input']!r} is not valid; {suggestion(str(problem['input']), valid)}"
-    if problem["input"] is None:
-        return f"{field}: is empty; give it a value, or leave it out"
     if problem["type"] in ("model_type", "dict_type"):
         return f"{field}: should be a mapping, not {problem['input']!r:.80}"
     return f"{field}: {problem['msg'].replace('Input should', 'should')}, not {problem['input']!r:.80}"

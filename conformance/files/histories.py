@@ -1,18 +1,27 @@
 """A history as JSON lines: a header with the format's version, then an event a line."""
 
 import json
+import re
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
+from conformance.files import limits
 from conformance.files.documents import read_text
+from conformance.files.json_data import TooDeepError, parse_json
 from conformance.model.errors import UsageError
 from conformance.model.history import Event, History
 
 SCHEMA_VERSION = 2
 _EVENTS = {event.__name__: event for event in Event.__subclasses__()}
+_LINE = re.compile(r".*\n|.+")
+
+
+class _TooLongError(ValueError):
+    pass
 
 
 def dump_history(history: History, *, trial: str) -> str:
@@ -25,8 +34,8 @@ def load_history(path: Path, *, trial: str | None = None) -> list[Event]:
     """The events in a file. With `trial`, the history of another trial is refused."""
     number = 1
     try:
-        first, *lines = read_text(path).splitlines()
-        header = json.loads(first)
+        lines = _LINE.finditer(read_text(path))
+        header = _parsed(next(lines))
         if header["format"] != "conformance-history":
             raise ValueError("it has another format's header")
         if header["schema_version"] > SCHEMA_VERSION:
@@ -36,11 +45,21 @@ def load_history(path: Path, *, trial: str | None = None) -> list[Event]:
         events = []
         for line in lines:
             number += 1
-            fields = json.loads(line)
+            fields = _parsed(line)
             events.append(_adapter(fields.pop("event")).validate_python(fields))
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (TooDeepError, _TooLongError) as error:
+        raise UsageError(f"{path}: line {number}: {error}") from error
+    except StopIteration:
+        raise UsageError(f"{path}: line 1: not a history of this suite, or cut short (it is empty)") from None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise UsageError(f"{path}: line {number}: not a history of this suite, or cut short ({error})") from error
     return events
+
+
+def _parsed(line: re.Match[str]) -> Any:
+    if line.end() - line.start() > limits.HISTORY_LINE_BYTES:
+        raise _TooLongError(f"it is longer than the limit of {limits.HISTORY_LINE_BYTES // limits.MIB} MiB")
+    return parse_json(line[0])
 
 
 @cache

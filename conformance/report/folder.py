@@ -1,12 +1,12 @@
 """Reads the folder of a run."""
 
-import json
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.files.documents import read_text, validated
 from conformance.files.histories import load_history
+from conformance.files.json_data import TooDeepError, parse_json
 from conformance.model.errors import UsageError
 from conformance.model.history import History, Interrupted
 from conformance.report.model import SCHEMA_VERSION, Report
@@ -60,8 +60,10 @@ def report_file(path: Path) -> Path:
 def read_run(path: Path) -> Run:
     file = report_file(path)
     try:
-        data = json.loads(read_text(file))
-    except (ValueError, RecursionError) as error:
+        data = parse_json(read_text(file))
+    except TooDeepError as error:
+        raise UsageError(f"{file}: {error}") from error
+    except ValueError as error:
         raise UsageError(f"{file}: not JSON, or cut short: {error}") from error
     if not isinstance(data, dict) or data.get("format") != "conformance-report":
         raise UsageError(f"{file}: not a report of this suite, whose `format` is conformance-report")

@@ -3,10 +3,9 @@
 from functools import cache
 from typing import Any
 
-import yaml
-
 from conformance.catalogue.manifest import KnownSymptom, numbered
 from conformance.files import bundled
+from conformance.files.documents import read_yaml
 from conformance.model import history as h
 from conformance.model.verdict import Judgement, Verdict
 from conformance.report.model import Symptom
@@ -14,7 +13,7 @@ from conformance.report.model import Symptom
 
 @cache
 def on_file() -> dict[str, Any]:
-    return dict(yaml.safe_load((bundled.FIXTURES / "symptoms.yaml").read_text()))
+    return dict(read_yaml(bundled.FIXTURES / "symptoms.yaml"))
 
 
 def symptom_of(link: str, known: KnownSymptom | None, judgement: Judgement, history: h.History) -> Symptom:

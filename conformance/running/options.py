@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from conformance.backends.backend import ClusterChoice
+from conformance.files.paths import expanded, user_path
 from conformance.model.hardware import FAMILIES, Family
 from conformance.running.backends import BACKENDS, DEFAULT_BACKEND, BackendName
 
@@ -130,19 +131,31 @@ def shard(text: str) -> tuple[int, int]:
 def declare_target(add: Declare) -> None:
     add("--target", default=Options.target, metavar="NAME|FILE", help="the scheduler under test (default: reference)")
     add("--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="a setting of the target")
-    add("--chart", default="", metavar="REF", help="the target's Helm chart: a folder, an archive or a reference")
-    add("--values", type=Path, action="append", default=[], metavar="FILE", help="Helm values for the chart")
+    add(
+        "--chart",
+        type=expanded,
+        default="",
+        metavar="REF",
+        help="the target's Helm chart: a folder, an archive or a reference",
+    )
+    add("--values", type=user_path, action="append", default=[], metavar="FILE", help="Helm values for the chart")
 
 
 def declare_setup(add: Declare) -> None:
     add("--cluster", choices=list(BACKENDS), default=Options.cluster, help="the back end (default: %(default)s)")
     kubernetes = "a version (default: %(default)s) or a folder of programs"
-    add("--kubernetes", default=Options.kubernetes, metavar="VERSION|DIR", help=kubernetes)
-    add("--node-image", default="", metavar="IMAGE", help="for kind (default: the official one)")
-    add("--workload-image", default="", metavar="IMAGE", help="for kind: an image with a shell (default: busybox)")
+    add("--kubernetes", type=expanded, default=Options.kubernetes, metavar="VERSION|DIR", help=kubernetes)
+    add("--node-image", type=expanded, default="", metavar="IMAGE", help="for kind (default: the official one)")
+    add(
+        "--workload-image",
+        type=expanded,
+        default="",
+        metavar="IMAGE",
+        help="for kind: an image with a shell (default: busybox)",
+    )
     add("--keep", action="store_true", help="for kind: leave the clusters running")
     add("--jobs", type=positive(int), metavar="N", help="clusters side by side (default: by cores and memory)")
-    add("--out", type=Path, metavar="DIR", help=f"where the reports go (default: {DEFAULT_OUT})")
+    add("--out", type=user_path, metavar="DIR", help=f"where the reports go (default: {DEFAULT_OUT})")
     add("--seed", type=int, default=Options.seed, metavar="N", help="for the cases that draw random steps (default: 1)")
     add(
         "--timeout-scale",
@@ -167,11 +180,18 @@ def declare_cases(add: Declare) -> None:
     )
     declare_family(add)
     add("--level", choices=["core", "extended"], help="only the cases of this level")
-    add("--cases", type=Path, action="append", default=[], metavar="PATH", help="a file or folder of your own cases")
+    add(
+        "--cases",
+        type=user_path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a file or folder of your own cases",
+    )
 
 
 def declare_known_failures_out(add: Declare) -> None:
-    add("--write-known-failures", type=Path, metavar="FILE", help="write that file from this run, or update it")
+    add("--write-known-failures", type=user_path, metavar="FILE", help="write that file from this run, or update it")
 
 
 def declare_run(add: Declare) -> None:
@@ -185,8 +205,8 @@ def declare_run(add: Declare) -> None:
         metavar="N",
         help="run each N times; one failure is a fail",
     )
-    add("--failed", type=Path, metavar="REPORT", help="only what failed or ended in error in that report")
-    add("--known-failures", type=Path, metavar="FILE", help="stay green on these, and turn red if one passes")
+    add("--failed", type=user_path, metavar="REPORT", help="only what failed or ended in error in that report")
+    add("--known-failures", type=user_path, metavar="FILE", help="stay green on these, and turn red if one passes")
     declare_known_failures_out(add)
     add("--shard", type=shard, metavar="I/N", help="run only part I of N; `conformance merge` joins the parts")
     add("--point", default="", metavar="POINT", help="add one fault that `conformance explore` has found")

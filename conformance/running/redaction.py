@@ -9,13 +9,12 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import BaseModel
 
 from conformance.backends.binaries import cache_dir
-from conformance.files import bundled
-from conformance.files.documents import read_text
-from conformance.model.errors import UsageError
+from conformance.files import bundled, yaml_data
+from conformance.files.paths import user_path
+from conformance.files.values import read_values
 from conformance.report.secrets import SECRET, masked
 from conformance.running.plan import Plan
 from conformance.targets.spec.target import Target
@@ -120,10 +119,10 @@ class Redactor:
         key = value.partition("=")[0]
         if option == "--set" and key in self._settings:
             return f"{key}={_MARK}{self._settings[key][0]}{_MARK}"
-        if option == "--target" and Path(value).expanduser().absolute() == self._plan.target.path:
+        if option == "--target" and user_path(value).absolute() == self._plan.target.path:
             return f"{_MARK}$TARGET_DIR{_MARK}/{self._plan.target.path.name}"
         for name, path in self._plan.local_paths.items():
-            if option in PATH_OPTIONS and name.startswith(variable(option)) and Path(value).absolute() == path:
+            if option in PATH_OPTIONS and name.startswith(variable(option)) and user_path(value).absolute() == path:
                 return f"{_MARK}${name}{_MARK}"
         return self._replaced(value, lambda name: f"{_MARK}{name}{_MARK}")
 
@@ -147,10 +146,7 @@ class Redactor:
         return change(value) if type(value) is str else value
 
     def _masked_values(self, path: Path) -> str:
-        try:
-            return yaml.safe_dump(self._masked(yaml.safe_load(read_text(path)), secret=False), sort_keys=False)
-        except yaml.YAMLError as error:
-            raise UsageError(f"--values {path}: not valid YAML: {error}") from error
+        return yaml_data.dump(self._masked(read_values(path), secret=False))
 
     def _masked(self, value: Any, *, secret: bool) -> Any:
         if isinstance(value, dict):

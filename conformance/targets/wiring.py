@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-import yaml
 from trustme import CA
 
-from conformance.files.documents import FAST_LOADER, read_text
+from conformance.files.documents import read_manifests
 from conformance.kube.api import Api, ApiError, Obj, condition
-from conformance.model.errors import HarnessError
+from conformance.model.errors import HarnessError, UsageError
 from conformance.process.waiting import poll
 from conformance.targets.spec.placeholders import Lookup, fill, fill_all
 from conformance.targets.spec.schema import Extender, ExtenderCalls, Webhook
@@ -96,7 +95,7 @@ def dry_run(api: Api, pod: Obj) -> Obj | str:
 @cache
 def _objects_in(file: Path) -> list[Obj]:
     """CRDs can run to megabytes, which take seconds to parse, and every trial needs them."""
-    return [obj for obj in yaml.load_all(read_text(file), FAST_LOADER) if obj]
+    return [obj for obj in read_manifests(file) if obj]
 
 
 def apply_prerequisites(api: Api, files: Sequence[Path], seconds: float) -> list[Obj]:
@@ -104,7 +103,7 @@ def apply_prerequisites(api: Api, files: Sequence[Path], seconds: float) -> list
     try:
         objects = [obj for file in files for obj in _objects_in(file)]
         return [api.apply(obj) for obj in apply_definitions(api, objects, seconds)]
-    except (yaml.YAMLError, KeyError, TypeError) as error:
+    except (UsageError, KeyError, TypeError) as error:
         raise HarnessError(f"a prerequisite is not a Kubernetes manifest: {error}") from error
 
 

@@ -11,7 +11,6 @@ from contextlib import chdir, suppress
 from pathlib import Path
 
 import pytest_kind
-import yaml
 from filelock import FileLock
 from trustme import CA
 
@@ -20,7 +19,9 @@ from conformance.backends.kind.machine import KindMachine, remove_node
 from conformance.backends.kind.node import CTR, KindNode
 from conformance.backends.kind.worker import KindWorker, mounts
 from conformance.backends.protocol import HARNESS_LABEL
+from conformance.files import yaml_data
 from conformance.files.bundled import FIXTURES
+from conformance.files.documents import read_manifests
 from conformance.kube.api import Access, Api, condition
 from conformance.kube.mirror import Mirror
 from conformance.model.errors import CannotStageError, HarnessError
@@ -138,14 +139,14 @@ class KindCluster:
 
     def _create(self, node_image: str) -> None:
         archives = {"hostPath": str(self._home / "images"), "containerPath": _ARCHIVES, "readOnly": True}
-        configuration = yaml.safe_load((FIXTURES / "kind" / "cluster.yaml").read_text())
+        configuration = read_manifests(FIXTURES / "kind" / "cluster.yaml")[0]
         configuration["featureGates"] = dict.fromkeys(self.feature_gates, True)
         configuration["nodes"] = [
             {"role": "control-plane", "extraMounts": [archives]},
             *({"role": "worker", "extraMounts": [archives, *mounts(self._home / name)]} for name in _WORKERS),
         ]
         config, log, kind = (self._home / name for name in ("cluster.yaml", "kind.log", "kind"))
-        config.write_text(yaml.safe_dump(configuration))
+        config.write_text(yaml_data.dump(configuration))
         # pytest-kind gives kind no environment, keeps none of its words, and would let it outlive us. On a network
         # that two clusters shared, workers that were off at the same time could swap their addresses.
         settings = ["KIND_EXPERIMENTAL_PROVIDER=docker", f"KIND_EXPERIMENTAL_DOCKER_NETWORK={self._name}"]
@@ -164,7 +165,7 @@ class KindCluster:
             raise HarnessError(f"kind could not create a cluster: {cause}{ending}") from error
 
     def _access(self) -> Access:
-        config = yaml.safe_load(self.kubeconfig.read_text())
+        config = read_manifests(self.kubeconfig)[0]
         fields = config["clusters"][0]["cluster"] | config["users"][0]["user"]
         ca, cert, key = (self._home / name for name in ("certificate-authority", "client-certificate", "client-key"))
         for path in (ca, cert, key):

@@ -133,8 +133,8 @@ def _host_flags(flags: Sequence[tuple[str, str | None]], warnings: list[str]) ->
 
 def _device_config(text: str) -> dict[str, Any]:
     try:
-        config = yaml.safe_load(text)
-    except yaml.YAMLError as error:
+        config = yaml.load(text, yaml.CSafeLoader)
+    except (yaml.YAMLError, ValueError) as error:
         raise UsageError(f"--chart: its {_DEVICE_CONFIG} is not valid YAML: {error}") from error
     if not isinstance(config, dict) or not all(isinstance(config.get(vendor, {}), dict) for vendor, _ in _FIXED_KEYS):
         raise UsageError(f"--chart: its {_DEVICE_CONFIG} must map each vendor, such as nvidia, to its settings")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import field_validator
 
-from conformance.files.documents import Document, read_document, read_text
-from conformance.files.editing import EditedYaml
+from conformance.files.documents import Document, read_document, read_text, read_yaml
+from conformance.files.editing import EditedYaml, comments_in
 from conformance.files.whole import write_whole
 from conformance.model.case import Case
 from conformance.model.errors import HarnessError, UsageError, suggestion
@@ -53,10 +53,15 @@ class KnownFailures(Document):
         return version
 
 
+def _entries(path: Path) -> list[KnownFailure]:
+    """A file that is empty, or has only comments, lists none."""
+    return read_document(path, KnownFailures, if_empty=KnownFailures(schema_version=SCHEMA_VERSION)).failures or []
+
+
 def read_waivers(path: Path, catalogue: Sequence[Case], target: str) -> dict[str, list[Waiver]]:
     """By the title of a result. An entry that could never match is a mistake, since it would hide nothing."""
     waivers: dict[str, list[Waiver]] = {}
-    for index, entry in enumerate(read_document(path, KnownFailures).failures or []):
+    for index, entry in enumerate(_entries(path)):
         # Another target's entry may name a case of a package that is not installed here.
         if entry.target not in ("", target):
             continue
@@ -78,7 +83,7 @@ def read_waivers(path: Path, catalogue: Sequence[Case], target: str) -> dict[str
 
 
 def targets_in(path: Path) -> list[str]:
-    return sorted({entry.target for entry in read_document(path, KnownFailures).failures or []} - {""})
+    return sorted({entry.target for entry in _entries(path)} - {""})
 
 
 def existing(path: Path) -> list[KnownFailure]:
@@ -86,9 +91,9 @@ def existing(path: Path) -> list[KnownFailure]:
     folder = Path(os.path.realpath(path)).parent
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise UsageError(f"--write-known-failures {path}: cannot write in {folder}")
-    if not path.exists() or (path.is_file() and not path.stat().st_size):
-        return []
-    return read_document(path, KnownFailures).failures or []
+    if path.exists() and not path.is_file():
+        raise UsageError(f"--write-known-failures {path}: it is not a regular file")
+    return _entries(path) if path.exists() else []
 
 
 def write(path: Path, report: Report) -> int:
@@ -111,16 +116,18 @@ def write(path: Path, report: Report) -> int:
     listed = {(entry.subject, entry.kind) for entry in shown.values()}
     new = sorted({(subject, kind) for subject, result in results.items() for kind in result.kinds} - listed)
 
-    fresh = not (path.exists() and path.stat().st_size)
-    file = EditedYaml(f"schema_version: {SCHEMA_VERSION}\nfailures: []" if fresh else read_text(path))
+    text = read_text(path) if path.exists() else ""
+    fresh = not (text and read_yaml(path))
+    file = EditedYaml(f"{comments_in(text)}schema_version: {SCHEMA_VERSION}\nfailures: []" if fresh else text)
     changes = {index: _changes(entry, results[entry.subject]) for index, entry in shown.items()}
     for index, fields in changes.items():
-        file.data["failures"][index].update(fields)
+        file.update("failures", index, fields)
     file.remove("failures", gone)
     for subject, kind in new:
         entry = KnownFailure(target=target, case=subject[0], variant=subject[1], family=subject[2], kind=kind)
         file.append("failures", entry.model_dump(mode="json", exclude={"flaky"}) | _changes(entry, results[subject]))
-        file.data["schema_version"] = SCHEMA_VERSION
+    if new:
+        file.set("schema_version", SCHEMA_VERSION)
     if fresh or gone or new or any(changes.values()):
         try:
             write_whole(path.resolve(), file.text().encode())

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
 
+from conformance.files.documents import read_bytes
 from conformance.model.verdict import Verdict
 from conformance.report.folder import HISTORY, Run
 from conformance.report.model import Report, Result
@@ -28,7 +29,7 @@ def bundle(run: Run, results: Sequence[Result]) -> bytes:
     for trial in filter(None, (result.evidence for result in results)):
         # Whatever else someone has put into the folder, such as a kubeconfig, stays out.
         for file in [run.path / trial / HISTORY, *run.logs(trial)]:
-            files[f"{trial}/{file.name}"] = file.read_text(encoding="utf-8", errors="replace")
+            files[f"{trial}/{file.name}"] = read_bytes(file).decode(errors="replace")
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.comment = MARK

@@ -5,15 +5,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import reduce
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import yaml
-
 from conformance.backends import binaries
-from conformance.files.documents import FAST_LOADER, read_text, read_yaml
+from conformance.files import values as helm_values
+from conformance.files import yaml_data
+from conformance.files.paths import user_path
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError
 from conformance.process.tools import ToolError, output_of
@@ -35,26 +34,23 @@ class Chart:
         self.path = self._fetch()
 
     def render(self, values: Sequence[Path]) -> list[Obj]:
-        for path in values:
-            _read_values(path)
-        # Helm gets copies, since it reads no UTF-16 and takes a comma in a path for a separator.
-        return self._template([read_text(path) for path in values])
+        return self._template([helm_values.read_values(path) for path in values])
 
     def unhonoured(self, values: Sequence[Path], use: Callable[[list[Obj]], object]) -> list[str]:
         """A line for each of the user's values without which `use` would make the same of the chart."""
-        files = {path: _read_values(path) for path in values}
-        merged: Obj = reduce(_merged, files.values(), {})
-        defaults = yaml.load(self._run("show", "values", self.path), FAST_LOADER)
+        files = {path: helm_values.read_values(path) for path in values}
+        merged = helm_values.merged(files.values())
+        defaults = helm_values.parse_values(self._run("show", "values", self.path), f"--chart {self._reference}")
         # Users often edit a copy of the chart's whole file, and what they left alone is not their choice.
         chosen = [keys for keys in _leaves(merged) if _at(merged, keys) != _at(defaults, keys)]
         if not chosen:
             return []
-        whole = self._render_data(merged)
+        whole = self._template([merged])
         used = use(whole)
 
         def fate(keys: Keys) -> str | None:
             try:
-                objects = self._render_data(_without(merged, keys))
+                objects = self._template([_without(merged, keys)])
                 if objects == whole:
                     return "it changes nothing in what the chart renders"
                 return "it changes nothing that this run takes from the chart" if use(objects) == used else None
@@ -74,7 +70,7 @@ class Chart:
         if "://" in self._reference:
             self._run("pull", "--destination", self._home, "--", self._reference)
             return next(self._home.glob("*.tgz"))
-        path = Path(self._reference).expanduser().absolute()
+        path = user_path(self._reference).absolute()
         if not path.exists():
             raise UsageError(
                 f"--chart {self._reference}: there is no such folder or archive. For a chart in a repository, "
@@ -82,20 +78,12 @@ class Chart:
             )
         return path
 
-    def _render_data(self, values: Obj) -> list[Obj]:
-        return self._template([yaml.safe_dump(values, sort_keys=False)])
-
-    def _template(self, values: Sequence[str]) -> list[Obj]:
+    def _template(self, layers: Sequence[Obj]) -> list[Obj]:
         with TemporaryDirectory(dir=self._home) as folder:
-            files = [Path(folder, f"values-{number}.yaml") for number in range(1, len(values) + 1)]
-            for file, content in zip(files, values, strict=True):
-                file.write_bytes(content.encode())
-            options = ["--namespace=kube-system", *self._options, *(f"--values={file}" for file in files)]
+            options = ["--namespace=kube-system", *self._options, *helm_values.options_for(layers, Path(folder))]
             text = self._run("template", self._release, self.path, *options)
-        try:
-            return [each for each in yaml.load_all(text, FAST_LOADER) if isinstance(each, dict)]
-        except yaml.YAMLError as error:
-            raise UsageError(f"--chart {self._reference}: it renders YAML that is not valid: {error}") from error
+        rendered = yaml_data.as_kubernetes(text, f"--chart {self._reference}: what it renders")
+        return [each for each in rendered if isinstance(each, dict)]
 
     def _run(self, *arguments: str | Path) -> str:
         private = {f"HELM_{kind}_HOME": str(self._home / kind.lower()) for kind in ("CACHE", "CONFIG", "DATA")}
@@ -109,19 +97,6 @@ class Chart:
 def open_chart(reference: str, *, release: str, kubernetes: str = "") -> Iterator[Chart]:
     with TemporaryDirectory(prefix="conformance-helm-") as home:
         yield Chart(reference, Path(home), release=release, kubernetes=kubernetes)
-
-
-def _read_values(path: Path) -> Obj:
-    values = read_yaml(path, yaml.SafeLoader)
-    if not isinstance(values, dict | None):
-        raise UsageError(f"{path}: expected a mapping of Helm values")
-    return values or {}
-
-
-def _merged(earlier: Any, later: Any) -> Any:
-    if not (isinstance(earlier, dict) and isinstance(later, dict)):
-        return later
-    return earlier | {key: _merged(earlier.get(key), value) for key, value in later.items()}
 
 
 def _leaves(values: Obj, above: Keys = ()) -> Iterator[Keys]:

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from conformance.files.bundled import PACKAGE
-from conformance.files.documents import read_text
+from conformance.files.documents import read_manifests
+from conformance.files.paths import expanded
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError, suggestion
 from conformance.targets.spec import placeholders
@@ -38,14 +37,14 @@ class Package:
         return placeholders.fill(text, self._values.__getitem__)
 
     def path(self, text: str, field: str) -> Path:
-        if not (found := self._folder / self.filled(text)).exists():
+        if not (found := self._folder / expanded(self.filled(text))).exists():
             raise UsageError(f"{self.target.path}: pods.{field}: {found} does not exist")
         return found
 
     def manifests(self) -> list[Obj]:
         objects = []
         for index, pattern in enumerate(self.section.manifests):
-            filled = placeholders.fill(pattern, lambda name: glob.escape(str(self._values[name])))
+            filled = expanded(placeholders.fill(pattern, lambda name: glob.escape(str(self._values[name]))))
             if not (found := sorted(glob.glob(filled, root_dir=self._folder))):  # noqa: PTH207 - it may be absolute
                 raise UsageError(f"{self.target.path}: pods.manifests[{index}]: no file matches {filled}")
             objects += [obj for name in found for obj in self._read(self._folder / name)]
@@ -75,10 +74,7 @@ class Package:
         return list(dict.fromkeys(filter(None, found)))
 
     def _read(self, path: Path) -> list[Obj]:
-        try:
-            documents = [document for document in yaml.safe_load_all(read_text(path)) if document]
-        except yaml.YAMLError as error:
-            raise UsageError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+        documents = [document for document in read_manifests(path) if document]
         for number, document in enumerate(documents, 1):
             match document:
                 case {"apiVersion": str(), "kind": str(kind), "metadata": {"name": str(name)}}:

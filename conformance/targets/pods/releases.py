@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol
 
-import yaml
-
 from conformance.backends import binaries
+from conformance.files import yaml_data
+from conformance.files.values import options_for, read_values
 from conformance.kube.api import Api, Obj
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process.tools import ToolError, output_of
@@ -81,10 +81,11 @@ class HelmRelease:
         for obj in self._rendered:
             if obj.get("kind") == "Namespace":
                 _absent(self._api, obj["metadata"]["name"], self._seconds)
-        # Helm reads this option as a line of CSV, so a comma in a path needs the quotes.
-        files = ['--values="{}"'.format(str(path).replace('"', '""')) for path in self._values]
+        files = options_for([read_values(path) for path in self._values], self._kubeconfig.parent / "values")
         self._helm("install", self._name, self._chart, "--create-namespace", f"--timeout={self._seconds}s", *files)
-        objects = [obj for obj in yaml.safe_load_all(self._helm("get", "manifest", self._name)) if obj]
+        objects = filter(
+            None, yaml_data.as_kubernetes(self._helm("get", "manifest", self._name), "the installed chart")
+        )
         return [{**obj, "metadata": {"namespace": self._namespace, **obj.get("metadata", {})}} for obj in objects]
 
     def uninstall(self) -> None:

@@ -11,6 +11,7 @@ from conformance.dialects.api import Dialect
 from conformance.files import vendors
 from conformance.files.bundled import FIXTURES
 from conformance.files.documents import read_document
+from conformance.files.paths import expanded, user_path
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError, suggestion
 from conformance.targets.artifacts.charts import open_chart
@@ -43,7 +44,7 @@ def read_target_file(name: str) -> tuple[Path, TargetFile]:
         if file.name != name:
             raise brought.error(f"{path}: name: {file.name!r} is not {name!r}, as which it is installed")
         return path, file
-    path = shipped.get(name) or Path(name).expanduser().absolute()
+    path = shipped.get(name) or user_path(name).absolute()
     if name not in shipped and not path.exists():
         hint = suggestion(name, [*shipped, *theirs])
         raise UsageError(f"--target {name}: there is no such file, and no such target; {hint}")
@@ -76,7 +77,7 @@ def load_target(
     objects, unhonoured = None, []
     if reference := chart or (_own_chart(given, installed) if installed and values else ""):
         with open_chart(reference, release=file.name, kubernetes=kubernetes) as opened:
-            shipped = [path.parent / given.filled(each) for each in installed.values] if installed else []
+            shipped = [path.parent / expanded(given.filled(each)) for each in installed.values] if installed else []
             objects = opened.render([*shipped, *values])
             unhonoured = [] if installed else opened.unhonoured(values, given.resolve)
     target = _target(given, objects)
@@ -104,7 +105,7 @@ def choices(target: Target, setting: str) -> list[Obj]:
 def prerequisite_files(target: Target) -> list[Path]:
     files = []
     for index, pattern in enumerate(target.file.prerequisites):
-        filled = placeholders.fill(pattern, lambda name: glob.escape(str(target.value(name))))
+        filled = expanded(placeholders.fill(pattern, lambda name: glob.escape(str(target.value(name)))))
         found = sorted(glob.glob(filled, root_dir=target.path.parent))  # noqa: PTH207 - Path.glob takes no absolute one
         if not found:
             raise UsageError(f"{target.path}: prerequisites[{index}]: no file matches {filled}")
@@ -113,7 +114,7 @@ def prerequisite_files(target: Target) -> list[Path]:
 
 
 def _own_chart(given: Given, helm: Helm) -> str:
-    reference = given.filled(helm.chart)
+    reference = expanded(given.filled(helm.chart))
     return str(given.path.parent / reference) if reference and "://" not in reference else reference
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from conformance.dialects.api import Resolution
 from conformance.dialects.api.registry import find_dialect
+from conformance.files.paths import expanded
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError, suggestion
 from conformance.targets.artifacts.images import is_saved, program_from
@@ -127,8 +128,7 @@ class Given:
 
     def _located(self, name: str, value: str) -> Path:
         """What the user types is relative to the user, and what the file says is relative to the file."""
-        expanded = os.path.expanduser(value)  # noqa: PTH111 - Path's raises for an unknown user
-        return (Path.cwd() if name in self.overrides else self.path.parent) / expanded
+        return (Path.cwd() if name in self.overrides else self.path.parent) / expanded(value)
 
 
 def _hash(program: Path) -> str:

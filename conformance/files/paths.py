@@ -1,0 +1,13 @@
+"""Paths as users type them. A shell leaves `~` alone after `--out=`, in quotes and in a file."""
+
+import os
+from pathlib import Path
+
+
+def expanded(text: str) -> str:
+    """For what may also be a name or a reference. `~nobody-known` stays as it is, as in a shell."""
+    return os.path.expanduser(text)  # noqa: PTH111 - Path's raises for an unknown user
+
+
+def user_path(text: str) -> Path:
+    return Path(expanded(text))
