@@ -72,7 +72,7 @@ def test_only_a_kind_cluster_loads_pytest_kind():
         ("listens_everywhere: true", "", [], "would listen on every address"),
         ("pods: {}", "", [], "pods: give either manifests or helm"),
         ("pods: {manifests: [other.yaml]}", "", [], "pods.manifests[0]: no file matches other.yaml"),
-        ("pods: {manifests: [m.yaml]}", "a: [", [], "m.yaml: not valid YAML"),
+        ("pods: {manifests: [m.yaml]}", "a: [", [], "m.yaml: line 1: not valid YAML"),
         ("pods: {manifests: [m.yaml]}", "kind: Pod", [], "m.yaml: document 1 needs an apiVersion"),
         ("pods: {manifests: [m.yaml]}", POD % ("i", "${settings.wrd}"), [], "the nearest is 'settings.word'"),
         ("pods: {manifests: [m.yaml]}", POD % ("${pods.image}", ""), [], "needs pods.build"),
