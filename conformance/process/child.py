@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from conformance.model.errors import HarnessError
+from conformance.process.logs import KEPT_BYTES, Cap, read_log
 
 # The parent-death signal fires when the *thread* that started the child ends, so one lasting thread starts them all.
 _STARTER = ThreadPoolExecutor(1, thread_name_prefix="starter")
@@ -43,6 +44,7 @@ class Child:
                 ).result()
             except OSError as error:
                 raise HarnessError(f"cannot start {name}: {error}") from error
+        self._cap = Cap(log, self._log_start)
 
     @property
     def died(self) -> int | None:
@@ -63,6 +65,7 @@ class Child:
     def kill(self) -> None:
         self._signal(signal.SIGKILL)
         self._process.wait()
+        self._cap.close()
 
     def _signal(self, number: signal.Signals) -> None:
         self._stopped = True
@@ -70,11 +73,11 @@ class Child:
             os.killpg(self._process.pid, number)
 
     def output(self) -> str:
-        """Its own part of the log, which earlier processes may share."""
-        return self.log.read_bytes()[self._log_start :].decode(errors="replace")
+        """Its own part of the log, which earlier processes may share. Of a flood, only its start and its end."""
+        return read_log(self.log, self._log_start)
 
     def tail(self) -> str:
-        return log_tail(self.log.read_text(errors="replace"))
+        return log_tail(read_log(self.log, max(0, self.log.stat().st_size - KEPT_BYTES)))
 
 
 def log_tail(log: str, lines: int = 12) -> str:
