@@ -7,7 +7,7 @@ ENV CONFORMANCE_CACHE=/var/cache/conformance
 COPY . /src
 # Kubernetes is fetched now, or each container would fetch it again.
 RUN python3 -m pip install --no-cache-dir /src \
-    && python3 -c "from conformance.cluster import binaries; binaries.kubernetes('1.34')"
+    && python3 -c "from conformance.backends import binaries; binaries.kubernetes('1.34')"
 WORKDIR /
 ENTRYPOINT ["conformance"]
 CMD ["run"]

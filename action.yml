@@ -54,7 +54,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         PIP_CACHE_DIR: ${{ runner.temp }}/conformance-cache/pip
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/conformance"
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/conformance"
         "$RUNNER_TEMP/conformance/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
 
     - id: run
@@ -83,11 +83,11 @@ runs:
         words=$(xargs --no-run-if-empty printf '%s\n' <<< "$INPUT_ARGS")
         if [ -n "$words" ]; then mapfile -t -O "${#arguments[@]}" arguments <<< "$words"; fi
 
-        # What a target says must not be taken for a command to the runner.
+        # What a target says must not be taken for a command to the runner, which reads two streams in any order.
         resume=$(cat /proc/sys/kernel/random/uuid)
         echo "::stop-commands::$resume"
         status=0
-        "$RUNNER_TEMP/conformance/bin/conformance" "$INPUT_COMMAND" "${arguments[@]}" || status=$?
+        "$RUNNER_TEMP/conformance/bin/conformance" "$INPUT_COMMAND" "${arguments[@]}" 2>&1 || status=$?
         echo "::$resume::"
         echo "status=$status" >> "$GITHUB_OUTPUT"
         exit "$status"
@@ -97,7 +97,9 @@ runs:
       shell: bash
       env:
         INPUT_OUT: ${{ inputs.out }}
-      run: if [ -f "$INPUT_OUT/summary.md" ]; then cat "$INPUT_OUT/summary.md" >> "$GITHUB_STEP_SUMMARY"; fi
+      run: |
+        summary=${INPUT_OUT/#\~\//$HOME/}/summary.md
+        if [ -f "$summary" ]; then cat "$summary" >> "$GITHUB_STEP_SUMMARY"; fi
 
     - if: always() && inputs.artifact != ''
       uses: actions/upload-artifact@v4

@@ -10,6 +10,7 @@ import pytest
 from conformance.catalogue import finding
 from conformance.files import bundled
 from conformance.model.errors import HarnessError, UsageError
+from conformance.report.inert import inert_output
 from conformance.report.render import terminal
 from conformance.running import planning, session
 from conformance.running.hooks.controller import ControllerHooks
@@ -38,9 +39,11 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
             hooks.distribute(config)
             yield
             hooks.check()
-            return session.conclude(reporter)
+            with inert_output():
+                return session.conclude(reporter)
     except (UsageError, HarnessError) as error:
-        terminal.complain(error)
+        with inert_output():
+            terminal.complain(error)
         raise SystemExit(2 if isinstance(error, UsageError) else 3) from None
 
 

@@ -1,14 +1,17 @@
 """The command line. Each command has a module, with `declare(parser)` and `run(options, command)`."""
 
 import gc
+import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 from types import ModuleType
 
 from conformance.model.errors import HarnessError, UsageError
+from conformance.report.inert import inert_output
 
 _COMMANDS = {
     "run": ("run", "run cases against a target and write its reports"),
@@ -36,7 +39,11 @@ def _load(name: str) -> ModuleType:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    with inert_output():
+        return _main(list(sys.argv[1:] if arguments is None else arguments))
+
+
+def _main(arguments: list[str]) -> int:
     parser = ArgumentParser(
         prog="conformance", description="Tests a scheduler of shared accelerators, with no hardware."
     )
@@ -64,5 +71,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stderr.close()
         return 3
     except OSError as error:
-        print(f"conformance: {error}", file=sys.stderr)
+        from conformance.process import room
+
+        unplaced = room.is_lack_of_room(error) and not error.filename
+        said = room.explained(error, [Path(os.environ.get("TMPDIR", "/tmp")), Path()]) if unplaced else error
+        print(f"conformance: {said}", file=sys.stderr)
+        return 3
+    except MemoryError:
+        print("conformance: this machine, or its limit for one process, has too little memory", file=sys.stderr)
         return 3

@@ -22,8 +22,11 @@ def run(options: Namespace, command: list[str]) -> int:
     comparison = compare(entrants)
     if options.format == "terminal":
         terminal.show_comparison(comparison)
+    elif options.format == "markdown":
+        print(as_markdown(comparison), end="")
     else:
-        print({"markdown": as_markdown, "html": as_html}[options.format](comparison), end="")
+        # In HTML's own escapes, so that a browser shows what the output stream would otherwise have to change.
+        print(re.sub(r"(?m)^(\s*:):", r"\1&#58;", as_html(comparison)).replace("##[", "##&#91;"), end="")
     return 0
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from conformance.backends.protocol import Cluster
 from conformance.kube.mirror import Mirror
+from conformance.process import room
 
 if TYPE_CHECKING:
     from conformance.faults.proxy import Proxy
@@ -25,6 +26,8 @@ class Bench:
         return f"trial-{next(self._trial_numbers)}"
 
     def check(self) -> None:
+        # First, as it would explain all the rest.
+        room.require(self.home)
         self.cluster.check()
         self.pods.check()
         self.nodes.check()

@@ -19,6 +19,7 @@ from conformance.model.deadlines import Deadlines
 from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.hardware import Family, Hardware
 from conformance.model.share import Share
+from conformance.process import room
 from conformance.targets import wiring
 from conformance.targets.choice import installation_for
 from conformance.targets.installation import Installation, Site
@@ -99,6 +100,8 @@ class InstalledTarget:
             # A leader that cannot renew its lease exits by design, and no case takes the lease away.
             if "leaderelection lost" in crash.log.lower().replace("leader election", "leaderelection"):
                 raise HarnessError(f"{crash.component} lost its lease; the machine may be overloaded")
+            if room.NO_SPACE in crash.log.lower():
+                raise HarnessError(f"{crash.component} ran out of disk space or inotify watches:\n{crash.log}")
             self._recorder.record(crash)
             raise SettledError(f"{crash.component} crashed")
 

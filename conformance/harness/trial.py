@@ -2,6 +2,7 @@
 
 import contextlib
 import shutil
+import tempfile
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from conformance.harness.waiter import SettledError, Waiter
 from conformance.harness.workloads import Workloads
 from conformance.model import history as h
 from conformance.model.errors import HarnessError, UnsupportedError
+from conformance.process import room
 
 
 class Harness:
@@ -109,8 +111,9 @@ class Harness:
             self._recorder.record(event_for(error))
 
     def _cause_of(self, error: HarnessError) -> HarnessError:
-        """A dead part of the cluster explains more than the request that failed because of it."""
+        """A full disk or a dead part of the cluster explains more than the request that failed because of it."""
         try:
+            room.require(self._bench.home)
             self._bench.cluster.check()
         except HarnessError as cause:
             return cause
@@ -123,6 +126,8 @@ def event_for(error: BaseException) -> h.Event:
         return h.Declined(error.code, str(error))
     if isinstance(error, pytest.skip.Exception):
         return h.Declined("cannot-stage", f"the case skipped itself: {error}")
+    if room.is_lack_of_room(error):
+        return h.Trouble(room.explained(error, [Path(tempfile.gettempdir())]))
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != contextlib.__file__]
     # The case's own, unless it was raised below a call into the lab: there it is ours, or the dialect's.
     body = next((index for index, frame in enumerate(frames) if not _ours(frame)), len(frames))

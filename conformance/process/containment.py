@@ -10,9 +10,10 @@ import socket
 import struct
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
-from conformance.model.errors import HarnessError
+from conformance.model.errors import HarnessError, UsageError
 
 WRAPPER = ("setpriv", "--pdeathsig", "KILL", "unshare", "-Urnpf", "--kill-child", "--mount-proc")
 # A tmpfs over /tmp would hide users' binaries. This path is also short enough for any socket below it.
@@ -40,6 +41,13 @@ def obstacle() -> str | None:
     else:
         cure = "sudo sysctl user.max_user_namespaces=15000 (in a container: docker run --privileged)"
     return f"unprivileged user namespaces do not work here ({result.stderr.strip()}). Allow them with:\n  {cure}"
+
+
+def refuse_hidden(paths: Iterable[tuple[str, Path]]) -> None:
+    """A worker mounts a folder of its own over SCRATCH, so the size of the host's does not matter."""
+    for name, path in paths:
+        if path.resolve().is_relative_to(SCRATCH.resolve()):
+            raise UsageError(f"{name} {path}: a worker has its own {SCRATCH}, and cannot see this; use another folder")
 
 
 def settle_in() -> Path:

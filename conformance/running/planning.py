@@ -7,11 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from conformance.backends.binaries import cache_dir
 from conformance.catalogue import finding
 from conformance.faults.points import Point
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.verdict import Verdict
+from conformance.process import containment
 from conformance.report.certify import known_failures
 from conformance.report.folder import read_run
 from conformance.report.model import Shard
@@ -119,6 +121,8 @@ def plan_trials(options: Options, target: Target, trials: list[Trial], command: 
     check_fit(target, options.cluster)
     read = inputs.read_by(options, target)
     out = inputs.out_for(options, read)
+    if backend.abilities.namespaces:
+        containment.refuse_hidden([("--out", out), ("the cache", cache_dir())])
     return Plan(
         target=target,
         trials=trials,

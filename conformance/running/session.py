@@ -14,6 +14,7 @@ from conformance.model.errors import HarnessError
 from conformance.process.signals import interruptible
 from conformance.report.certify import known_failures
 from conformance.report.certify.status import exit_status
+from conformance.report.inert import inert
 from conformance.report.render import terminal
 from conformance.report.text import printable
 from conformance.running.backends import BACKENDS
@@ -39,7 +40,7 @@ def reporting(plan: Plan) -> Iterator[Reporter]:
                     raise
                 plan = plan.model_copy(update={"out": wanted.with_name(f"{wanted.name}-{number}")})
         for warning in (*plan.target.warnings, *plan.warnings):
-            print(f"warning: {printable(warning)}", file=sys.stderr)
+            print(f"warning: {inert(printable(warning))}", file=sys.stderr)
         reporter = Reporter(plan)
         reporter.write()
         stack.callback(reporter.write)

@@ -3,8 +3,8 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -26,6 +26,8 @@ from conformance.model import history as h
 from conformance.model.case import Case
 from conformance.model.errors import HarnessError
 from conformance.model.verdict import Judgement, Verdict
+from conformance.process import room
+from conformance.process.logs import bytes_left_out, read_log
 from conformance.report.model import Result
 from conformance.running.backends import BACKENDS
 from conformance.running.plan import Plan, Trial
@@ -38,6 +40,10 @@ Keep = Callable[[str, str], None]
 _FALSE_STARTS = 2
 """After this many in a row, the trials that are left are errors at once."""
 _LOG_BYTES = 256_000
+
+
+class _NoRoomError(HarnessError):
+    pass
 
 
 class Worker:
@@ -64,11 +70,19 @@ class Worker:
         try:
             if len(self._false_starts) >= _FALSE_STARTS:
                 raise HarnessError(f"not tried, as the last trials could not start: {self._false_starts[-1]}")
-            bench = self._sound_bench()
+            with self._full_disk_named():
+                bench = self._sound_bench()
         except HarnessError as error:
             self._false_starts += [str(error)] * (len(self._false_starts) < _FALSE_STARTS)
             return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, str(error)))
-        return self._run_trial(bench, trial, case, body, keep or save)
+        try:
+            with self._full_disk_named():
+                return self._run_trial(bench, trial, case, body, keep or save)
+        except _NoRoomError as error:
+            # Only a fresh cluster is known to be sound, and the old one's files may be what fills the disk.
+            with suppress(HarnessError, OSError):
+                self.close()
+            return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, str(error)))
 
     def close(self) -> None:
         bench, self._bench = self._bench, None
@@ -76,9 +90,19 @@ class Worker:
             bench.close()
             shutil.rmtree(bench.home, ignore_errors=True)
 
+    @contextmanager
+    def _full_disk_named(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if room.is_lack_of_room(error):
+                raise _NoRoomError(room.explained(error, [self.scratch])) from error
+            raise
+
     def _sound_bench(self) -> Bench:
         if self._bench is None:
             home = self.scratch / f"c{next(self._cluster_numbers)}"
+            room.require(self.scratch)
             cluster = BACKENDS[self.plan.cluster].start(self.plan, home)
             self._bench = Bench(cluster, Proxy(cluster.api.access, cluster.authority, cluster.host), home)
             self.kubernetes = self._bench.version
@@ -116,7 +140,7 @@ class Worker:
             with suppress(HarnessError):
                 self.close()
         for log in sorted(setup.logs.iterdir()):
-            keep(log.name, _shortened(redactor.text(log.read_text(errors="replace"))))
+            keep(log.name, _shortened(redactor.text(read_log(log)), bytes_left_out(log)))
         shutil.rmtree(setup.logs)
         judgement = judge(history)
         started = judgement.verdict is not Verdict.ERROR or any(isinstance(event, h.CaseBegan) for event in history)
@@ -160,7 +184,8 @@ def _lab(harness: Harness, bench: Bench, seed: int) -> Lab:
     )
 
 
-def _shortened(text: str) -> str:
+def _shortened(text: str, unread: int) -> str:
     if len(text) <= _LOG_BYTES:
         return text
-    return f"{text[: _LOG_BYTES // 4]}\n[{len(text) - _LOG_BYTES} characters left out]\n{text[-_LOG_BYTES * 3 // 4 :]}"
+    missing = len(text) - _LOG_BYTES + unread
+    return f"{text[: _LOG_BYTES // 4]}\n[{missing} characters left out]\n{text[-_LOG_BYTES * 3 // 4 :]}"

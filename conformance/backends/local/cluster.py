@@ -10,6 +10,7 @@ from conformance.backends.binaries import GO_SETTINGS
 from conformance.backends.local.machine import LocalMachine
 from conformance.kube.api import Access, Api, ApiError
 from conformance.node.containers import ContainerListener
+from conformance.process import room
 from conformance.process.child import Child
 from conformance.process.ports import free_port
 from conformance.process.waiting import poll
@@ -34,6 +35,7 @@ class LocalCluster:
         self._children: list[Child] = []
         self._machines: dict[str, LocalMachine] = {}
         self._gates = [f"--feature-gates={','.join(f'{gate}=true' for gate in feature_gates)}"] if feature_gates else []
+        room.require(home, room.TO_START)
         home.mkdir(parents=True)
         self.api = Api(self._start_api_server(self._start_etcd()))
         self._kubeconfig = self.api.access.write_kubeconfig(home / "kubeconfig")

@@ -1,7 +1,6 @@
 """The pytest hooks of the first process, which starts the workers and writes the reports."""
 
 import shlex
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,6 +11,7 @@ from execnet import Channel
 from conformance.catalogue import finding
 from conformance.model.errors import HarnessError
 from conformance.model.verdict import Judgement, Verdict
+from conformance.process.python import PYTHON
 from conformance.process.signals import SHIELD
 from conformance.report.model import Result
 from conformance.report.render import terminal
@@ -31,7 +31,7 @@ class ControllerHooks:
     def distribute(self, config: pytest.Config) -> None:
         """Even one job gets a worker, since only a new process can have namespaces of its own."""
         jobs = min(self._plan.jobs, len(self._plan.trials))
-        python = shlex.join([*SHIELD, *BACKENDS[self._plan.cluster].wrapper(), sys.executable])
+        python = shlex.join([*SHIELD, *BACKENDS[self._plan.cluster].wrapper(), *PYTHON])
         config.option.tx = [f"popen//python={python}"] * jobs
         config.option.dist, config.option.maxschedchunk, config.option.numprocesses = "load", 1, None
 

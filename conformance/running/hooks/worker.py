@@ -14,6 +14,7 @@ from execnet import Channel
 from conformance.model.errors import HarnessError
 from conformance.model.verdict import Judgement, Verdict
 from conformance.process.signals import interruptible
+from conformance.report.inert import inert
 from conformance.report.render.terminal import explanation
 from conformance.running.hooks import allure_results
 from conformance.running.ordering import in_running_order
@@ -68,9 +69,10 @@ class WorkerHooks:
             bug = Judgement(Verdict.ERROR, f"a bug in the harness:\n{traceback.format_exc()}")
             result = result_of(self._plan, trial, case, bug)
         pyfuncitem.user_properties += [("result", result.model_dump_json()), ("kubernetes", self._worker.kubernetes)]
-        said = explanation(self._redactor.record(result)).plain
+        # Under plain pytest, it is pytest that prints these.
+        said = inert(explanation(self._redactor.record(result)).plain)
         if result.verdict is Verdict.UNSUPPORTED:
-            pytest.skip(result.message)
+            pytest.skip(inert(result.message))
         if result.verdict is Verdict.FAIL:
             pytest.fail(said, pytrace=False)
         if result.verdict is Verdict.ERROR:

@@ -1,7 +1,6 @@
 """A hunt's worker processes. pytest cannot have them, as it must know every test before the first one runs."""
 
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ from multiprocessing.connection import wait
 from conformance.hunt.jobs import Job, Outcome
 from conformance.model.errors import HarnessError
 from conformance.process.child import log_tail
+from conformance.process.python import PYTHON
 from conformance.running.backends import BACKENDS
 from conformance.running.plan import Plan
 
@@ -25,7 +25,7 @@ class _Process:
             self._process = subprocess.Popen(
                 [
                     *BACKENDS[plan.cluster].wrapper(),
-                    sys.executable,
+                    *PYTHON,
                     "-m",
                     f"{__package__}.worker",
                     str(theirs.fileno()),

@@ -2,10 +2,12 @@
 
 import glob
 import json
+import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from conformance.dialects.api import Dialect
 from conformance.files import vendors
@@ -96,10 +98,21 @@ def load_target(
 def choices(target: Target, setting: str) -> list[Obj]:
     command = placeholders.fill_all(target.file.settings[setting].choices_from, target.value)
     try:
-        listed = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=60).stdout)
+        listed = json.loads(_output_elsewhere(command))
         return [{"name": choice["name"], **choice} for choice in listed]
     except (OSError, subprocess.SubprocessError, ValueError, TypeError, KeyError) as error:
         raise UsageError(f"{target.path}: settings.{setting}.choices_from: {error}") from error
+
+
+def _output_elsewhere(command: Sequence[str]) -> bytes:
+    """In an empty folder, as a component runs: `python -m` would import from the user's."""
+    words = [str(Path(word).absolute()) if _names_a_file(word) else word for word in command]
+    with TemporaryDirectory(prefix="conformance-") as empty:
+        return subprocess.run(words, cwd=empty, capture_output=True, check=True, timeout=60).stdout
+
+
+def _names_a_file(word: str) -> bool:
+    return ("/" in word or "." in word) and os.path.isfile(word)  # noqa: PTH113 - it never raises
 
 
 def prerequisite_files(target: Target) -> list[Path]:
