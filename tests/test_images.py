@@ -16,6 +16,7 @@ from conformance.model.errors import UsageError
 from conformance.process.ports import free_port, listening
 from conformance.process.waiting import poll
 from conformance.targets.artifacts import images
+from conformance.targets.artifacts.layers import zstd
 from conformance.targets.spec.loading import load_target
 
 TARGET = """\
@@ -61,8 +62,8 @@ def config(layers, architecture=OURS):
     return json.dumps({"os": "linux", "architecture": architecture, "rootfs": rootfs}).encode()
 
 
-def docker_save(*layers, architecture=OURS, copies=1):
-    blobs = {f"{number}/layer.tar": tar(layer) for number, layer in enumerate(layers)}
+def docker_save(*layers, architecture=OURS, copies=1, compress=bytes):
+    blobs = {f"{number}/layer.tar": compress(tar(layer)) for number, layer in enumerate(layers)}
     manifest = [{"Config": "config.json", "Layers": list(blobs)}] * copies
     return tar({**blobs, "config.json": config(layers, architecture), "manifest.json": json.dumps(manifest).encode()})
 
@@ -279,3 +280,25 @@ def test_the_second_version_may_be_an_image_where_the_first_is_a_program(load):
 
     assert Path(target.settings["binary"]).name == "true"
     assert program(target.upgrade) == b"later"
+
+
+def in_frames(content):
+    """As zstd:chunked has it: several frames, and some that a reader must skip."""
+    skipped = b"\x50\x2a\x4d\x18\x02\x00\x00\x00hi"
+    return skipped + zstd.compress(content[:700]) + zstd.compress(content[700:]) + skipped
+
+
+@pytest.mark.parametrize("compress", [zstd.compress, in_frames])
+def test_layers_compressed_with_zstd(load, compress):
+    layers = {"bin/scheduler": b"old"}, {"opt/a": b"new" * 999, "bin/scheduler": symlink("/opt/a")}
+    Path("saved.tar").write_bytes(docker_save(*layers, compress=compress))
+    assert program(load(image="saved.tar")) == b"new" * 999
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda frame: frame[:-9], lambda frame: frame[:4] + b"\xff" * 40], ids=["cut", "bad"]
+)
+def test_a_damaged_zstd_layer(load, damage):
+    Path("saved.tar").write_bytes(docker_save({"bin/scheduler": b"x"}, compress=lambda raw: damage(zstd.compress(raw))))
+    with pytest.raises(UsageError, match=r"saved.tar: cannot read the image"):
+        load(image="saved.tar")

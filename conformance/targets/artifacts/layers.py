@@ -1,15 +1,24 @@
 """Finds one file in the layers of an image. No name from a layer ever becomes a path on this machine."""
 
 import posixpath
+import re
 import shutil
+import sys
 import tarfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import IO
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 Layer = Callable[[], IO[bytes]]
 _WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"
-_ZSTD = b"\x28\xb5\x2f\xfd"
+_ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
+"""A frame of data, or one to be skipped."""
 _MAX_LINKS = 40
 
 
@@ -31,12 +40,8 @@ class Overlay:
     def __init__(self, layers: Sequence[Layer]) -> None:
         self._root: Folder = {}
         for layer in layers:
-            with layer() as stream:
-                if stream.read(len(_ZSTD)) == _ZSTD:
-                    raise ValueError("its layers are compressed with zstd, and only gzip is supported")
-                stream.seek(0)
-                with tarfile.open(fileobj=stream) as archive:
-                    members = archive.getmembers()
+            with _archive(layer) as archive:
+                members = archive.getmembers()
             # A whiteout hides what the lower layers have, wherever it stands in its own.
             for member in sorted(members, key=lambda each: not posixpath.basename(each.name).startswith(_WHITEOUT)):
                 self._add(File(layer, member))
@@ -81,8 +86,23 @@ class Overlay:
         return trail[-1]
 
 
+@contextmanager
+def _archive(layer: Layer) -> Iterator[tarfile.TarFile]:
+    with layer() as stream:
+        is_zstd = _ZSTD.match(stream.read(4))
+        stream.seek(0)
+        try:
+            with (
+                zstd.ZstdFile(stream) if is_zstd else nullcontext(stream) as content,
+                tarfile.open(fileobj=content, mode="r:" if is_zstd else "r") as archive,
+            ):
+                yield archive
+        except zstd.ZstdError as error:
+            raise tarfile.ReadError(f"a layer is not valid zstd: {error}") from error
+
+
 def copy(file: File, destination: IO[bytes]) -> None:
-    with file.layer() as stream, tarfile.open(fileobj=stream) as archive:
+    with _archive(file.layer) as archive:
         content = archive.extractfile(file.member)
         assert content is not None
         shutil.copyfileobj(content, destination)
