@@ -36,13 +36,13 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.11"
         update-environment: false
 
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/conformance-cache
         key: conformance-1-${{ runner.os }}-${{ runner.arch }}-${{ inputs.cluster }}-${{ inputs.kubernetes }}
@@ -102,7 +102,7 @@ runs:
         if [ -f "$summary" ]; then cat "$summary" >> "$GITHUB_STEP_SUMMARY"; fi
 
     - if: always() && inputs.artifact != ''
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}
         path: ${{ inputs.out }}
@@ -112,7 +112,7 @@ runs:
     - if: >-
         !cancelled() && steps.cache.outputs.cache-hit != 'true'
         && (steps.run.outputs.status == '0' || steps.run.outputs.status == '1')
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/conformance-cache
         key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -1,5 +1,6 @@
 """The GitHub workflows, and the script of action.yml, as far as they can be tried off GitHub."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -55,3 +56,11 @@ def test_the_action_passes_its_inputs_as_typed_and_restores_the_limit(tmp_path, 
     assert (tmp_path / "calls").read_text().split() == (
         ["userns=0", "run", "userns=1"] if restricted == "1" else ["run"]
     )
+
+
+def test_no_action_needs_node_20():
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "cache": 5, "upload-artifact": 6, "download-artifact": 7}
+    text = "".join(file.read_text() for file in [CHECKOUT / "action.yml", *CHECKOUT.glob(".github/*/*.yml")])
+    used = re.findall(r"uses: actions/([\w-]+)\S*@v(\d+)", text)
+    assert used
+    assert [(name, major) for name, major in used if int(major) < first_on_node_24[name]] == []
