@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
@@ -28,9 +28,11 @@ from conformance.dialects.api import (
     Share,
     Silicon,
     containers_of,
+    parse_version,
     quantity,
 )
-from conformance.dialects.dra.devices import DRIVER, claim_spec, offers, slice_spec
+from conformance.dialects.dra.devices import DRIVER, claim_spec, offers
+from conformance.dialects.dra.slices import slices
 
 _VERSION = "resource.k8s.io/v1"
 _CDI = f"{DRIVER}/claim="
@@ -47,7 +49,8 @@ class Dra(Dialect):
         super().__init__(context)
         self._prepared: dict[str, Grant] = {}
         """By the claim's UID. A real plugin keeps this on disk, so it outlasts the plugin."""
-        self._published: dict[str, Hardware] = {}
+        self._published: dict[str, tuple[Hardware, list[str]]] = {}
+        """By node, with the names of its slices."""
         self._publishing = threading.Lock()
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
@@ -103,21 +106,31 @@ class Dra(Dialect):
     def _claim(self, namespace: str, name: str) -> Obj:
         return self.api.find(f"/apis/{_VERSION}/namespaces/{namespace}/resourceclaims/{name}") or {}
 
+    @cached_property
+    def _kubernetes(self) -> Sequence[int]:
+        """A build with no version is taken for the newest."""
+        return parse_version(self.api.get("/version")["gitVersion"]) or (2,)
+
     def _publish(self, node: NodeSide) -> None:
         path = f"/apis/{_VERSION}/resourceslices"
         with self._publishing:
-            hardware, there = node.hardware, self.api.find(f"{path}/{node.name}")
-            if there and self._published.get(node.name) == hardware:
+            hardware, (published, names) = node.hardware, self._published.get(node.name, (None, []))
+            # A kubelet deletes its node's slices when it starts.
+            if published == hardware and all(self.api.find(f"{path}/{name}") for name in names):
                 return
-            pool = {"name": node.name, "generation": time.time_ns(), "resourceSliceCount": 1}
-            spec = {"driver": DRIVER, "nodeName": node.name, "pool": pool, **slice_spec(hardware)}
-            if there:
-                self.api.patch(f"{path}/{node.name}", {"spec": spec})
-            else:
-                self.api.create(
-                    {"apiVersion": _VERSION, "kind": "ResourceSlice", "metadata": {"name": node.name}, "spec": spec}
-                )
-            self._published[node.name] = hardware
+            contents = {node.name + suffix: each for suffix, each in slices(hardware, self._kubernetes).items()}
+            pool = {"name": node.name, "generation": time.time_ns(), "resourceSliceCount": len(contents)}
+            for name, content in contents.items():
+                spec = {"driver": DRIVER, "nodeName": node.name, "pool": pool, **content}
+                if self.api.find(f"{path}/{name}"):
+                    self.api.patch(f"{path}/{name}", {"spec": spec})
+                else:
+                    self.api.create(
+                        {"apiVersion": _VERSION, "kind": "ResourceSlice", "metadata": {"name": name}, "spec": spec}
+                    )
+            for name in set(names) - contents.keys():
+                self.api.delete(f"{path}/{name}")
+            self._published[node.name] = hardware, list(contents)
 
     def _prepare(self, node: NodeSide, namespace: str, name: str, uid: str) -> list[PreparedDevice]:
         claim = self._claim(namespace, name)

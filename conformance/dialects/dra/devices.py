@@ -17,7 +17,6 @@ from conformance.dialects.api import (
 )
 
 DRIVER = "accelerator.conformance.test"
-_COUNTERS = "silicon"
 _MOST_DEVICES = 32
 
 
@@ -50,14 +49,6 @@ def offers(hardware: Hardware) -> Iterator[Offer]:
                 yield Offer(f"mig-{at}-{number}-{start}", profile.name, (part,), at)
 
 
-def slice_spec(hardware: Hardware) -> Obj:
-    healthy = {device.id for device in hardware.devices if device.healthy}
-    every = list(offers(hardware))
-    devices = [_device(offer, hardware) for offer in every if all(part.device in healthy for part in offer.parts)]
-    counters = {name: value for offer in every for name, value in _counters(offer, hardware).items()}
-    return {"devices": devices} | ({"sharedCounters": [{"name": _COUNTERS, "counters": counters}]} if counters else {})
-
-
 def claim_spec(share: Share, hardware: Hardware) -> Obj:
     if not share.count:
         raise CannotExpressError("a claim takes a count of zero for one")
@@ -85,14 +76,14 @@ def _claim(shape: str, count: int, *constraints: Obj, **more: Obj) -> Obj:
     return {"devices": {"requests": [{"name": "share", "exactly": exactly}], "constraints": list(constraints)}}
 
 
-def _device(offer: Offer, hardware: Hardware) -> Obj:
+def device_of(offer: Offer, hardware: Hardware) -> Obj:
     groups = {f"group{size}": {"int": offer.index // size} for size in hardware.groups}
     device = {
         "name": offer.name,
         "attributes": {"shape": {"string": offer.shape}, "index": {"int": offer.index}, **groups},
     }
     if hardware.family != "vgpu":
-        return {**device, "consumesCounters": [{"counterSet": _COUNTERS, "counters": _counters(offer, hardware)}]}
+        return device
     # The enforcer would take a limit of zero for none, so the smallest share is one MiB.
     policy = {"default": f"{hardware.memory}Mi", "validRange": {"min": "1Mi"}}
     capacity = {
@@ -103,7 +94,7 @@ def _device(offer: Offer, hardware: Hardware) -> Obj:
     return {**device, "allowMultipleAllocations": True, "capacity": capacity}
 
 
-def _counters(offer: Offer, hardware: Hardware) -> Obj:
+def counters_of(offer: Offer, hardware: Hardware) -> Obj:
     index = {device.id: device.index for device in hardware.devices}
     return {
         f"d{index[part.device]}-{unit}": {"value": "1"}
