@@ -102,3 +102,18 @@ def test_a_broken_target(conformance, tmp_path, more, status, said):
     assert outcome.status == status, outcome
     assert re.search(rf"(?s)problem +vgpu +.*{said}", outcome.stdout), outcome
     assert list(tmp_path.glob("kept/trials/*/history.jsonl"))
+
+
+def test_the_folder_that_a_run_would_write_to_is_checked(conformance, tmp_path):
+    assert checks.reports(tmp_path / "reports" / "latest", hidden=True).status == 0
+    assert list(tmp_path.iterdir()) == []
+    (tmp_path / "reports").touch()
+
+    outcome = conformance("doctor", "--cluster=kind", env={**os.environ, "PATH": str(tmp_path)})
+
+    assert re.search(r"problem +reports +cannot write .*reports/latest: Not a directory", outcome.stdout), outcome
+
+
+def test_inotify_instances_that_are_in_use_count():
+    finding = checks.inotify(128, jobs=6, used=40)
+    assert ("enough for 17 nodes" in finding.text, "sysctl" in finding.cure) == (True, True)

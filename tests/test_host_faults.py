@@ -207,3 +207,14 @@ def test_a_write_of_ours_that_finds_no_room_is_an_error_with_no_traceback(plan, 
 
     assert (result.verdict, f"which holds {tmp_path}, is full" in result.message) == (Verdict.ERROR, True)
     assert event_for(OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))).message == result.message
+
+
+def test_a_lack_of_inotify_instances_is_named_and_is_nobodys_failure(tmp_path):
+    said = "Failed to start cAdvisor: inotify_init: too many open files"
+    child = Child("the kubelet", ["sh", "-c", f"echo {said}; exit 1"], home=tmp_path, log=tmp_path / "log")
+    with pytest.raises(HarnessError, match=r"sysctl fs\.inotify\.max_user_instances"):
+        poll(child.check, seconds=60, what="its end")
+    child.kill()
+
+    assert verdict_on_a_crash(tmp_path, said).verdict is Verdict.ERROR
+    assert verdict_on_a_crash(tmp_path, "accept: too many open files").verdict is Verdict.FAIL

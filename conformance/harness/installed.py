@@ -19,7 +19,7 @@ from conformance.model.deadlines import Deadlines
 from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.hardware import Family, Hardware
 from conformance.model.share import Share
-from conformance.process import room
+from conformance.process import inotify, room
 from conformance.targets import wiring
 from conformance.targets.choice import installation_for
 from conformance.targets.installation import Installation, Site
@@ -102,6 +102,8 @@ class InstalledTarget:
                 raise HarnessError(f"{crash.component} lost its lease; the machine may be overloaded")
             if room.NO_SPACE in crash.log.lower():
                 raise HarnessError(f"{crash.component} ran out of disk space or inotify watches:\n{crash.log}")
+            if cure := inotify.exhaustion(crash.log):
+                raise HarnessError(f"{crash.component} exited. {cure}")
             self._recorder.record(crash)
             raise SettledError(f"{crash.component} crashed")
 

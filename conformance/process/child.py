@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from conformance.model.errors import HarnessError
+from conformance.process import inotify
 from conformance.process.logs import KEPT_BYTES, Cap, read_log
 
 # The parent-death signal fires when the *thread* that started the child ends, so one lasting thread starts them all.
@@ -53,7 +54,9 @@ class Child:
 
     def check(self) -> None:
         if (status := self.died) is not None:
-            raise HarnessError(f"{self.name} exited with status {status}; its log ends:\n{self.tail()}")
+            tail = self.tail()
+            said = f"{self.name} exited with status {status}; its log ends:\n{tail}\n{inotify.exhaustion(tail)}"
+            raise HarnessError(said.rstrip("\n"))
 
     def stop(self, grace: float) -> None:
         """SIGTERM, and SIGKILL once the grace is over."""

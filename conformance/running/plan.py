@@ -34,6 +34,8 @@ class Plan(BaseModel, frozen=True):
     cluster: BackendName
     choice: ClusterChoice
     programs: dict[str, Path]
+    absent_gates: list[str] = []
+    """Those of the target's that this version of Kubernetes does not have."""
     run_id: str
     """Random, for the names of what a run makes outside its own processes."""
     jobs: int
@@ -64,7 +66,7 @@ class Plan(BaseModel, frozen=True):
 
     @property
     def feature_gates(self) -> Sequence[str]:
-        return self.target.file.kubernetes.feature_gates
+        return [gate for gate in self.target.file.kubernetes.feature_gates if gate not in self.absent_gates]
 
     @property
     def image_build(self) -> ImageBuild | None:

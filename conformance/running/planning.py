@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from conformance.backends.binaries import cache_dir
+from conformance.backends import gates
 from conformance.catalogue import finding
 from conformance.faults.points import Point
 from conformance.model.case import Case
@@ -122,14 +122,21 @@ def plan_trials(options: Options, target: Target, trials: list[Trial], command: 
     read = inputs.read_by(options, target)
     out = inputs.out_for(options, read)
     if backend.abilities.namespaces:
-        containment.refuse_hidden([("--out", out), ("the cache", cache_dir())])
+        containment.refuse_hidden([("--out", out)])
+    programs = backend.prepare(options.choice, TargetNeeds(target))
+    # A node image of the user's may hold another version than these programs.
+    asked = None if options.node_image else programs.get("kube-scheduler")
+    absent = gates.absent(target.file.kubernetes.feature_gates, asked) if asked else []
+    unset = "has no feature gate {}, so it is not set; either the feature is always on, or it is not there"
+    warnings = (*target.warnings, *(f"this Kubernetes {unset.format(gate)}" for gate in absent))
     return Plan(
-        target=target,
+        target=target.model_copy(update={"warnings": warnings}),
         trials=trials,
         case_files=finding.case_files(finding.beyond_catalogue(options.cases)),
         cluster=options.cluster,
         choice=options.choice,
-        programs=backend.prepare(options.choice, TargetNeeds(target)),
+        programs=programs,
+        absent_gates=absent,
         run_id=secrets.token_hex(3),
         jobs=options.jobs or backend.default_jobs(mostly_waiting=target.file.period >= _LONG_PERIOD),
         out=out.absolute(),

@@ -1,8 +1,6 @@
 """How a run gets local clusters."""
 
 import os
-import re
-import subprocess
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -24,13 +22,13 @@ class Local:
         if obstacle := containment.obstacle():
             raise HarnessError(obstacle)
         programs = binaries.kubernetes(choice.kubernetes)
-        said = choice.kubernetes
-        if Path(said).is_dir():
-            said = subprocess.run(
-                [programs["kubelet"], "--version"], capture_output=True, text=True, check=False
-            ).stdout
+        containment.refuse_hidden((f"--kubernetes {choice.kubernetes}:", program) for program in programs.values())
+        if Path(choice.kubernetes).is_dir():
+            minor = binaries.minor_of(programs["kubelet"])
+        else:
+            minor = int(choice.kubernetes.split(".")[1])
         minimum = needs.minimum_kubernetes
-        if (minor := re.search(r"1\.(\d+)", said)) and int(minor[1]) < int(minimum.removeprefix("1.")):
+        if minor and minor < int(minimum.removeprefix("1.")):
             raise UsageError(f"--kubernetes {choice.kubernetes}: {needs.name} needs {minimum} or later")
         return programs
 

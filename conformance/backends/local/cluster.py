@@ -1,13 +1,15 @@
 """A real control plane as host processes, inside a worker's own namespaces."""
 
+import re
 import secrets
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from trustme import CA
 
 from conformance.backends.binaries import GO_SETTINGS
-from conformance.backends.local.machine import LocalMachine
+from conformance.backends.local.machine import LocalMachine, kubelet_settings
 from conformance.kube.api import Access, Api, ApiError
 from conformance.node.containers import ContainerListener
 from conformance.process import room
@@ -45,6 +47,11 @@ class LocalCluster:
             # The controller manager gives up if busy kubelets slow the API server down while it starts.
             account = "/api/v1/namespaces/default/serviceaccounts/default"
             poll(lambda: self._answers(account), seconds=seconds, what="the controller manager")
+            # A build with no version is taken for the newest.
+            minor = re.match(r"v1\.(\d+)", self.api.get("/version")["gitVersion"])
+            self._kubelet_settings = kubelet_settings(
+                int(minor[1]) if minor else sys.maxsize, feature_gates, programs["kube-scheduler"]
+            )
         except BaseException:
             self.close()
             raise
@@ -58,7 +65,7 @@ class LocalCluster:
             home=self._home / name,
             kubelet=self.programs["kubelet"],
             kubeconfig=self._kubeconfig,
-            feature_gates=self.feature_gates,
+            settings=self._kubelet_settings,
             api=self.api,
             listener=listener,
             log=logs / f"kubelet-{name}.log",

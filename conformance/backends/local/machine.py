@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from conformance.backends import gates
 from conformance.backends.binaries import GO_SETTINGS
 from conformance.backends.protocol import RESERVED_TAINT
 from conformance.kube.api import Api, Obj
@@ -14,6 +15,7 @@ from conformance.node.containers import ContainerListener
 from conformance.node.runtime import Runtime
 from conformance.process.child import Child
 
+_NEWEST_KNOWN_MINOR = 34
 # The kubelet writes each of these that differs, and root mapped to root may be allowed to.
 _SYSCTLS = {
     "vm/overcommit_memory": 1,
@@ -34,7 +36,7 @@ class LocalMachine:
         home: Path,
         kubelet: Path,
         kubeconfig: Path,
-        feature_gates: Sequence[str],
+        settings: Obj,
         api: Api,
         listener: ContainerListener,
         log: Path,
@@ -50,7 +52,7 @@ class LocalMachine:
         for folder in (self.kubelet_dir, home / "log"):
             folder.mkdir(parents=True)
         self._runtime = Runtime(home / "cri.sock", listener)
-        (home / "config.json").write_text(json.dumps(_configuration(home / "cri.sock", feature_gates, reserved)))
+        (home / "config.json").write_text(json.dumps(_configuration(home / "cri.sock", reserved) | settings))
         self._flags = [
             f"--config={home / 'config.json'}",
             f"--kubeconfig={kubeconfig}",
@@ -119,12 +121,21 @@ class LocalMachine:
             (self.kubelet_dir / "device-plugins" / "kubelet.sock").unlink(missing_ok=True)
 
 
-def _configuration(runtime: Path, feature_gates: Sequence[str], reserved: bool) -> Obj:
+def kubelet_settings(minor: int, feature_gates: Sequence[str], kube_scheduler: Path) -> Obj:
+    """Those that depend on the version."""
+    own = ["KubeletInUserNamespace"]
+    if minor > _NEWEST_KNOWN_MINOR and gates.absent(own, kube_scheduler):
+        own = []
+    settings: Obj = {"featureGates": dict.fromkeys([*own, *feature_gates], True)}
+    # The field came with 1.31 and is on from 1.35. Our runtime makes no cgroups, so either kind will do.
+    return settings | ({"failCgroupV1": False} if minor >= 31 else {})
+
+
+def _configuration(runtime: Path, reserved: bool) -> Obj:
     return {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "kind": "KubeletConfiguration",
         "containerRuntimeEndpoint": f"unix://{runtime}",
-        "featureGates": dict.fromkeys(["KubeletInUserNamespace", *feature_gates], True),
         "registerWithTaints": [RESERVED_TAINT] if reserved else [],
         # It is also the timeout of a heartbeat, which a busy machine would miss if it were shorter.
         "nodeStatusUpdateFrequency": "500ms",

@@ -18,12 +18,13 @@ from conformance.model.errors import HarnessError, UsageError
 from conformance.model.grant import describe
 from conformance.model.verdict import Breach, Judgement, Verdict
 from conformance.node.nvml import library
-from conformance.process import containment
+from conformance.process import containment, room
+from conformance.process import inotify as instances
 from conformance.process.tools import ToolError, output_of
 from conformance.report.model import Result
 from conformance.running import planning, session
 from conformance.running.backends import BACKENDS
-from conformance.running.options import Options
+from conformance.running.options import DEFAULT_OUT, Options
 from conformance.targets.needs import TargetNeeds
 from conformance.targets.spec.loading import load_target
 from conformance.targets.spec.target import Target
@@ -31,7 +32,6 @@ from conformance.targets.spec.target import Target
 _TARGET, _USAGE, _MACHINE = 1, 2, 3
 _CASE = Path(__file__).with_name("case.py")
 _SOCKET_BYTES = 107
-_INOTIFY = Path("/proc/sys/fs/inotify/max_user_instances")
 _INOTIFY_A_JOB = 16
 _MEMINFO = Path("/proc/meminfo")
 _UNSTARTED = (
@@ -93,8 +93,11 @@ def _machine(options: Options) -> Iterator[Finding]:
         yield Finding("namespaces", "a worker can have its own users, network, mounts and processes")
     yield sockets(*backend.longest_socket())
     jobs = options.jobs or backend.default_jobs()
-    if _INOTIFY.exists():
-        yield inotify(int(_INOTIFY.read_text()), jobs)
+    yield reports(options.out or DEFAULT_OUT, hidden=backend.abilities.namespaces)
+    if not backend.abilities.namespaces and (full := room.shortage(backend.longest_socket()[0])):
+        yield Finding("scratch", full, "TMPDIR moves it.", _MACHINE)
+    if limit := instances.limit():
+        yield inotify(limit, jobs, instances.in_use())
     if _MEMINFO.exists() and (free := re.search(r"MemAvailable:\s+(\d+)", _MEMINFO.read_text())):
         yield memory(int(free[1]) / 2**20, jobs)
     if obstacle := library.obstacle():
@@ -116,10 +119,26 @@ def sockets(scratch: Path, below: str) -> Finding:
     return Finding("sockets", text, "Use a shorter folder: export TMPDIR=/tmp", _MACHINE)
 
 
-def inotify(limit: int, jobs: int) -> Finding:
-    needed = _INOTIFY_A_JOB * jobs
-    cure = f"Lower --jobs, or: sudo sysctl fs.inotify.max_user_instances={max(512, 2 * needed)}"
-    return Finding("inotify", f"{limit} instances, and {jobs} jobs need up to {needed}", cure * (needed > limit))
+def reports(out: Path, *, hidden: bool) -> Finding:
+    """The trials below go to a folder of their own, which says nothing of the one that a run will use."""
+    cure = "Give the run another folder with --out."
+    try:
+        containment.refuse_hidden([("--out", out)] if hidden else [])
+        there = next(place for place in (out, *out.absolute().parents) if os.path.lexists(place))
+        with tempfile.TemporaryFile(dir=there):
+            room.require(there)
+    except OSError as error:
+        return Finding("reports", f"cannot write {out.absolute()}: {error.strerror}", cure, _MACHINE)
+    except (UsageError, HarnessError) as error:
+        return _finding("reports", error)
+    return Finding("reports", f"{out.absolute()} can be written")
+
+
+def inotify(limit: int, jobs: int, used: int = 0) -> Finding:
+    needed, free = _INOTIFY_A_JOB * jobs, max(0, limit - used)
+    nodes = f"enough for {free // instances.A_KUBELET} nodes in all"
+    text = f"{free} of {limit} instances are free, {nodes}; {jobs} jobs of the usual size need up to {needed}"
+    return Finding("inotify", text, instances.cure(needed + used) * (needed > free))
 
 
 def memory(gibibytes: float, jobs: int) -> Finding:
@@ -128,7 +147,7 @@ def memory(gibibytes: float, jobs: int) -> Finding:
 
 
 def _programs(programs: dict[str, Path]) -> Iterator[Finding]:
-    broken = False
+    broken, folders = False, dict.fromkeys(str(program.parent) for program in programs.values())
     for name, program in programs.items():
         try:
             output_of([program, "--help"], seconds=60, env={"KUBECONFIG": os.devnull})
@@ -140,7 +159,7 @@ def _programs(programs: dict[str, Path]) -> Iterator[Finding]:
             )
             yield Finding("programs", f"{name} does not run: {error}", cure, _MACHINE)
     if not broken:
-        yield Finding("programs", f"{', '.join(programs)} run")
+        yield Finding("programs", f"{', '.join(programs)} run, from {', '.join(folders)}")
 
 
 def _trials(options: Options, target: Target, command: Sequence[str]) -> list[Finding]:
