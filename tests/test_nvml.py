@@ -277,6 +277,16 @@ def test_a_lost_card(start, failed_before):
     assert nv.nvmlDeviceGetUUID(handle) == A
 
 
+def test_a_failed_card_has_an_uncorrected_error(start):
+    start("t4").fail(B)
+
+    def errors(uuid, kind):
+        return pynvml.nvmlDeviceGetTotalEccErrors(card(uuid), kind, pynvml.NVML_VOLATILE_ECC)
+
+    assert [errors(uuid, pynvml.NVML_MEMORY_ERROR_TYPE_UNCORRECTED) for uuid in (A, B)] == [0, 1]
+    assert errors(B, pynvml.NVML_MEMORY_ERROR_TYPE_CORRECTED) == 0
+
+
 def test_a_failed_open(start):
     node = start("t4")
     node.silicon.fail_next_open = True

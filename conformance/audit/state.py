@@ -202,6 +202,9 @@ class State:
                 self.quotas.setdefault(namespace, []).append(event)
             case h.Guessed(uids):
                 self.guessed.append(uids)
+            case h.Fired(h.Fault.FAILED_ALLOCATE, _, node):
+                # Any fault at a write can turn out to hit a device plugin in its Allocate call.
+                self.windows.append(Window(h.Fault.FAILED_ALLOCATE, node, event.at, event.at))
             case h.FaultBegan():
                 self._begin(event)
             case h.FaultEnded(fault, subject):

@@ -1,6 +1,6 @@
 """What the lab needs from a back end."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -8,6 +8,7 @@ from trustme import CA
 
 from conformance.kube.api import Api
 from conformance.kube.mirror import Mirror
+from conformance.node.cdi import Hook
 from conformance.node.containers import ContainerListener
 
 HARNESS_LABEL = "conformance/harness"
@@ -34,6 +35,9 @@ class Machine(Protocol):
     def restart_kubelet(self) -> None: ...
 
     def exit_container(self, container_id: str, code: int) -> None: ...
+
+    def read_cdi(self, folder: Path, run_hook: Callable[[Hook], None]) -> None:
+        """From now on, the container runtime looks a container's CDI devices up in this folder, if it can."""
 
     def remove(self) -> None:
         """Takes the node out of the cluster, with its Node object and all that its kubelet stored."""

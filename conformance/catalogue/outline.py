@@ -16,6 +16,8 @@ _SETTLE = "expect as many pods to run as fit"
 _FILL = ["submit pod holder-N", "outcome runs holder"]
 _LONGEST_LOOP = 6
 _NUMBER = re.compile(r"\d+")
+_CARD = re.compile(r"GPU-\S+")
+"""Its id is a UUID under a real device plugin."""
 _ASKS = re.compile(r"^((?:submit pod|deploy) \S+) for .*", re.DOTALL)
 
 
@@ -53,7 +55,7 @@ def _marks(history: h.History) -> Iterator[str]:
                 # A pod that admission turned away needs no deleting.
                 pass
             case h.Step(step) if began and not step.startswith("expect "):
-                yield _NUMBER.sub("N", _ASKS.sub(r"\1", step))
+                yield _NUMBER.sub("N", _CARD.sub("a card", _ASKS.sub(r"\1", step)))
             case h.Scripted():
                 yield _SCRIPTED
             case h.Expected(h.Expect.REFUSED | h.Expect.ANSWERED as what):

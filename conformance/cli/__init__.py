@@ -20,6 +20,10 @@ _COMMANDS = {
     "hunt": ("hunt", "search generated scenarios for bugs, and shrink each to a small case"),
     "explore": ("explore", "put a fault at each of the target's API writes in turn"),
     "mutants": ("mutants", "show that each case can fail, on the reference with one bug at a time"),
+    "stand-in": (
+        "stand_in",
+        "run cases with a target's real device plugin and with our stand-in, and list what differs",
+    ),
     "merge": ("merge", "join the shards of a run, or write the pages of a whole run again"),
     "verify": ("verify", "check that a run is complete and that its histories give its verdicts"),
     "compare": ("compare", "show the verdicts of several runs side by side"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
+from conformance.model.hardware import FAMILIES
 from conformance.report.folder import read_run
 from conformance.report.render import terminal
 from conformance.report.render.comparison import Entrant, as_html, as_markdown, compare
@@ -15,11 +16,13 @@ def declare(parser: ArgumentParser) -> None:
     runs = "a run's folder or its report.json, or a folder that holds PROJECT/VERSION/report.json"
     parser.add_argument("runs", type=user_path, nargs="+", metavar="DIR", help=runs)
     parser.add_argument("--format", choices=["terminal", "markdown", "html"], default="terminal")
+    parser.add_argument("--family", action="append", default=[], choices=FAMILIES, help="only this family")
+    parser.add_argument("--differences", action="store_true", help="only the cases whose verdicts differ")
 
 
 def run(options: Namespace, command: list[str]) -> int:
     entrants = [entrant for path in options.runs for entrant in _entrants(path, alone=len(options.runs) == 1)]
-    comparison = compare(entrants)
+    comparison = compare(entrants, families=options.family or FAMILIES, differences=options.differences)
     if options.format == "terminal":
         terminal.show_comparison(comparison)
     elif options.format == "markdown":

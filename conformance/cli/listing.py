@@ -9,18 +9,20 @@ from typing import Any
 from conformance.catalogue.finding import catalogue, vendors_cases
 from conformance.files import bundled
 from conformance.report.render import terminal
-from conformance.targets.spec.loading import choices, load_target, read_target_file, shipped_targets, vendors_targets
+from conformance.targets.spec.loading import load_target, mutants_of, read_target_file, shipped_targets, vendors_targets
 
 Entry = dict[str, Any]
 
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("what", choices=["cases", "targets", "hardware", "mutants"], nargs="?", default="cases")
+    parser.add_argument("--target", default="reference", metavar="NAME|FILE", help="whose mutants (default: reference)")
     parser.add_argument("--json", action="store_true", help="print a list of objects, each with a `name`")
 
 
 def run(options: Namespace, command: list[str]) -> int:
-    entries = {"cases": _cases, "targets": _targets, "hardware": _hardware, "mutants": _mutants}[options.what]()
+    listers = {"cases": _cases, "targets": _targets, "hardware": _hardware}
+    entries = listers[options.what]() if options.what in listers else _mutants(options.target)
     if options.json:
         print(json.dumps(entries, indent=1))
         return 0
@@ -79,8 +81,8 @@ def _hardware() -> list[Entry]:
     ]
 
 
-def _mutants() -> list[Entry]:
-    return choices(load_target("reference", {}), "mutant")
+def _mutants(target: str) -> list[Entry]:
+    return list(mutants_of(load_target(target, {})).values())
 
 
 def _details(entry: Entry) -> list[str]:

@@ -12,7 +12,7 @@ from conformance.report.render import terminal
 from conformance.running import options as run_options
 from conformance.running import planning, session
 from conformance.running.plan import Trial
-from conformance.targets.spec.loading import choices
+from conformance.targets.spec.loading import mutants_of
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -26,9 +26,7 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, command: list[str]) -> int:
     options = run_options.Options.parsed(arguments)
     target = planning.target_of(options)
-    if "mutant" not in target.file.settings:
-        raise UsageError(f"--target {options.target}: it has no setting `mutant`; only the reference has mutants")
-    mutants = {mutant["name"]: mutant for mutant in choices(target, "mutant")}
+    mutants = mutants_of(target)
     for name in set(arguments.mutant) - mutants.keys():
         raise UsageError(f"--mutant {name}: there is no such mutant; {suggestion(name, mutants)}")
     names, chosen = arguments.mutant or list(mutants), planning.selected(options, target)

@@ -57,7 +57,7 @@ class Reference(Dialect):
     def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
         if silicon.hardware.family == "mig":
             return tuple(map(silicon.slice, nvidia.visible(delivery)))
-        return nvidia.vgpu_grant(delivery)
+        return nvidia.vgpu_grant(delivery, silicon)
 
     def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
         try:

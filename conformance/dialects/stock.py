@@ -1,6 +1,8 @@
 """Plain device plugins: the kubelet picks the ids, and nobody keeps a record. It is the control."""
 
+import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from conformance.dialects.api import (
@@ -15,12 +17,17 @@ from conformance.dialects.api import (
     NodeSide,
     Obj,
     Part,
+    Resolution,
+    Settings,
     Share,
     Silicon,
+    UsageError,
     Vgpu,
     aws,
     nvidia,
 )
+
+_SHARING = ("time-slicing", "none")
 
 
 class Stock(Dialect):
@@ -34,6 +41,9 @@ class Stock(Dialect):
                 return {nvidia.mig_resource(profile): share.count}
             case Mig():
                 raise CannotExpressError(f"a plain plugin lists a fixed layout, here of {hardware.profiles[0].name}")
+            case Vgpu(percent=None, spelled=None) if hardware.split == 1 and share.memory != 0 and share.count:
+                if share.memory_on(hardware.memory) <= hardware.memory and share.compute <= 100:
+                    return {nvidia.GPU: share.count}
             case Vgpu(memory) if memory and share.count == 1 and not share.spelled:
                 # A share that is no larger than one slot can exceed no limit but the count of slots.
                 if memory * hardware.split <= hardware.memory and share.compute * hardware.split <= 100:
@@ -50,7 +60,7 @@ class Stock(Dialect):
             node.serve(DevicePlugin(nvidia.GPU, lambda: nvidia.slot_ids(node.hardware), allocate))
         else:
             profile = node.hardware.profiles[0].name
-            node.publish(partial(self._partition, node))
+            node.publish(partial(self._partition, node.silicon))
             devices = partial(nvidia.slice_ids, node.silicon, profile)
             node.serve(DevicePlugin(nvidia.mig_resource(profile), devices, allocate))
 
@@ -59,8 +69,29 @@ class Stock(Dialect):
             return aws.neuron_grant(delivery, silicon.hardware)
         if isinstance(share, Vgpu):
             # Time slicing delivers no limits: the container is trusted to keep to what it meant to use.
-            return tuple(Part(c, memory=share.memory or 0, compute=share.compute) for c in nvidia.visible(delivery))
-        return tuple(map(silicon.slice, nvidia.visible(delivery)))
+            cards = nvidia.visible(delivery, silicon)
+            return tuple(Part(card, memory=share.memory or 0, compute=share.compute) for card in cards)
+        return tuple(map(silicon.slice, nvidia.visible(delivery, silicon)))
+
+    def prepare_plugin(self, silicon: Silicon) -> Mapping[str, str]:
+        """The configuration of NVIDIA's k8s-device-plugin."""
+        hardware = silicon.hardware
+        config: Obj = {"version": "v1", "flags": {"migStrategy": "mixed" if hardware.family == "mig" else "none"}}
+        if hardware.family == "mig":
+            self._partition(silicon)
+        elif hardware.split > 1:
+            config["sharing"] = {"timeSlicing": {"resources": [{"name": nvidia.GPU, "replicas": hardware.split}]}}
+        return {"/config/config.yaml": json.dumps(config)}
+
+    def configure(self, hardware: Hardware) -> Hardware:
+        whole = hardware.family == "vgpu" and self.context.settings.get("sharing") == "none"
+        return replace(hardware, split=1) if whole else hardware
+
+    @classmethod
+    def resolve(cls, settings: Settings, chart: Sequence[Obj] | None) -> Resolution:
+        if (sharing := settings.get("sharing", _SHARING[0])) not in _SHARING:
+            raise UsageError(f"settings.sharing: expected {' or '.join(_SHARING)}, not {sharing!r}")
+        return super().resolve(settings, chart)
 
     def advertised_slices(self, node: Obj) -> Mapping[str, int]:
         return nvidia.mig_capacity(node)
@@ -68,13 +99,13 @@ class Stock(Dialect):
     def _neuron_ids(self, node: NodeSide) -> dict[str, bool]:
         return {str(device.index): device.healthy for device in node.hardware.devices}
 
-    def _partition(self, node: NodeSide) -> None:
+    def _partition(self, silicon: Silicon) -> None:
         """Cuts each new card into its smallest slices, as an administrator would."""
-        smallest = node.hardware.profiles[0]
-        cut = {part.device for part in node.silicon.slices}
-        for card in node.hardware.devices:
+        smallest = silicon.hardware.profiles[0]
+        cut = {part.device for part in silicon.slices}
+        for card in silicon.hardware.devices:
             for start in smallest.starts if card.id not in cut else ():
-                node.silicon.make_slice(card.id, smallest.name, start)
+                silicon.make_slice(card.id, smallest.name, start)
 
     def _allocate(self, node: NodeSide, ids: Sequence[str]) -> Delivery:
         node.silicon.open()

@@ -1,5 +1,6 @@
-"""Volcano's vGPU sharing. The node side follows volcano-vgpu-device-plugin as it was at each of Volcano's releases."""
+"""Volcano's vGPU sharing. The stand-in follows the release of its device plugin that was current for each Volcano."""
 
+import json
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -42,6 +43,7 @@ class Volcano(Dialect):
     families = ("vgpu",)
     pod_records = (_ALLOCATED, _TO_ALLOCATE, _NODE, _TIME)
     node_records = (_REGISTER, _HANDSHAKE)
+    report_period = 30
     # A pod that its queue turns away is tried on no node, so it gets its job's message and not a node's reason.
     total_refusals = ("pod group is not ready",)
 
@@ -53,10 +55,19 @@ class Volcano(Dialect):
         node.serve(DevicePlugin(_NUMBER, lambda: nvidia.slot_ids(node.hardware), partial(self._allocate, node)))
         node.serve(DevicePlugin(_MEMORY, lambda: _counter(node.hardware, node.hardware.memory), lambda _: Delivery()))
         node.serve(DevicePlugin(_CORES, lambda: _counter(node.hardware, 100), lambda _: Delivery()))
-        node.publish(partial(self._register, node), every=30)
+        node.publish(partial(self._register, node), every=self.report_period, hears_failures=False)
+
+    def prepare_plugin(self, silicon: Silicon) -> Mapping[str, str]:
+        names = {"resourceCountName": _NUMBER, "resourceMemoryName": _MEMORY, "resourceCoreName": _CORES}
+        names["resourceMemoryPercentageName"] = f"{_MEMORY}-percentage"
+        factors = dict.fromkeys(("deviceMemoryScaling", "deviceCoreScaling", "gpuMemoryFactor", "defaultGPUNum"), 1)
+        data = {"device-config.yaml": json.dumps({"nvidia": {**names, **factors}})}
+        metadata = {"name": "volcano-vgpu-device-config", "namespace": "kube-system"}
+        self.api.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
+        return nvidia.node_config(silicon)
 
     def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
-        return nvidia.vgpu_grant(delivery)
+        return nvidia.vgpu_grant(delivery, silicon)
 
     def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
         # The scheduler writes a slot only for a container that asks (resourcereqs), and reads none by its position.
@@ -80,9 +91,8 @@ class Volcano(Dialect):
     def _register(self, node: NodeSide) -> None:
         hardware = node.hardware
         common = f"{hardware.split},{hardware.memory},NVIDIA-{hardware.model}"
-        notes = {_REGISTER: "".join(f"{c.id},{common},{str(c.healthy).lower()},hami-core:" for c in hardware.devices)}
-        if self._version < (1, 15, 1):
-            notes[_HANDSHAKE] = f"Reported {datetime.now(UTC)}"
+        cards = "".join(f"{c.id},{common},{str(c.healthy).lower()},hami-core:" for c in hardware.devices)
+        notes = {_REGISTER: cards, _HANDSHAKE: f"Reported {datetime.now(UTC)}"}
         self.api.patch(f"/api/v1/nodes/{node.name}", {"metadata": {"annotations": notes}})
 
     def _allocate(self, node: NodeSide, ids: Sequence[str]) -> Delivery:
@@ -102,8 +112,8 @@ class Volcano(Dialect):
     def _oldest_pod(self, node: str, count: int) -> Obj:
         """The plugin's own rule, whose clock counts whole seconds. What it gets wrong, users get too."""
         pods = [pod for pod in self.api.items("/api/v1/pods") if annotations(pod).get(_NODE) == node]
-        # Since December 2025 it wants the pod's cards, over all its containers, to be as many as the call's.
-        if self._version >= (1, 14, 0):
+        # Its v1.12.0 wants the pod's cards, over all its containers, to be as many as the call's.
+        if self._version >= (1, 15, 0):
             left = [sum(map(len, nvidia.parse_slots(annotations(pod).get(_TO_ALLOCATE, "")))) for pod in pods]
             pods = [pod for pod, cards in zip(pods, left, strict=True) if cards == count]
             # Its search starts from the last of them.

@@ -24,4 +24,6 @@ class Traffic:
     tokens: dict[str, str] = field(default_factory=dict)
     accounts: dict[str, str] = field(default_factory=dict)
     """By token: the user whose rights it has. Any other token has every right."""
+    plugins: dict[str, str] = field(default_factory=dict)
+    """The node of each real device plugin."""
     stale_watches: set[tuple[str, str]] = field(default_factory=set)

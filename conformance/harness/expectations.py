@@ -177,6 +177,6 @@ class Expectations:
         with self._recorder.changed:
             if self._shown(what, uid, since):
                 return self._recorder.record(expected)
-        detail = self._target.installation.log_ends() if what in _OF_SILENCE else detail
+        detail = self._target.log_ends() if what in _OF_SILENCE else detail
         self._recorder.record(replace(expected, met=False, detail=detail))
         raise SettledError(f"expected, and did not see: {what}")

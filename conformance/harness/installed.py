@@ -5,7 +5,8 @@ from itertools import count
 from pathlib import Path
 
 from conformance.audit.remainder import units
-from conformance.dialects.api import Context, Dialect
+from conformance.backends.protocol import Machine
+from conformance.dialects.api import Context, Dialect, NodeSide
 from conformance.faults.traffic import STAND_IN
 from conformance.harness import requeue
 from conformance.harness.bench import Bench
@@ -19,12 +20,16 @@ from conformance.model.deadlines import Deadlines
 from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.hardware import Family, Hardware
 from conformance.model.share import Share
+from conformance.node.silicon import Silicon
+from conformance.node.software import NodeSoftware
 from conformance.process import inotify, room
 from conformance.targets import wiring
 from conformance.targets.choice import installation_for
+from conformance.targets.host.real_plugin import RealPlugin
 from conformance.targets.installation import Installation, Site
 from conformance.targets.spec.loading import prerequisite_files
 from conformance.targets.spec.placeholders import fill
+from conformance.targets.spec.schema import DevicePluginSection
 from conformance.targets.spec.target import Target
 
 
@@ -52,6 +57,7 @@ class InstalledTarget:
         self._stand_in = Api(bench.proxy.access_for(STAND_IN))
         self._installation: Installation | None = None
         self._numbers = count()
+        self._software: dict[str, NodeSoftware] = {}
         self.adopt(setup.target)
 
     @property
@@ -76,9 +82,36 @@ class InstalledTarget:
         bench, setup = self._bench, self._setup
         sample, _ = self.manifests.pod("sample", named([self.unit(hardware)]), PodOptions(), self.dialect, hardware)
         home = bench.home / setup.name / f"target-{next(self._numbers)}"
-        site = Site(bench.cluster, bench.proxy, setup.deadlines, home, setup.logs, sample)
-        self._installation = installation_for(self.spec, site)
+        self._site = Site(bench.cluster, bench.proxy, setup.deadlines, home, setup.logs, sample)
+        self._installation = installation_for(self.spec, self._site)
         wiring.apply_prerequisites(bench.cluster.api, prerequisite_files(self.spec), setup.deadlines.start)
+
+    @property
+    def real_plugin(self) -> DevicePluginSection | None:
+        return self.spec.real_plugin(self._setup.family)
+
+    def node_software(self, machine: Machine, silicon: Silicon) -> NodeSoftware:
+        """The vendor's own plugin or the dialect's stand-in, not yet started."""
+        software: NodeSoftware
+        if self.real_plugin:
+            files = self.dialect.prepare_plugin(silicon)
+            software = RealPlugin(self.spec, self._site, machine, silicon, files, self._recorder.broke)
+        else:
+            software = side = NodeSide(silicon, machine.kubelet_dir, self._recorder.broke)
+            self.dialect.attach(side)
+        self._software[machine.name] = software
+        return software
+
+    def restart(self, component: str) -> None:
+        """Kills the component that has this name at the proxy, and starts it again."""
+        plugin = self._software.get(self._bench.proxy.traffic.plugins.get(component, ""))
+        if isinstance(plugin, RealPlugin):
+            plugin.restart()
+        else:
+            self.installation.restart(component)
+
+    def log_ends(self) -> str:
+        return "\n".join(filter(None, [self.installation.log_ends(), *(s.log_end() for s in self._software.values())]))
 
     def can_ask(self, share: Share, hardware: Hardware) -> bool:
         try:
@@ -96,7 +129,8 @@ class InstalledTarget:
         self._bench.check()
         if self._recorder.troubles:
             raise HarnessError(self._recorder.troubles[0])
-        if self._installation and (crash := self._installation.crashed()):
+        crashes = [software.supervise() for software in list(self._software.values())]
+        if crash := next(filter(None, [self._installation and self._installation.crashed(), *crashes]), None):
             # A leader that cannot renew its lease exits by design, and no case takes the lease away.
             if "leaderelection lost" in crash.log.lower().replace("leader election", "leaderelection"):
                 raise HarnessError(f"{crash.component} lost its lease; the machine may be overloaded")

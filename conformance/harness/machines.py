@@ -1,9 +1,8 @@
-"""The nodes of one trial: each a machine of the back end's, with our silicon and the dialect's node side."""
+"""The nodes of one trial: each a machine of the back end's, with our silicon and the target's node software."""
 
 from pathlib import Path
 from string import ascii_lowercase
 
-from conformance.dialects.api import NodeSide
 from conformance.files import bundled
 from conformance.harness import requeue
 from conformance.harness.bench import Bench
@@ -11,10 +10,12 @@ from conformance.harness.installed import InstalledTarget
 from conformance.harness.waiter import Waiter
 from conformance.kube.api import Obj, condition, quantity
 from conformance.model import history as h
-from conformance.model.errors import CannotStageError
+from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.hardware import Hardware
 from conformance.node.driver import DriverSocket
 from conformance.node.silicon import Silicon
+from conformance.node.software import NodeSoftware
+from conformance.targets.installation import GRACE_SECONDS
 
 MAX_NODES = 26
 _RESERVED = "reserved"
@@ -25,11 +26,11 @@ class AcceleratorNode:
     def __init__(self, name: str, bench: Bench, target: InstalledTarget, waiter: Waiter, logs: Path) -> None:
         self.name = name
         self._bench, self._target, self._waiter, self._logs = bench, target, waiter, logs
-        self._side: NodeSide | None = None
+        self._side: NodeSoftware | None = None
         self._driver: DriverSocket | None = None
 
     @property
-    def side(self) -> NodeSide:
+    def side(self) -> NodeSoftware:
         if self._side is None:
             raise CannotStageError(f"the plugin of {self.name} is not running at this point of the case")
         return self._side
@@ -42,7 +43,9 @@ class AcceleratorNode:
         observer, reserved = self._target.observer, self.name == _RESERVED
         labels = {"node.kubernetes.io/instance-type": hardware.model} if hardware.family == "neuron" else {}
         self.machine = self._bench.cluster.machine(self.name, labels, observer, self._logs, reserved=reserved)
-        self.silicon = Silicon(self.name, hardware, (lambda _: None) if reserved else self._waiter.recorder.record)
+        self.silicon = Silicon(
+            self.name, self._named(hardware), (lambda _: None) if reserved else self._waiter.recorder.record
+        )
         if not reserved:
             observer.silicon[self.name] = self.silicon
         self._driver = DriverSocket(self.machine.driver_socket, self.silicon)
@@ -71,9 +74,8 @@ class AcceleratorNode:
         self._bench.cluster.api.patch(f"/api/v1/nodes/{self.name}", change)
 
     def attach(self) -> None:
-        """Starts the node side, and waits until the node offers its devices."""
-        side = NodeSide(self.silicon, self.machine.kubelet_dir, self._waiter.recorder.broke)
-        self._target.dialect.attach(side)
+        """Starts the node software, and waits until the node offers its devices."""
+        side = self._target.node_software(self.machine, self.silicon)
         if side.serves_claims and self._bench.cluster.containers:
             raise CannotStageError("a real container runtime cannot resolve our CDI devices; use --cluster local")
         self._side = side
@@ -83,10 +85,33 @@ class AcceleratorNode:
         self.machine.open_for_pods()
         self.await_ready()
 
-    def detach(self) -> None:
+    def detach(self, *, grace: float = 0) -> None:
         side, self._side = self._side, None
         if side:
-            side.stop()
+            side.stop(grace=grace)
+
+    def lose_plugin(self, *, grace: float = 0) -> None:
+        """Returns once the kubelet misses it. Any sooner, it could take the next one's start for this one's end."""
+        none_left = dict.fromkeys(self.side.healthy_counts(), 0)
+        self.detach(grace=grace)
+        self._waiter.for_kubernetes(lambda: self.advertises(none_left), f"{self.name} to miss its plugin")
+
+    def change(self, hardware: Hardware, *, by_operator: bool) -> None:
+        """Returns once the kubelet shows it, or the target's own plugin has had its time to tell the kubelet."""
+        restart = by_operator and self.side.lists_once
+        if restart:
+            self.lose_plugin(grace=GRACE_SECONDS)
+        else:
+            self.side.expect_news()
+        self.silicon.change(self._named(hardware))
+        if restart:
+            self._waiter.recorder.record(h.Note(f"the plugin of {self.name} was restarted, as an operator would"))
+            self.attach()
+        else:
+            self.await_plugins()
+            self.await_ready()
+        if not by_operator:
+            self._waiter.sleep(self._target.dialect.report_period)
 
     def close(self) -> None:
         self.detach()
@@ -96,7 +121,13 @@ class AcceleratorNode:
 
     def await_plugins(self) -> None:
         side = self.side
-        self._waiter.for_kubernetes(lambda: side.settled, f"the plugins of {self.name} to register")
+        if not side.real:
+            self._waiter.for_kubernetes(lambda: side.settled, f"the plugins of {self.name} to register")
+        elif not self._waiter.until(lambda: side.settled, self._waiter.deadlines.decide):
+            silence = f"the plugin of {self.name} has told the kubelet nothing"
+            if not self._waiter.recorder.state.case_began:
+                raise HarnessError(f"{silence}; {side.log_end()}")
+            self._waiter.recorder.record(h.Note(silence))
 
     def await_ready(self) -> None:
         """Kubernetes' own part. A taint of the target's is for the audit to judge."""
@@ -114,6 +145,10 @@ class AcceleratorNode:
     def advertises(self, counts: dict[str, int]) -> bool:
         allocatable = (self.as_seen() or {}).get("status", {}).get("allocatable", {})
         return all(quantity(allocatable.get(resource, "0")) == count for resource, count in counts.items())
+
+    def _named(self, hardware: Hardware) -> Hardware:
+        """Real plugins take a card's id apart. Elsewhere, an id that names its node makes a report easier to read."""
+        return hardware.with_uuids() if self._target.real_plugin else hardware
 
 
 class Machines:

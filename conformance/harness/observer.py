@@ -94,9 +94,14 @@ class Observer:
         silicon, share = self.silicon.get(node), container.share if container else None
         grant = self._dialect().grant(delivery, silicon, share) if silicon else ()
         self._recorder.record(h.ContainerStarted(container_id, pod_uid, name, node, grant))
+        # One that lingers stands for a container between two programs, whose slice no driver protects.
+        if silicon and delivery.env[BEHAVIOUR] == "serve":
+            silicon.process_started(container_id, grant)
 
     def ended(self, container_id: str, exit_code: int) -> None:
         self._recorder.record(h.ContainerEnded(container_id, exit_code))
+        for silicon in list(self.silicon.values()):
+            silicon.process_ended(container_id)
 
 
 def _pod_seen(pod: Obj, gone: bool) -> h.PodSeen:

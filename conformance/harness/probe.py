@@ -56,7 +56,7 @@ class Probe:
             self._expect.settled(list(wave.values()))
             for name, uid in wave.items():
                 with self._recorder.step(f"expect {name} to run"):
-                    self._expect.runs(uid)
+                    self._expect_running(uid)
         with self._recorder.changed:
             self._recorder.record(h.Filled(tuple(shares)))
             too_much = [share for share in shares if not self._state.room_for(named([share]), must=False)]
@@ -95,7 +95,15 @@ class Probe:
             self._recorder.record(h.Drained())
         for uid in surplus:
             with self._recorder.step("expect one-more to run"):
-                self._expect.runs(uid)
+                self._expect_running(uid)
+
+    def _expect_running(self, uid: str) -> None:
+        """A fault of ours may hit the device plugin, and the audit then excuses the kubelet's rejection."""
+        self._expect.settled([uid])
+        if self._state.pods[uid].ended_at is None:
+            self._expect.runs(uid)
+        else:
+            self._waiter.stop_if_failed(0)
 
     def _submit(self, name: str, share: Share) -> str:
         return self._workloads.submit(name, named([share]), PodOptions())

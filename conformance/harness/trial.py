@@ -96,7 +96,7 @@ class Harness:
             yield
             return
         with self._recorder.fault(h.Fault.WRITE, str(point)):
-            self._bench.proxy.traffic.faults.append(point.fault(self.target.installation.restart))
+            self._bench.proxy.traffic.faults.append(point.fault(self.target.restart))
             yield
 
     @contextmanager

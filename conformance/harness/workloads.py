@@ -20,6 +20,10 @@ from conformance.model.share import Container
 MAX_PODS_A_NODE = 100
 """Below the kubelet's own limit of 110, past which a pod would wait for a reason that is not the target's."""
 _OF_ADMISSION = ("webhook", "ValidatingAdmissionPolicy", "exceeded quota")
+_NO_PROCESS = (
+    "A container that stops slowly has no process on its slice here, as between two CUDA programs. "
+    "While it has one, the driver refuses to destroy the slice."
+)
 _FAILED_OPEN = re.compile(r"^apiserver_admission_webhook_fail_open_count\{.*\} (\S+)$", re.MULTILINE)
 
 
@@ -49,6 +53,8 @@ class Workloads:
     def submit(self, name: str, containers: tuple[Container, ...], options: PodOptions) -> str:
         options = replace(options, namespace=name) if options.own_namespace else options
         pod = self._prepare(name, containers, options)
+        if options.lingers and self._target.real_plugin and self._machines.hardware.family == "mig":
+            self._recorder.record(h.Caveat(_NO_PROCESS))
         with self._recorder.step(f"submit pod {name} for {describe_asks(containers)}"):
             # This also waits out the restart of a component that a fault has killed.
             self._waiter.check()

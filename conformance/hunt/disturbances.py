@@ -13,6 +13,7 @@ from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
 
 _HELD_WRITE = "held-write"
+_OF_CARDS = ("device-failed", "device-lost")
 _MOST_DEVICES = 8
 
 
@@ -52,9 +53,9 @@ class Disturbances:
         node = nodes[step.node % len(nodes)]
         if step.kind in get_args(TargetFault):
             fault, name = self._of_target(step), ""
-        elif self.holding or self._any("uninstalled") or any(each.node == node.name for each in self.lasting):
+        elif self.holding or self._any("uninstalled") or self._clashes(step, node):
             return None
-        elif step.kind in get_args(NodeFault):
+        elif step.kind in (*get_args(NodeFault), "device-lost"):
             fault, name = self._of_node(step, node), node.name
         else:
             return self._change(step, node)
@@ -77,6 +78,11 @@ class Disturbances:
     def _any(self, *kinds: str) -> bool:
         return any(fault.kind in kinds for fault in self.lasting)
 
+    def _clashes(self, step: Fault, node: Node) -> bool:
+        """A node has one fault at a time, but its kubelet may restart beside a failed card."""
+        beside = _OF_CARDS if step.kind == "kubelet-restart" else ()
+        return any(each.node == node.name and each.kind not in beside for each in self.lasting)
+
     def _holders(self, node: Node) -> list[PodState]:
         with self._waiter.recorder.changed:
             return [pod for pod in self._state.pods_on(node.name) if pod.holds]
@@ -90,11 +96,13 @@ class Disturbances:
         return target.down() if step.kind == "target-down" else target.cut_off()
 
     def _of_node(self, step: Fault, node: Node) -> AbstractContextManager[None] | None:
-        if step.kind == "device-failed":
+        if step.kind in _OF_CARDS:
             device = node.hardware.devices[step.device % len(node.hardware.devices)].id
             busy = any(part.device == device for pod in self._holders(node) for part in pod.held(at_most=True))
             # While a device fails under a pod, Kubernetes itself strands an idle one.
-            return None if busy and (step.lasts or self._waiting()) else node.device_failed(device)
+            if busy and (step.lasts or self._waiting()):
+                return None
+            return node.device_lost(device) if step.kind == "device-lost" else node.device_failed(device)
         if step.kind == "power-cut":
             # Whether such a pod comes back depends on a race between the kubelet and the plugin.
             for pod in self._holders(node):
@@ -113,12 +121,17 @@ class Disturbances:
             "device-removed": (idle and count > 1 and not hardware.groups, lambda: node.set_device_count(count - 1)),
             "memory-halved": (alone and hardware.memory > 4096, lambda: node.set_memory(hardware.memory // 2)),
             "split-halved": (alone and hardware.split > 1, lambda: node.set_split(hardware.split // 2)),
+            "node-write-refused": (alone and self.calm, lambda: self._grow_unheard(node)),
             "node-recreated": (self.calm, lambda: node.recreate(devices=count)),
         }
         possible, change = changes[step.kind]
         if possible:
             self._before_node_changes()
             change()
+
+    def _grow_unheard(self, node: Node) -> None:
+        with self._lab.target.refusing_node_write(node):
+            node.set_memory(node.hardware.memory + 1024)
 
     def _fail_over(self) -> None:
         self._has_standby = True

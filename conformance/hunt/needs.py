@@ -33,6 +33,10 @@ def needs(step: Step, unit: Share) -> set[str]:
         # Only a device plugin's death shows on the Node, where a scheduler can see it.
         case Fault("plugin-down", lasts=True):
             return {"node-plugin", "allocate-call"}
+        case Fault("device-lost"):
+            return {"own-plugin", "device-health"}
+        case Fault("node-write-refused"):
+            return {"own-plugin", "node-records", "hot-plug"}
         case Fault(kind) if kind in _OF_FAULTS:
             return {_OF_FAULTS[kind]}
     return set()

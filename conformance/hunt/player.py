@@ -118,7 +118,8 @@ class Player:
             fits = state.room_for(containers, must=True, namespace=step.namespace)
             maybe = state.room_for(containers, must=False, namespace=step.namespace)
             rivals = any(pod.waiting and state.room_for_pod(pod, must=False) for pod in state.pods.values())
-        if self._faults.calm and fits and not rivals and (step.fault != "allocate-fails" or len(maybe) == 1):
+        aimed = step.fault != "allocate-fails" or (len(maybe) == 1 and self._lab.can_fail_allocation)
+        if self._faults.calm and fits and not rivals and aimed:
             self._submit_with_fault(step, fits[0])
 
     def _submit_with_fault(self, step: Submit, node: str) -> None:

@@ -10,6 +10,7 @@ PodFault = Literal["bind-refused", "bind-reply-lost", "bind-held", "allocate-fai
 Ending = Literal["delete", "finish", "fail", "force", "evict", "crash", "namespace"]
 TargetFault = Literal["target-down", "cut-off", "uninstalled"]
 NodeFault = Literal["plugin-down", "cordon", "device-failed", "power-cut"]
+PluginFault = Literal["device-lost", "node-write-refused"]
 Change = Literal[
     "kubelet-restart", "failover", "device-added", "device-removed", "memory-halved", "split-halved", "node-recreated"
 ]
@@ -71,7 +72,7 @@ class Quota:
 class Fault:
     """A fault is undone at once, unless it `lasts`. A change stays."""
 
-    kind: TargetFault | NodeFault | Change
+    kind: TargetFault | NodeFault | PluginFault | Change
     _: KW_ONLY
     node: int = 0
     device: int = 0

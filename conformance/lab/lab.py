@@ -260,6 +260,11 @@ class Lab:
         """For the interpreter of scenarios, which waits for less than a written case does."""
         return Controls(self._workloads, self._expect, self._waiter)
 
+    @property
+    def can_fail_allocation(self) -> bool:
+        plugin = self._installed.real_plugin
+        return plugin is None or plugin.allocate_needs != "nothing"
+
     def can_submit(self, containers: tuple[Container, ...]) -> bool:
         installed = self._installed
         try:

@@ -1,7 +1,7 @@
 """A node as a case holds it, with the faults that can befall it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 
 from conformance.harness.expectations import Expectations
@@ -56,13 +56,11 @@ class Node:
     def plugin_down(self) -> Iterator[None]:
         """The device plugin dies, and starts again after the block."""
         node, fault = self._node, h.Fault.PLUGIN_DOWN
-        none_left = dict.fromkeys(node.side.healthy_counts(), 0)
-        if not (none_left or node.side.serves_claims):
+        if not (node.side.real or node.side.healthy_counts() or node.side.serves_claims):
             raise CannotStageError("this dialect has no plugin on its nodes")
         with self._recorder.fault(fault, self.name):
             with self._changing(f"stop the plugin of {self.name}"):
-                node.detach()
-                self._waiter.for_kubernetes(lambda: node.advertises(none_left), f"{self.name} to miss its plugin")
+                node.lose_plugin()
                 self._recorder.record(h.Fired(fault, "the kubelet has lost the plugin", self.name))
             yield
             with self._changing(f"start the plugin of {self.name}"):
@@ -79,20 +77,27 @@ class Node:
 
     @contextmanager
     def failing_one_allocation(self) -> Iterator[None]:
-        """The driver fails the next time that the plugin hands a device over, which must be within the block."""
-        with self._recorder.fault(h.Fault.FAILED_ALLOCATE, self.name):
-            self._node.silicon.fail_next_open = True
+        """The plugin's next Allocate call fails, which must be within the block."""
+        with self._recorder.fault(h.Fault.FAILED_ALLOCATE, self.name), self._node.side.failing_one_allocation():
             yield
-            self._node.silicon.fail_next_open = False
 
     @contextmanager
-    def device_failed(self, device: str) -> Iterator[None]:
-        """The device with this id is unhealthy within the block."""
+    def device_failed(self, device: str, *, reset: bool = True) -> Iterator[None]:
+        """The device with this id is unhealthy within the block.
+
+        An operator then resets it, and restarts a plugin that needs that. Without `reset` it recovers by itself.
+        """
         if self.hardware.device(device) is None:
             raise HarnessError(f"the fault never fired: {self.name} has no device {device!r}")
-        self._set_health(f"fail {device} on {self.name}", device, healthy=False)
+        self._change(f"fail {device} on {self.name}", self._with_health(device, healthy=False), by_operator=False)
         yield
-        self._set_health(f"mend {device} on {self.name}", device, healthy=True)
+        self._node.silicon.lost.discard(device)
+        self._change(f"mend {device} on {self.name}", self._with_health(device, healthy=True), by_operator=reset)
+
+    def device_lost(self, device: str) -> AbstractContextManager[None]:
+        """The card with this id falls off the bus: it has failed, and the driver answers no call about it."""
+        self._node.silicon.lost.add(device)
+        return self.device_failed(device)
 
     def set_split(self, count: int) -> None:
         """How many containers may share each card."""
@@ -119,15 +124,13 @@ class Node:
     def _seen(self) -> h.NodeSeen:
         return self._recorder.state.nodes[self.name]
 
-    def _set_health(self, text: str, device: str, *, healthy: bool) -> None:
+    def _with_health(self, device: str, *, healthy: bool) -> Hardware:
         devices = tuple(replace(each, healthy=healthy) if each.id == device else each for each in self.hardware.devices)
-        self._change(text, replace(self.hardware, devices=devices))
+        return replace(self.hardware, devices=devices)
 
-    def _change(self, text: str, hardware: Hardware) -> None:
+    def _change(self, text: str, hardware: Hardware, *, by_operator: bool = True) -> None:
         with self._changing(text):
-            self._node.silicon.change(hardware)
-            self._node.await_plugins()
-            self._node.await_ready()
+            self._node.change(hardware, by_operator=by_operator)
 
     @contextmanager
     def _changing(self, text: str) -> Iterator[None]:

@@ -47,6 +47,11 @@ class Pod:
             self._workloads.exit(self.uid, 1)
             self.await_end()
 
+    def crash(self) -> None:
+        """Crashes a pod that `restarts`, once. Returns when its containers have ended."""
+        with self._step(f"crash pod {self.name}"):
+            self._workloads.exit(self.uid, 1)
+
     def crash_loop(self) -> None:
         """Crashes a pod that `restarts`, twice, so that the kubelet leaves it down for ten seconds."""
         with self._step(f"crash pod {self.name} until it backs off"):

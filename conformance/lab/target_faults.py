@@ -10,9 +10,11 @@ from conformance.harness.installed import InstalledTarget
 from conformance.harness.machines import Machines
 from conformance.harness.waiter import Waiter
 from conformance.kube.api import Obj, annotations
+from conformance.lab.nodes import Node
 from conformance.lab.pods import Pod
 from conformance.model import history as h
 from conformance.model.errors import CannotExpressError, CannotStageError, UnsupportedError
+from conformance.targets.installation import GRACE_SECONDS
 
 if TYPE_CHECKING:
     from conformance.faults.proxy import Proxy
@@ -65,7 +67,7 @@ class TargetFaults:
                 target.installation.uninstall()
                 for node in stripped:
                     recorder.record(h.FaultBegan(h.Fault.NODE_CHANGE, node.name))
-                    node.detach()
+                    node.detach(grace=GRACE_SECONDS)
                     recorder.record(h.Stopped(f"the node side of {node.name}"))
                     self._note_leftovers(node.name, node.as_seen() or {})
                 self._require_effect(h.Fault.TARGET_DOWN, "uninstalled")
@@ -169,13 +171,25 @@ class TargetFaults:
         # A pod that took the freed place at once would hide what the second try does.
         self._waiter.until(second_try.fired.is_set, self._waiter.deadlines.decide)
 
+    @contextmanager
+    def refusing_node_write(self, node: Node) -> Iterator[ArmedFault]:
+        """Refuses, once, a write of a node's own software to its Node. Returns once it has had time to try again."""
+
+        def publishes(write: Write) -> bool:
+            return write.resource.startswith("nodes") and write.name == node.name and node.name in write.component
+
+        text = f"refuse a write of {node.name} to its Node once"
+        with self._armed(WriteFault(text, publishes, WriteFaultKind.REFUSE)) as armed:
+            yield armed
+        self._waiter.sleep(self._target.dialect.report_period + self._waiter.deadlines.notice)
+
     # The rest is the lab's own, and no part of the public API.
 
     @contextmanager
     def hitting_write(self, kind: WriteFaultKind, number: int) -> Iterator[None]:
         """The fault befalls the target's write of that number within the block, if there are as many."""
         text, left = f"{kind} the target's write number {number} from now", iter(range(number, 0, -1))
-        fault = WriteFault(text, lambda _: next(left, 0) == 1, kind, kill=self._target.installation.restart)
+        fault = WriteFault(text, lambda _: next(left, 0) == 1, kind, kill=self._target.restart)
         fault.began = lambda: self._recorder.record(h.FaultBegan(h.Fault.WRITE, text))
         with self._recorder.step(text):
             self._proxy.traffic.faults.append(fault)

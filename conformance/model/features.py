@@ -1,5 +1,6 @@
 """What a target may claim. An extended case binds only the targets that claim its feature."""
 
+OWN_PLUGIN = "own-plugin"
 FEATURES = {
     "repeated-calls": "Its extender is unharmed by a filter or bind call for a pod that is already bound.",
     "slices-on-demand": "It makes a MIG slice for a pod and destroys it afterwards.",
@@ -12,6 +13,8 @@ FEATURES = {
     "hot-plug": "It follows devices that are added, removed or resized on a live node.",
     "node-plugin": "Devices reach containers through a kubelet plugin, which can die or restart.",
     "allocate-call": "That plugin is a device plugin, whose Allocate call can fail.",
+    OWN_PLUGIN: "Its own device plugin runs, and not our stand-in. A target has this whenever it does.",
+    "node-records": "Its own node software tells the scheduler of the devices by writing to the Node.",
     "annotation-state": "It keeps state in annotations, which anyone may garble.",
     "failover": "A standby can take over from its leader.",
     "upgrade": "It can be replaced by a second version under running pods.",

@@ -1,5 +1,7 @@
 """What a node is made of. The tables themselves are in `fixtures/hardware/`."""
 
+import re
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
@@ -63,6 +65,14 @@ class Hardware:
         """The same hardware with `count` healthy devices, named as they are on that node."""
         prefix = "neuron" if self.family == "neuron" else f"GPU-{node}-"
         return replace(self, devices=tuple(Device(f"{prefix}{index}", index) for index in range(count)))
+
+    def with_uuids(self) -> Self:
+        """The same cards, each under an id of the form that NVIDIA's driver gives."""
+
+        def real(name: str) -> str:
+            return name if re.fullmatch(r"GPU-[-0-9a-f]{36}", name) else f"GPU-{uuid.uuid5(uuid.NAMESPACE_OID, name)}"
+
+        return replace(self, devices=tuple(replace(device, id=real(device.id)) for device in self.devices))
 
     def device(self, device_id: str) -> Device | None:
         return next((device for device in self.devices if device.id == device_id), None)

@@ -3,10 +3,12 @@
 import threading
 import time
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from conformance.node import cdi
 from conformance.node.containers import BEHAVIOUR, ContainerListener, Delivery
 from conformance.node.rpc import Handler, Reply, RpcRefusalError, RpcServer
 
@@ -41,6 +43,7 @@ class _Entry:
 @dataclass(kw_only=True)
 class _Container(_Entry):
     sandbox: _Entry
+    edits: cdi.Edits = field(default_factory=cdi.Edits)
     started_at: int = 0
     finished_at: int = 0
     exit_code: int = 0
@@ -48,7 +51,11 @@ class _Container(_Entry):
 
     @property
     def env(self) -> dict[str, str]:
-        return {entry.key: entry.value.decode() for entry in self.config.envs}
+        return {entry.key: entry.value.decode() for entry in self.config.envs} | self.edits.env
+
+    @property
+    def cdi_names(self) -> tuple[str, ...]:
+        return (*(device.name for device in self.config.cdi_devices), *cdi.annotated(self.config.annotations))
 
     def fields(self) -> Reply:
         return {**super().fields(), "image": self.config.image, "image_ref": "workload"}
@@ -67,6 +74,8 @@ class Runtime:
     def __init__(self, socket: Path, listener: ContainerListener) -> None:
         self.network_ready = False
         """The kubelet reports its node Ready only once this is set."""
+        self.cdi: tuple[Path, Callable[[cdi.Hook], None]] | None = None
+        """The folder of the node's CDI files, and what runs a hook. A stand-in's names need no file."""
         self._listener = listener
         self._sandboxes: dict[str, _Entry] = {}
         self._containers: dict[str, _Container] = {}
@@ -103,6 +112,9 @@ class Runtime:
             self._listener.ended(container.id, code)
             container.finished_at, container.exit_code, container.state = time.time_ns(), code, _EXITED
             container.over.set()
+        if self.cdi and code != _POWER_LOST:
+            for hook in container.edits.after_stop:
+                self.cdi[1](hook)
 
     def lose_power(self) -> None:
         """As a real runtime after a boot, it still knows its containers, and they are all dead."""
@@ -152,14 +164,19 @@ class Runtime:
 
     def _create(self, request: Any) -> Reply:
         container = _Container(request.config, _CREATED, sandbox=_find(self._sandboxes, request.pod_sandbox_id))
+        if self.cdi:
+            try:
+                container.edits = cdi.resolve(container.cdi_names, self.cdi[0])
+            except cdi.UnresolvableError as error:
+                raise RpcRefusalError(str(error)) from error
         self._containers[container.id] = container
         return {"id": container.id}
 
     def _start(self, request: Any) -> None:
         container = _find(self._containers, request.id)
         config, env = container.config, container.env
-        nodes = tuple(device.container_path for device in config.devices)
-        delivery = Delivery(env, nodes, tuple(device.name for device in config.cdi_devices))
+        nodes = (*(device.container_path for device in config.devices), *container.edits.device_nodes)
+        delivery = Delivery(env, nodes, container.cdi_names)
         with self._lock:
             if container.state != _CREATED:
                 raise RpcRefusalError("the container was stopped before it started")

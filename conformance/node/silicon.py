@@ -3,7 +3,8 @@
 import itertools
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from conformance.model import history as h
@@ -86,6 +87,12 @@ class Silicon:
         for listener, (card, xid) in itertools.product(self.xid_listeners, xids.items()):
             listener(card, xid)
         self.bell.ring()
+
+    @contextmanager
+    def failing_one_open(self) -> Iterator[None]:
+        self.fail_next_open = True
+        yield
+        self.fail_next_open = False
 
     def open(self) -> None:
         """What a plugin does before it hands a device over. A case can make it fail."""

@@ -14,6 +14,7 @@ from conformance.process.logs import KEPT_BYTES, Cap, read_log
 
 # The parent-death signal fires when the *thread* that started the child ends, so one lasting thread starts them all.
 _STARTER = ThreadPoolExecutor(1, thread_name_prefix="starter")
+_PANICS = ("panic: ", "fatal error: ")
 _INHERITED = ("PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "LANG")
 
 
@@ -83,9 +84,14 @@ class Child:
         return log_tail(read_log(self.log, max(0, self.log.stat().st_size - KEPT_BYTES)))
 
 
+def panicked(log: str) -> bool:
+    """Whether a Go or a Python program says that it met what it was not written for."""
+    return any(line.startswith((*_PANICS, "Traceback (most recent call last)")) for line in log.splitlines())
+
+
 def log_tail(log: str, lines: int = 12) -> str:
     """The end of a log. Go prints the cause of a panic above a long stack, so that is where its end begins."""
     every = log.splitlines()
-    panics = [number for number, line in enumerate(every) if line.startswith(("panic: ", "fatal error: "))]
+    panics = [number for number, line in enumerate(every) if line.startswith(_PANICS)]
     shown = every[panics[-1] :][:lines] if panics else every[-lines:]
     return "\n".join(f"  {line[:300]}" for line in shown) or "  (empty)"

@@ -14,6 +14,7 @@ from conformance.reference.asks import Reader
 from conformance.reference.extender import Extender
 from conformance.reference.kube import Api
 from conformance.reference.ledger import Ledger
+from conformance.reference.registry import Mutants
 from conformance.reference.server import serve
 from conformance.reference.webhook import Webhook
 
@@ -38,16 +39,16 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     # As process 1 of a container it would otherwise ignore the signal.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    overrides: list[type] = []
+    mutants = Mutants()
     if args.mutant or args.role == "mutants":
         from conformance.reference.mutants import MUTANTS
 
         if args.role == "mutants":
             return print(json.dumps([mutant.describe() for mutant in MUTANTS.values()]))
-        overrides = MUTANTS[args.mutant].parts
+        mutants = MUTANTS
 
     def part(right: type[T]) -> type[T]:
-        return next((wrong for wrong in overrides if issubclass(wrong, right)), right)
+        return mutants.part(args.mutant, right)
 
     api, reader = Api(), part(Reader)()
     if args.role == "agent":

@@ -13,6 +13,7 @@ from conformance.faults.points import Point
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.verdict import Verdict
+from conformance.node.nvml import library
 from conformance.process import containment
 from conformance.report.certify import known_failures
 from conformance.report.folder import read_run
@@ -119,6 +120,8 @@ def selected(options: Options, target: Target) -> list[Trial]:
 def plan_trials(options: Options, target: Target, trials: list[Trial], command: Sequence[str]) -> Plan:
     backend = BACKENDS[options.cluster]
     check_fit(target, options.cluster)
+    if any(target.real_plugin(trial.family) for trial in trials):
+        library.folder()
     read = inputs.read_by(options, target)
     out = inputs.out_for(options, read)
     if backend.abilities.namespaces:

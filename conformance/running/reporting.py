@@ -111,7 +111,9 @@ class Reporter:
 def components_of(target: Target, family: Family) -> dict[str, Provenance]:
     """Which parts of a trial are the real ones."""
     components: dict[str, Provenance] = {"Kubernetes": "real", "scheduler": "real"}
-    if (node_side := target.dialect(family).node_side) != "none":
+    if target.real_plugin(family):
+        components["device plugin"] = "real"
+    elif (node_side := target.dialect(family).node_side) != "none":
         components["device plugin"] = node_side
     components["devices"] = "emulated"
     return components

@@ -25,6 +25,7 @@ from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
 from conformance.model.case import Case
 from conformance.model.errors import HarnessError
+from conformance.model.features import OWN_PLUGIN
 from conformance.model.verdict import Judgement, Verdict
 from conformance.process import room
 from conformance.process.logs import bytes_left_out, read_log
@@ -66,6 +67,10 @@ class Worker:
         target = self.plan.target_of(trial)
         if lacking := [feature for feature in case.features if feature not in target.features(trial.family)]:
             unclaimed = f"{target.file.name} does not claim the feature {lacking[0]}"
+            if lacking[0] == OWN_PLUGIN:
+                unclaimed = (
+                    f"the case is about a target's own device plugin, and that of {target.file.name} did not run"
+                )
             return result_of(self.plan, trial, case, Judgement(Verdict.UNSUPPORTED, unclaimed, reason="not-claimed"))
         try:
             if len(self._false_starts) >= _FALSE_STARTS:

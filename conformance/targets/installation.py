@@ -12,6 +12,9 @@ from conformance.model.deadlines import Deadlines
 if TYPE_CHECKING:
     from conformance.faults.proxy import Proxy
 
+GRACE_SECONDS = 5
+"""Between SIGTERM and SIGKILL, for a process that is stopped in good order."""
+
 
 @dataclass(frozen=True)
 class Site:

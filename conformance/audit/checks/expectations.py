@@ -124,8 +124,11 @@ def _did_not_run(expected: h.Expected, pod: PodState, state: State) -> Finding:
     if pod.bound_at is not None:
         said = f"{pod.seen.reason}: {pod.seen.message}" if pod.seen.reason else f"its phase is {pod.seen.phase}"
         message = f"pod {pod.name} ({pod.asks}) was bound to {pod.seen.node} and never ran; {said}"
-        # A missing ConfigMap is the target's doing. Anything else past the bind is the node's, and so ours.
-        if pod.seen.reason == "CreateContainerConfigError":
+        # A missing ConfigMap or CDI file is the target's doing. Anything else past the bind is the node's, and so ours.
+        if pod.seen.reason == "CreateContainerConfigError" or "unresolvable CDI devices" in pod.seen.message:
+            return Violation(Breach.STARVED, expected.at, message, (pod.uid,))
+        if _hangs_in_plugin(expected, pod, state):
+            message += f", and the kubelet has not admitted it, as when a plugin does not answer\n{expected.detail}"
             return Violation(Breach.STARVED, expected.at, message, (pod.uid,))
         return Doubt(message)
     nodes = state.room_for_pod(pod, must=True)
@@ -146,6 +149,14 @@ def _did_not_run(expected: h.Expected, pod: PodState, state: State) -> Finding:
         f"on {node} has been free {_since(devices, node, state)}"
     )
     return Violation(Breach.STARVED, expected.at, message + _last_words(pod, expected), (pod.uid,), devices)
+
+
+def _hangs_in_plugin(expected: h.Expected, pod: PodState, state: State) -> bool:
+    """A kubelet sets no limit to an Allocate call."""
+    real = state.trial is not None and ("device plugin", "real") in state.trial.components
+    stuck = pod.holds and not pod.seen.admitted and expected.at - (pod.bound_at or 0) >= state.deadlines.kubernetes
+    ours = _our_doing(expected, pod, state) or state.faults_on(pod.seen.node, pod.bound_at or 0, expected.at)
+    return real and stuck and not ours
 
 
 def _our_doing(expected: h.Expected, pod: PodState, state: State) -> Doubt | None:

@@ -22,8 +22,12 @@ def admitted_by_kubelet(seen: h.PodSeen, state: State) -> Findings:
     if pod.containers != pod.as_written and "rpc error" not in seen.message:
         return
     promised = tuple(pod.held(at_most=True))
+    asked = pod.asks
+    if state.catalogue > 1 and (hardware := state.hardware.get(seen.node)) and hardware.devices:
+        first, *others = (device.id for device in hardware.devices)
+        asked += f" of {first}" + (f" to {others[-1]}" if others else "")
     message = (
-        f"pod {pod.name} was bound to {seen.node} for {describe(promised) if promised else pod.asks}, "
+        f"pod {pod.name} was bound to {seen.node} for {describe(promised) if promised else asked}, "
         f"and the kubelet rejected it: {seen.reason}: {seen.message}"
     )
     yield Violation(Breach.REJECTED, seen.at, message, (pod.uid,), tuple(part.device for part in promised))

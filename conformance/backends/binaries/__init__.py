@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from conformance.backends.binaries import cache, conda_forge, official
-from conformance.backends.binaries.cache import cache_dir
+from conformance.files.cache import cache_dir
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process.tools import ToolError, output_of
 

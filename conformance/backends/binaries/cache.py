@@ -7,20 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
-from conformance.files.paths import expanded
+from conformance.files.cache import cache_dir
 from conformance.model.errors import HarnessError
 
 Fill = Callable[[Path], None]
 """Puts programs in `bin` below the folder that it is given."""
 # Written last, so that whatever an interrupted download left is thrown away.
 _COMPLETE = ".complete"
-
-
-def cache_dir() -> Path:
-    chosen = expanded(os.environ.get("CONFORMANCE_CACHE", ""))
-    return Path(chosen or user_cache_path("accelerator-conformance")).resolve()
 
 
 def found(name: str, programs: Sequence[str]) -> Path | None:

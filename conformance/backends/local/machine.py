@@ -4,13 +4,14 @@ import json
 import shlex
 import shutil
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from conformance.backends import gates
 from conformance.backends.binaries import GO_SETTINGS
 from conformance.backends.protocol import RESERVED_TAINT
 from conformance.kube.api import Api, Obj
+from conformance.node.cdi import Hook
 from conformance.node.containers import ContainerListener
 from conformance.node.runtime import Runtime
 from conformance.process.child import Child
@@ -96,6 +97,9 @@ class LocalMachine:
 
     def exit_container(self, container_id: str, code: int) -> None:
         self._runtime.exit(container_id, code)
+
+    def read_cdi(self, folder: Path, run_hook: Callable[[Hook], None]) -> None:
+        self._runtime.cdi = folder, run_hook
 
     def check(self) -> None:
         if self._kubelet:

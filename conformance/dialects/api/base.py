@@ -61,6 +61,8 @@ class Dialect(ABC):
     """The node annotations in which the target keeps state."""
     expiry: ClassVar[float] = 0
     """The seconds of the protocol's longest timer, after which the target changes its mind by itself."""
+    report_period: ClassVar[float] = 0
+    """The seconds that the node software may take to publish a failure, or to try a write again. At most 60."""
     total_refusals: ClassVar[tuple[str, ...]] = ()
     """Words of a PodScheduled message which show that a total over nodes, such as a queue's, refused the pod."""
 
@@ -103,6 +105,13 @@ class Dialect(ABC):
     def quota(self, memory: int) -> Mapping[str, object] | None:
         """The `hard` limits of a ResourceQuota on that many MiB of vGPU memory."""
         return None
+
+    def prepare_plugin(self, silicon: Silicon) -> Mapping[str, str]:
+        """Called in place of `attach` before each start of a real plugin, to do what its administrator would.
+
+        Returns files for the plugin's root, by absolute path, such as its configuration for this node.
+        """
+        return {}
 
     def configure(self, hardware: Hardware) -> Hardware:
         """The hardware as the target's settings would set it up, such as with another split count."""

@@ -3,7 +3,8 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from conformance.model.hardware import Hardware
@@ -16,11 +17,14 @@ from conformance.node.silicon import Silicon
 class _Chore:
     work: Callable[[], None]
     every: float
+    hears_failures: bool
     due: float = 0.0
 
 
 class NodeSide:
     """What a target runs on one node. A dialect's `attach` calls `serve` and `publish`."""
+
+    real = lists_once = False
 
     def __init__(self, silicon: Silicon, kubelet: Path, broke: Callable[[Exception], None]) -> None:
         self.name = silicon.node
@@ -44,21 +48,36 @@ class NodeSide:
         else:
             self._servers.append(DraPluginServer(plugin, self._kubelet, self._broke))
 
-    def publish(self, work: Callable[[], None], *, every: float = float("inf")) -> None:
-        """Calls `work` now, after each change of the hardware, and `every` so many seconds."""
-        self._chores.append(_Chore(work, every))
+    def publish(self, work: Callable[[], None], *, every: float = float("inf"), hears_failures: bool = True) -> None:
+        """Calls `work` now, after each change of the hardware, and `every` so many seconds.
+
+        Unless it `hears_failures`, a device that fails is left to its next turn. See `Dialect.report_period`.
+        """
+        self._chores.append(_Chore(work, every, hears_failures))
 
     # The rest is the lab's own, and no part of the public API.
 
     def start(self) -> None:
         self._thread.start()
 
-    def stop(self) -> None:
+    def stop(self, *, grace: float = 0) -> None:
         self._stopping.set()
         self.silicon.bell.ring()
         self._thread.join()
         for server in self._servers:
             server.stop()
+
+    def expect_news(self) -> None:
+        """It compares what it has published with the hardware."""
+
+    def failing_one_allocation(self) -> AbstractContextManager[None]:
+        return self.silicon.failing_one_open()
+
+    def supervise(self) -> None:
+        """Its threads report their own trouble."""
+
+    def log_end(self) -> str:
+        return ""
 
     def kubelet_restarted(self) -> None:
         for server in self._servers:
@@ -88,7 +107,8 @@ class NodeSide:
                     server.tend()
                 hardware = self.hardware
                 for chore in self._chores:
-                    if hardware != self._published or time.monotonic() >= chore.due:
+                    heard_of = chore.hears_failures or not _only_failures(self._published, hardware)
+                    if (hardware != self._published and heard_of) or time.monotonic() >= chore.due:
                         chore.work()
                         chore.due = time.monotonic() + chore.every
                 self._published = hardware
@@ -101,3 +121,10 @@ class NodeSide:
         if not self.settled:
             return 0.05
         return min((chore.due - time.monotonic() for chore in self._chores), default=float("inf"))
+
+
+def _only_failures(before: Hardware | None, after: Hardware) -> bool:
+    failed = {device.id for device in after.devices if not device.healthy}
+    return before is not None and after == replace(
+        before, devices=tuple(replace(each, healthy=each.healthy and each.id not in failed) for each in before.devices)
+    )

@@ -1,5 +1,7 @@
 """What several dialects share of NVIDIA's conventions."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 
 from conformance.dialects.api.base import promise_by_slot
@@ -15,6 +17,7 @@ GPU = "nvidia.com/gpu"
 VISIBLE = "NVIDIA_VISIBLE_DEVICES"
 _MIG = "nvidia.com/mig-"
 _MEMORY_LIMIT, _COMPUTE_LIMIT = "CUDA_DEVICE_MEMORY_LIMIT_", "CUDA_DEVICE_SM_LIMIT"
+_SCALES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
 VGPU_RESOURCES = (GPU, "nvidia.com/gpumem", "nvidia.com/gpumem-percentage", "nvidia.com/gpucores")
 
 
@@ -33,9 +36,16 @@ def mig_capacity(node: Obj) -> dict[str, int]:
     }
 
 
-def visible(delivery: Delivery) -> list[str]:
-    """The cards or slices that a container can see."""
-    return [device for device in delivery.env.get(VISIBLE, "").split(",") if device]
+def visible(delivery: Delivery, silicon: Silicon | None = None) -> list[str]:
+    """The cards or slices that a container can see. With `silicon`, `all` and indexes are read too."""
+    names = [name for name in delivery.env.get(VISIBLE, "").split(",") if name not in ("", "none", "void")]
+    if silicon is None:
+        return names
+    cards = [card.id for card in silicon.hardware.devices]
+    if "all" in names:
+        return [part.slice for part in silicon.slices] or cards
+    by_index = {str(index): card for index, card in enumerate(cards)}
+    return [by_index.get(name, name) for name in names]
 
 
 def slice_ids(silicon: Silicon, profile: str) -> dict[str, bool]:
@@ -61,13 +71,26 @@ def vgpu_delivery(grant: Grant) -> Delivery:
     return Delivery({VISIBLE: ",".join(part.device for part in grant), _COMPUTE_LIMIT: str(grant[0].compute), **memory})
 
 
-def vgpu_grant(delivery: Delivery) -> Grant:
-    """Reads such a delivery back."""
-    compute = int(delivery.env.get(_COMPUTE_LIMIT, "0"))
+def vgpu_grant(delivery: Delivery, silicon: Silicon | None = None) -> Grant:
+    """Reads such a delivery back, as HAMi-core does: a limit that is missing or is no number is no limit."""
+    env = delivery.env
+    compute, for_all = _amount(env.get(_COMPUTE_LIMIT, "")), env.get(_MEMORY_LIMIT.rstrip("_"), "")
     return tuple(
-        Part(card, memory=int(delivery.env.get(f"{_MEMORY_LIMIT}{index}", "0").removesuffix("m")), compute=compute)
-        for index, card in enumerate(visible(delivery))
+        Part(card, memory=-(-_amount(env.get(f"{_MEMORY_LIMIT}{index}", for_all)) // 2**20), compute=compute)
+        for index, card in enumerate(visible(delivery, silicon))
     )
+
+
+def _amount(text: str) -> int:
+    match = re.fullmatch(r"(-?[0-9]{1,20})([kmg]?)", text.lower())
+    return int(match[1]) * _SCALES[match[2]] if match else 0
+
+
+def node_config(silicon: Silicon) -> dict[str, str]:
+    """The file from which HAMi's plugin, and Volcano's, take the settings of one node."""
+    hardware = silicon.hardware
+    mode = {"operatingmode": "mig"} if hardware.family == "mig" else {"devicesplitcount": hardware.split}
+    return {"/config/config.json": json.dumps({"nodeconfig": [{"name": silicon.node, **mode}]})}
 
 
 def parse_slots(text: str) -> list[Grant]:

@@ -9,7 +9,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 from conformance.dialects.api.base import Dialect
-from conformance.model.deadlines import MAX_EXPIRY
+from conformance.model.deadlines import MAX_EXPIRY, MAX_PERIOD
 from conformance.model.errors import UsageError, suggestion
 
 _GROUP = "conformance.dialects"
@@ -38,8 +38,9 @@ def find_dialect(name: str, folder: Path) -> type[Dialect]:
     lacking = sorted(found.__abstractmethods__) + ([] if hasattr(found, "families") else ["families"])
     if lacking:
         raise UsageError(f"{name} lacks {', '.join(lacking)}")
-    if not (isinstance(found.expiry, int | float) and 0 <= found.expiry <= MAX_EXPIRY):
-        raise UsageError(f"{name}: expiry: expected seconds from 0 to {MAX_EXPIRY:g}, not {found.expiry!r}")
+    for field, most in (("expiry", MAX_EXPIRY), ("report_period", MAX_PERIOD)):
+        if not (isinstance(seconds := getattr(found, field), int | float) and 0 <= seconds <= most):
+            raise UsageError(f"{name}: {field}: expected seconds from 0 to {most:g}, not {seconds!r}")
     if isinstance(found.total_refusals, str):
         raise UsageError(f"{name}: total_refusals: expected a tuple of texts, not one text")
     return found

@@ -1,4 +1,4 @@
-"""HAMi's protocol for NVIDIA cards in the mode `hami-core`, from v2.4 on."""
+"""HAMi's protocol for NVIDIA cards in the mode `hami-core` from v2.4 on, and in the mode `mig` from v2.10."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,7 @@ from conformance.dialects.api import (
     Dialect,
     Grant,
     Hardware,
+    Mig,
     NodeSide,
     Obj,
     Promise,
@@ -26,6 +27,7 @@ from conformance.dialects.api import (
     parse_version,
     said_by,
 )
+from conformance.dialects.hami import mig
 from conformance.dialects.hami import plugin as hami_plugin
 from conformance.dialects.hami.chart import settings_from_chart
 
@@ -35,36 +37,48 @@ _SINCE: dict[str, Version] = {
     "quota": (2, 7, 0),
     "init-containers": (2, 9, 0),
     "sidecars": (2, 9, 0),
+    "mig": (2, 10, 0),
 }
 _USUAL_SPLIT = 10
 _ALLOCATED = "hami.io/vgpu-devices-allocated"
 
 
 class Hami(Dialect):
-    families = ("vgpu",)
+    families = ("vgpu", "mig")
     pod_records = (_ALLOCATED, hami_plugin.TO_ALLOCATE, hami_plugin.NODE, hami_plugin.PHASE)
     node_records = (hami_plugin.REGISTER, hami_plugin.HANDSHAKE, hami_plugin.LOCK)
     # Its scheduler asks a node's plugin to report, and acts on the silence a minute later.
     expiry = 60
+    report_period = hami_plugin.PERIOD
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
+        if isinstance(share, Mig):
+            return mig.limits(share, hardware)
         assert isinstance(share, Vgpu)
         return nvidia.vgpu_limits(share)
 
     def attach(self, node: NodeSide) -> None:
         plugin = hami_plugin.Plugin(self.api, node, self._version)
         node.serve(DevicePlugin(nvidia.GPU, lambda: nvidia.slot_ids(node.hardware), plugin.allocate))
-        # The real plugin reports every 30 s. Answering each request at once would loop on the older releases.
+        node.publish(plugin.look, every=hami_plugin.PERIOD, hears_failures=False)
+        # The real one answers a handshake on that tick too. Answering at once would loop on the older releases.
         node.publish(plugin.register, every=2)
 
+    def prepare_plugin(self, silicon: Silicon) -> Mapping[str, str]:
+        return nvidia.node_config(silicon)
+
     def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
-        return nvidia.vgpu_grant(delivery)
+        if silicon.hardware.family == "mig":
+            return tuple(map(silicon.slice, nvidia.visible(delivery, silicon)))
+        return nvidia.vgpu_grant(delivery, silicon)
 
     def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
         # Every release's plugin takes a slot's index for its container's (GetNextDeviceRequest), plain ones counted.
         # From v2.10 the scheduler does too, to tell what init containers hold from what the others do.
         counted = containers_of(pod) if self._version >= _SINCE["init-containers"] else pod["spec"]["containers"]
         notes = annotations(pod)
+        if silicon.hardware.family == "mig":
+            return mig.promise(notes, counted)
         return nvidia.slots_promise(notes.get(_ALLOCATED), notes.get(hami_plugin.TO_ALLOCATE), counted)
 
     def quota(self, memory: int) -> Mapping[str, object]:
@@ -90,10 +104,12 @@ class Hami(Dialect):
             version = (*_NEWEST, 0)
         # Before v2.4.1 the resources were flags.
         config = ["--device-config-file=device-config.yaml"] if version >= (2, 4, 1) else []
+        # No stand-in makes slices, and a chart's allowlist of profiles may not have the cases' cards.
+        without_mig = () if settings.get("plugin") and chart is None else ("mig",)
         return Resolution(
             settings={**charted.settings, "version": name, "flags": [*settings.get("flags", ()), *config]},
             version=f"v{name}" if name[0].isdigit() and "." in name else name,
-            lacks=tuple(feature for feature, since in _SINCE.items() if version < since),
+            lacks=(*(feature for feature, since in _SINCE.items() if version < since), *without_mig),
             warnings=tuple(warnings),
         )
 

@@ -19,16 +19,21 @@ from conformance.dialects.api import (
 
 REGISTER, HANDSHAKE, LOCK = "hami.io/node-nvidia-register", "hami.io/node-handshake", "hami.io/mutex.lock"
 TO_ALLOCATE, NODE, PHASE = "hami.io/vgpu-devices-to-allocate", "hami.io/vgpu-node", "hami.io/bind-phase"
+PERIOD = 30
+"""The seconds between two looks at its cards."""
 
 
 class Plugin:
     def __init__(self, api: Api, node: NodeSide, version: Version) -> None:
         self._api, self._node, self._version = api, node, version
         self._path = f"/api/v1/nodes/{node.name}"
-        self._registered = ""
+        self._seen = self._registered = ""
+
+    def look(self) -> None:
+        self._seen = self._cards()
 
     def register(self) -> None:
-        cards = self._cards()
+        cards = self._seen
         changes = {REGISTER: cards} if cards != self._registered else {}
         if self._version < (2, 8, 0) and (changes or not self._on_node(HANDSHAKE).startswith("Reported")):
             changes |= {REGISTER: cards, HANDSHAKE: f"Reported {datetime.now(UTC)}"}

@@ -1,7 +1,7 @@
 """Answers the calls that find cards and MIG devices, and that describe them."""
 
 import re
-from ctypes import c_uint
+from ctypes import c_uint, c_ulonglong
 
 from conformance.model.hardware import Device
 from conformance.node.nvml import abi, geometry
@@ -101,6 +101,11 @@ class Devices:
     @answers("nvmlDeviceGetMinorNumber")
     def minor_number(self, device: int) -> Results:
         return [c_uint(self._handles.card(device).index)]
+
+    @answers("nvmlDeviceGetTotalEccErrors")
+    def ecc_errors(self, device: int, uncorrected: int, since: int) -> Results:
+        """A card that has failed has had one double-bit error. Mending it clears the count."""
+        return [c_ulonglong(uncorrected and not self._handles.card(device).healthy)]
 
     @answers("nvmlDeviceGetMemoryInfo")
     def memory(self, device: int) -> Results:

@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
+from conformance.files.cache import cache_dir
 from conformance.model.errors import HarnessError
 from conformance.process.tools import ToolError, output_of
 
@@ -72,8 +72,7 @@ def _cached() -> Path:
     digest = hashlib.sha256(repr((platform.machine(), platform.libc_ver(), _FLAGS)).encode())
     for source in sorted(SOURCE.glob("*.[ch]")):
         digest.update(source.name.encode() + b"\0" + source.read_bytes())
-    cache = Path(os.environ.get("CONFORMANCE_CACHE") or user_cache_path("accelerator-conformance")).resolve()
-    return cache / "nvml" / digest.hexdigest()[:16] / NAME
+    return cache_dir() / "nvml" / digest.hexdigest()[:16] / NAME
 
 
 def _compile(library: Path) -> None:

@@ -1,12 +1,14 @@
 """Bugs in what it believes a node to have."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from conformance.model.hardware import Device, Hardware
-from conformance.reference import neuron
+from conformance.reference import neuron, records
+from conformance.reference.agent import Agent
 from conformance.reference.allocator import Allocator, Load, Loads
 from conformance.reference.kube import Obj, TryAgainError, annotations, uid
 from conformance.reference.ledger import Ledger, NoRoomError
@@ -150,3 +152,14 @@ class TripsOnOneNode(Ledger):
             return super().hardware(node)
         except NoRoomError as error:
             raise TryAgainError(str(error)) from error
+
+
+@mutant("publishes-once", "refused-node-write vgpu=starved")
+class PublishesOnce(Agent):
+    """Takes its inventory for published before the write has succeeded, and so never repeats a refused one."""
+
+    def publish(self) -> None:
+        hardware = self.ask(op="inventory")["hardware"]
+        if hardware != self._published:
+            self._published = hardware
+            self.api.annotate(self.path, {records.INVENTORY: json.dumps(hardware)})

@@ -46,7 +46,10 @@ class Comparison:
     tables: list[Table]
 
 
-def compare(entrants: Sequence[Entrant]) -> Comparison:
+def compare(
+    entrants: Sequence[Entrant], *, families: Sequence[Family] = FAMILIES, differences: bool = False
+) -> Comparison:
+    """With `differences`, only the cases whose verdicts differ are shown."""
     named = dict(zip(_labels(entrants), entrants, strict=True))
     reports = {label: entrant.run.report for label, entrant in named.items()}
     notes = list(_NOTES)
@@ -59,8 +62,10 @@ def compare(entrants: Sequence[Entrant]) -> Comparison:
         if manifest.find(report.catalogue_version) is None:
             notes.append(f"{label}: {manifest.unknown(report.catalogue_version)}. It is shown as it was stored.")
     notes += [f"{label}: {wording.extent(report)}." for label, report in reports.items() if wording.extent(report)]
-    matrices = [matrix for family in FAMILIES if (matrix := _matrix(family, reports)).rows]
-    return Comparison(notes, [_statuses(named), *matrices, _setups(reports)])
+    matrices = [matrix for family in families if (matrix := _matrix(family, reports, differences)).rows]
+    if differences and not matrices:
+        notes.append("No case has differing verdicts.")
+    return Comparison(notes, [_statuses(named, families), *matrices, _setups(reports)])
 
 
 def as_markdown(comparison: Comparison) -> str:
@@ -95,12 +100,12 @@ def _labels(entrants: Sequence[Entrant]) -> list[str]:
     return labels
 
 
-def _statuses(named: dict[str, Entrant]) -> Table:
+def _statuses(named: dict[str, Entrant], families: Sequence[Family]) -> Table:
     rows = []
     for label, entrant in named.items():
         report = entrant.run.report
         page = "report.html" if (entrant.run.path / "report.html").is_file() else "report.json"
-        for family, summary in report.families.items():
+        for family, summary in ((f, summary) for f, summary in report.families.items() if f in families):
             results = [result for result in report.results if result.family == family]
             rest = [wording.counts(results), *map(wording.seconds, (summary.time_to_start, summary.time_to_reuse))]
             name = Cell(label, link=str(entrant.home / page))
@@ -108,7 +113,7 @@ def _statuses(named: dict[str, Entrant]) -> Table:
     return Table("Status", ["Run", "Family", "Status", "Results", "Time to start", "Time to reuse"], rows)
 
 
-def _matrix(family: Family, reports: dict[str, Report]) -> Table:
+def _matrix(family: Family, reports: dict[str, Report], differences: bool) -> Table:
     columns = {
         label: results
         for label, report in reports.items()
@@ -121,7 +126,8 @@ def _matrix(family: Family, reports: dict[str, Report]) -> Table:
         differs = len({result.verdict for result in found if result}) > 1
         revised = len({result.revision for result in found if result}) > 1
         title = name + (" (revised)" if revised else "") + (" *" if differs else "")
-        rows.append([Cell(title), Cell(case.feature or "core"), *map(_verdict, found)])
+        if differs or not differences:
+            rows.append([Cell(title), Cell(case.feature or "core"), *map(_verdict, found)])
     return Table(f"Cases on {family}", ["Case", "Core or feature", *columns], rows)
 
 

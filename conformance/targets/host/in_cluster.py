@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from conformance.kube.api import Access
 
+ACCOUNT = "/run/secrets/kubernetes.io/serviceaccount"
 _MOUNT = """
 mount -n -t tmpfs run /var/run
 mkdir -p /var/run/secrets/kubernetes.io
@@ -20,10 +21,14 @@ def variables(access: Access) -> dict[str, str]:
     return {"KUBERNETES_SERVICE_HOST": str(server.hostname), "KUBERNETES_SERVICE_PORT": str(server.port)}
 
 
-def wrapped(command: Sequence[str], access: Access, folder: Path) -> list[str]:
-    """The files' path is fixed, so the command gets a /var/run of its own. A new user namespace clears pdeathsig."""
-    folder.mkdir(0o700, exist_ok=True)
+def write_account(access: Access, folder: Path) -> None:
+    folder.mkdir(0o700, parents=True, exist_ok=True)
     (folder / "token").write_text(access.token)
     (folder / "namespace").write_text("kube-system")
     shutil.copyfile(access.ca, folder / "ca.crt")
+
+
+def wrapped(command: Sequence[str], access: Access, folder: Path) -> list[str]:
+    """The files' path is fixed, so the command gets a /var/run of its own. A new user namespace clears pdeathsig."""
+    write_account(access, folder)
     return ["unshare", "--map-root-user", "--mount", "sh", "-ec", _MOUNT, str(folder), *command]

@@ -12,13 +12,12 @@ from conformance.model.errors import CannotStageError
 from conformance.process.waiting import poll
 from conformance.targets import wiring
 from conformance.targets.host.instance import Instance, Replica, post
-from conformance.targets.installation import Site
+from conformance.targets.installation import GRACE_SECONDS, Site
 from conformance.targets.spec.loading import prerequisite_files
 from conformance.targets.spec.placeholders import fill
 from conformance.targets.spec.schema import Component
 from conformance.targets.spec.target import Target
 
-_GRACE_SECONDS = 5
 _SCHEDULER_FLAGS = ("--config=config.json", "--secure-port=0", "--vmodule=server=3")
 """It says that its caches are full only at that verbosity."""
 
@@ -47,7 +46,7 @@ class Processes:
         self._up = False
         self._api.delete(wiring.WEBHOOK_PATH)
         for instance in self._take(list(self._instances)):
-            instance.child.stop(_GRACE_SECONDS)
+            instance.child.stop(GRACE_SECONDS)
         while self._objects:
             self._api.delete(self._api.path_of(self._objects.pop()))
 

@@ -40,7 +40,7 @@ def _check_settings(path: Path, file: TargetFile) -> None:
             raise UsageError(f"{where}.default: only a setting of type text may be a list")
         if setting.in_image and setting.type != "program":
             raise UsageError(f"{where}.in_image: only a setting of type program can be in an image")
-        if setting.in_image and (image := setting.in_image.setting) not in images:
+        if setting.in_image and (image := setting.in_image.setting) not in ("", *images):
             lack = f"there is no setting {image!r} of type image; {suggestion(image, images)}"
             raise UsageError(f"{where}.in_image.setting: {lack}")
     for name in file.upgrade.keys() - file.settings.keys():
@@ -80,6 +80,8 @@ def _check_placeholders(path: Path, file: TargetFile) -> None:
         known = [*early, *placeholders.FIXED] if late else [*early]
         if field.startswith(per_node):
             known += placeholders.PER_NODE
+        if field.startswith("device_plugin."):
+            known = [*early, "host", "kubeconfig", "node.name"]
         if re.match(r"upgrade\.|settings\..*\.default", field):
             known, late = ["python", "here"], False
         if name not in known and not (late and name.startswith("port.")):

@@ -115,6 +115,12 @@ def _names_a_file(word: str) -> bool:
     return ("/" in word or "." in word) and os.path.isfile(word)  # noqa: PTH113 - it never raises
 
 
+def mutants_of(target: Target) -> dict[str, Obj]:
+    if "mutant" not in target.file.settings:
+        raise UsageError(f"--target {target.file.name}: it has no setting `mutant`; only the reference has mutants")
+    return {mutant["name"]: mutant for mutant in choices(target, "mutant")}
+
+
 def prerequisite_files(target: Target) -> list[Path]:
     files = []
     for index, pattern in enumerate(target.file.prerequisites):
@@ -156,10 +162,13 @@ def _check_values(target: Target, overrides: Mapping[str, str]) -> None:
                 raise UsageError(f"{path}: settings.{name}: {value!r} is not valid; {suggestion(value, valid)}")
     if file.webhook and (policy := placeholders.fill(file.webhook.failure_policy, target.value)) not in _POLICIES:
         raise UsageError(f"{path}: webhook.failure_policy: {policy!r} is not valid; {suggestion(policy, _POLICIES)}")
-    for index, component in enumerate(file.components):
-        if all(name.startswith(("settings.", "here")) for _, name in placeholders.names_in(component.command[0])):
-            program = placeholders.fill(component.command[0], target.value)
+    commands = {f"components[{index}]": component.command for index, component in enumerate(file.components)}
+    if plugin := next(filter(None, map(target.real_plugin, file.families)), None):
+        commands["device_plugin"] = plugin.command
+    for field, command in commands.items():
+        if all(name.startswith(("settings.", "here")) for _, name in placeholders.names_in(command[0])):
+            program = placeholders.fill(command[0], target.value)
             if not shutil.which(program) or ("/" in program and not Path(program).is_absolute()):
                 cure = "give an absolute path, one that starts with ${here}, or a name on PATH"
-                raise UsageError(f"{path}: components[{index}].command: there is no program {program!r}; {cure}")
+                raise UsageError(f"{path}: {field}.command: there is no program {program!r}; {cure}")
     prerequisite_files(target)

@@ -13,6 +13,7 @@ from conformance.model.hardware import Family
 from conformance.targets.spec import placeholders
 
 SCHEMA_VERSION = 1
+_OF_THE_HOST = ("usr", "bin", "sbin", "lib", "lib64", "proc", "dev")
 SERVICE_URL = re.compile(
     r"(?P<scheme>https?)://(?P<name>[-a-z0-9]+)\.(?P<namespace>[-a-z0-9]+)\.svc:(?P<port>\d+)(?P<path>/.*)?"
 )
@@ -60,8 +61,8 @@ class Identity(Document):
 class InImage(Document):
     """Where a program is in a container image, for users who hold the image and not the binary."""
 
-    setting: str
-    """The setting of type `image` that names the image."""
+    setting: str = ""
+    """The setting of type `image` that names the image. Without one, the program's own setting may name it."""
     paths: Annotated[list[str], Field(min_length=1)]
     """The program is the first of these that the image has."""
 
@@ -117,6 +118,39 @@ class Component(Document):
     def _stay_inside(cls, files: dict[str, str]) -> dict[str, str]:
         if outside := [name for name in files if name.startswith("/") or ".." in name.split("/")]:
             raise ValueError(f"{outside[0]!r} must be a path below the component's working directory")
+        return files
+
+
+class DevicePluginSection(Document):
+    """The target's own device plugin, which runs on each node over the suite's NVML library in place of a stand-in.
+
+    If the file has a setting `plugin` and that is empty, the stand-in runs. The plugin has a root of its own, with
+    the host's `/usr` read-only and the node's `/var/lib/kubelet`. It gets `NODE_NAME`, `KUBECONFIG` and a service
+    account's files. Of the placeholders it has `here`, `python`, `host`, `kubeconfig`, `node.name`, ports and settings.
+    """
+
+    command: Annotated[list[Text], Field(min_length=1)]
+    """No shell reads it. The first word is an absolute path or a name on PATH."""
+    env: dict[str, Text] = {}
+    """Its further variables."""
+    files: dict[str, Text] = {}
+    """Written into its root before it starts: absolute path to content."""
+    families: list[Literal["vgpu", "mig"]] = ["vgpu", "mig"]
+    """The others keep the stand-in."""
+    features: list[Feature] = []
+    """Claimed, with `own-plugin`, where it runs."""
+    restart_after_changes: bool = True
+    """Whether it lists the cards only at its start. It is then restarted, as an operator would, after a case has
+    added, removed, resized or reset one."""
+    allocate_needs: Literal["nothing", "pod-write", "driver"] = "nothing"
+    """What a case can refuse to make an Allocate call fail: its write to the pod, or its looking a card up by UUID."""
+
+    @field_validator("files")
+    @classmethod
+    def _in_its_root(cls, files: dict[str, str]) -> dict[str, str]:
+        for name in files:
+            if not name.startswith("/") or ".." in name.split("/") or name.split("/")[1] in _OF_THE_HOST:
+                raise ValueError(f"{name!r} must be an absolute path outside /{', /'.join(_OF_THE_HOST)}")
         return files
 
 
@@ -280,6 +314,7 @@ class TargetFile(Document):
     scheduler_name: str = ""
     """Pods name it themselves, unless a webhook `routes_pods`. By default, the cluster's own scheduler."""
     components: list[Component] = []
+    device_plugin: DevicePluginSection | None = None
     leases: list[Lease] = []
     """Each `NAMESPACE/NAME` by which its components elect a leader, when `${elect}` is true. The feature
     `failover` starts two replicas. A `kube_scheduler` needs no entry."""

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import sys
+import tarfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -28,12 +29,16 @@ class Given:
         self.overrides = overrides
         for key in overrides.keys() - file.settings.keys():
             raise UsageError(f"{path}: settings: there is no setting {key!r}; {suggestion(key, file.settings)}")
-        self._images = {name: setting.in_image for name, setting in file.settings.items() if setting.in_image}
+        places = {name: setting.in_image for name, setting in file.settings.items() if setting.in_image}
+        self._images = {name: place for name, place in places.items() if place.setting}
         self._values: dict[str, str | list[str]] = {}
         self._decided: dict[str, str] = {}
         self.artifacts: dict[str, str] = {}
-        for name, place in self._images.items():
-            self._take_program(name, place)
+        for name, place in places.items():
+            if place.setting:
+                self._take_program(name, place)
+            elif image := self._image_in_place_of(name):
+                self._extract(name, place, image)
         self._values = {name: self._value(name) for name in file.settings}
         for name, setting in file.settings.items():
             if setting.type == "program" and self._values[name]:
@@ -82,15 +87,28 @@ class Given:
             if not image or self._all_given(place.setting):
                 self._decided[place.setting] = ""
         elif image:
-            source = str(self._value(place.setting))
-            try:
-                extracted = program_from(source, place.paths)
-            except UsageError as error:
-                raise UsageError(f"{self.path}: settings.{place.setting}: {error}") from error
-            self._decided[name], self.artifacts[place.setting] = str(extracted.program), extracted.digest
+            self._extract(name, place, str(self._value(place.setting)))
         elif settings[name].default is None:
             cure = f"pass --set {name}=PATH, or --set {place.setting}=REF to take it from an image"
             raise UsageError(f"{where}: is required; {cure}. {settings[name].description}".strip())
+
+    def _image_in_place_of(self, name: str) -> str:
+        """What was typed for a program, if it is a saved image or a reference with a tag or a digest."""
+        value = self.overrides.get(name, "")
+        found = self._located(name, value)
+        if not value or shutil.which(value) or shutil.which(found):
+            return ""
+        if found.is_dir() or (found.exists() and tarfile.is_tarfile(found)):
+            return str(found)
+        return value if ":" in value and not is_saved(value, found) else ""
+
+    def _extract(self, name: str, place: InImage, image: str) -> None:
+        try:
+            extracted = program_from(image, place.paths)
+        except UsageError as error:
+            raise UsageError(f"{self.path}: settings.{place.setting or name}: {error}") from error
+        self._decided[name] = str(extracted.program)
+        self.artifacts[place.setting or f"{name} image"] = extracted.digest
 
     def _all_given(self, image: str) -> bool:
         """Whether the user has given every program that is in an image, which is then of no use."""

@@ -8,8 +8,9 @@ from pydantic import BaseModel
 
 from conformance.dialects.api import Dialect
 from conformance.dialects.api.registry import find_dialect
+from conformance.model.features import OWN_PLUGIN
 from conformance.model.hardware import Family
-from conformance.targets.spec.schema import TargetFile
+from conformance.targets.spec.schema import DevicePluginSection, TargetFile
 
 
 class Target(BaseModel, frozen=True):
@@ -34,7 +35,14 @@ class Target(BaseModel, frozen=True):
 
     def features(self, family: Family) -> list[str]:
         claimed = [*self.file.features, *self.file.family_features.get(family, ())]
+        if plugin := self.real_plugin(family):
+            claimed += [OWN_PLUGIN, *plugin.features]
         return [name for name in claimed if name not in self.lacks and (name != "upgrade" or self.upgrade)]
+
+    def real_plugin(self, family: Family) -> DevicePluginSection | None:
+        """None where our stand-in runs."""
+        plugin = self.file.device_plugin
+        return plugin if plugin and family in plugin.families and self.settings.get("plugin", True) else None
 
     @property
     def expiry(self) -> float:

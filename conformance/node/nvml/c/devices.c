@@ -41,6 +41,10 @@ EXPORT Status nvmlDeviceGetMemoryInfo(Handle device, void *memory) {
     return REQUEST(IN(device), OUT(memory));
 }
 
+EXPORT Status nvmlDeviceGetTotalEccErrors(Handle device, unsigned kind, unsigned since, unsigned long long *count) {
+    return REQUEST(IN(device, kind, since), OUT(count));
+}
+
 EXPORT Status nvmlDeviceGetBrand(Handle device, unsigned *brand) {
     return REQUEST(IN(device), OUT(brand));
 }

@@ -1,0 +1,199 @@
+"""A target's own device plugin on one node, over our driver library, and kept up as its DaemonSet would keep it."""
+
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from conformance.backends.protocol import Machine
+from conformance.faults.writes import Write, WriteFault, WriteFaultKind
+from conformance.model import history as h
+from conformance.model.errors import CannotStageError, HarnessError
+from conformance.node import cdi
+from conformance.node.checkpoint import Checkpoint
+from conformance.node.nvml import library, procfs
+from conformance.node.nvml.server import NvmlSocket
+from conformance.node.silicon import Silicon
+from conformance.process.child import Child, panicked
+from conformance.process.ports import free_port
+from conformance.process.waiting import poll
+from conformance.targets.host import in_cluster
+from conformance.targets.host.node_root import NodeRoot
+from conformance.targets.installation import Site
+from conformance.targets.spec.placeholders import fill, fill_all
+from conformance.targets.spec.target import Target
+
+_LIBRARY, _DRIVER, _KUBECONFIG = "/run/nvidia/lib", "/run/nvidia/driver.sock", "/run/kubeconfig"
+_BACK_OFF_SECONDS = (1, 10, 20, 40, 80, 160, 300)
+"""The kubelet's, before each further start of a container."""
+
+
+class RealPlugin:
+    real = True
+
+    def __init__(
+        self,
+        target: Target,
+        site: Site,
+        machine: Machine,
+        silicon: Silicon,
+        files: Mapping[str, str],
+        broke: Callable[[Exception], None],
+    ) -> None:
+        """`files` are the dialect's, for its root."""
+        assert target.file.device_plugin is not None
+        self.name = f"device-plugin-{machine.name}"
+        self.lists_once = target.file.device_plugin.restart_after_changes
+        self.serves_claims = False
+        self._section, self._target, self._site = target.file.device_plugin, target, site
+        self._machine, self._silicon, self._files, self._broke = machine, silicon, files, broke
+        self._root = NodeRoot(machine.driver_socket.with_name("root"))
+        self._checkpoint = Checkpoint(machine.kubelet_dir)
+        self._stale = self._checkpoint.version
+        self._driver: NvmlSocket | None = None
+        self._child: Child | None = None
+        self._exits, self._due = 0, float("inf")
+        self._lock = threading.RLock()
+
+    @property
+    def settled(self) -> bool:
+        if self._checkpoint.version == self._stale:
+            return False
+        counts = self._checkpoint.healthy_counts().values()
+        all_healthy = all(device.healthy for device in self._silicon.hardware.devices)
+        return sum(count > 0 or not all_healthy for count in counts) >= max(1, self._checkpoint.plugins())
+
+    def start(self) -> None:
+        # A DaemonSet's pod starts only under a running kubelet.
+        seconds = self._site.deadlines.kubernetes
+        poll(lambda: self._checkpoint.kubelet_listens, seconds=seconds, what=f"the kubelet of {self._machine.name}")
+        socket = self._machine.driver_socket.with_name("nvml.sock")
+        self._driver = NvmlSocket(socket, self._silicon, self._broke)
+        root = self._root
+        root.write({f"/run/procfs/{name}": text for name, text in procfs.files(self._silicon).items()})
+        root.inside("/run/procfs").mkdir(exist_ok=True)
+        root.bind(root.inside("/run/procfs"), "/proc/driver")
+        root.bind(library.folder(), _LIBRARY)
+        root.bind(socket, _DRIVER, writable=True)
+        root.bind(self._machine.kubelet_dir, "/var/lib/kubelet", writable=True)
+        self._machine.read_cdi(root.inside("/run/cdi"), self._run_hook)
+        self._site.proxy.traffic.plugins[self.name] = self._machine.name
+        self._launch()
+
+    def stop(self, *, grace: float = 0) -> None:
+        with self._lock:
+            child, self._child, self._due = self._child, None, float("inf")
+        if child and grace:
+            child.stop(grace)
+        elif child:
+            child.kill()
+        if self._driver:
+            self._driver.close()
+
+    def restart(self) -> None:
+        """Kills it without warning, and returns once the next one is up or has had its time."""
+        record = self._site.proxy.traffic.record
+        record(h.FaultBegan(h.Fault.NODE_CHANGE, self._machine.name))
+        with self._lock:
+            if self._child is None:
+                return
+            self._child.kill()
+        time.sleep(_BACK_OFF_SECONDS[0])
+        self._launch_again()
+        with suppress(HarnessError):
+            poll(lambda: self.settled or not self._child, seconds=self._site.deadlines.decide, what=self.name)
+        time.sleep(self._site.deadlines.notice)
+        record(h.FaultEnded(h.Fault.NODE_CHANGE, self._machine.name))
+
+    def expect_news(self) -> None:
+        self._stale = self._checkpoint.version
+
+    def kubelet_restarted(self) -> None:
+        self.expect_news()
+
+    def healthy_counts(self) -> dict[str, int]:
+        return self._checkpoint.healthy_counts() if self.settled else {}
+
+    @contextmanager
+    def failing_one_allocation(self) -> Iterator[None]:
+        def records_grant(write: Write) -> bool:
+            return write.component == self.name and write.resource == "pods"
+
+        if self._section.allocate_needs == "nothing":
+            raise CannotStageError("the Allocate call of this plugin needs neither the driver nor the API")
+        if self._section.allocate_needs == "driver":
+            with self._silicon.failing_one_open():
+                yield
+            return
+        fault = WriteFault(f"refuse a write of {self.name}", records_grant, WriteFaultKind.REFUSE)
+        self._site.proxy.traffic.faults.append(fault)
+        yield
+        self._site.proxy.disarm(fault)
+
+    def supervise(self) -> h.Crashed | None:
+        with self._lock:
+            if self._child is None or (status := self._child.died) is None:
+                return None
+            if time.monotonic() >= self._due:
+                self._launch_again()
+            elif self._due == float("inf"):
+                return self._exited(self._child, status)
+        return None
+
+    def log_end(self) -> str:
+        return f"the log of {self.name} ends:\n{self._child.tail()}" if self._child else ""
+
+    def _exited(self, child: Child, status: int) -> h.Crashed | None:
+        """Plugins give up on purpose when something around them is amiss, and rely on their next start."""
+        log = child.output()
+        if function := library.missing_function(log):
+            raise HarnessError(f"{self.name} called {function}, which the suite's NVML library lacks")
+        if status < 0 or panicked(log):
+            return h.Crashed(self.name, status, child.tail())
+        pause = _BACK_OFF_SECONDS[min(self._exits, len(_BACK_OFF_SECONDS) - 1)]
+        self._exits, self._due = self._exits + 1, time.monotonic() + pause
+        self._site.proxy.traffic.record(h.Note(f"{self.name} exited with status {status}, and restarts in {pause} s"))
+        return None
+
+    def _launch_again(self) -> None:
+        with self._lock:
+            if self._child:
+                self.expect_news()
+                self._launch()
+
+    def _launch(self) -> None:
+        section, root = self._section, self._root
+        access = self._site.proxy.access_for(self.name)
+        in_cluster.write_account(access, root.inside(in_cluster.ACCOUNT))
+        access.write_kubeconfig(root.inside(_KUBECONFIG))
+        root.bind(access.ca)
+        root.write({name: fill(text, self._value) for name, text in section.files.items()})
+        root.write(self._files)
+        command = fill_all(section.command, self._value)
+        root.add_program(command[0])
+        env = {
+            **in_cluster.variables(access),
+            "KUBECONFIG": _KUBECONFIG,
+            "HOME": "/tmp",
+            "TMPDIR": "/tmp",
+            "NODE_NAME": self._machine.name,
+            "LD_LIBRARY_PATH": _LIBRARY,
+            library.SOCKET_VARIABLE: _DRIVER,
+            **{name: fill(text, self._value) for name, text in section.env.items()},
+        }
+        log = self._site.logs / f"{self.name}.log"
+        self._child = Child(self.name, root.wrapped(command), home=root.inside("/tmp"), log=log, env=env)
+        self._due = float("inf")
+
+    def _run_hook(self, hook: cdi.Hook) -> None:
+        """A real runtime only logs the failure of a hook that runs after a container has stopped."""
+        command = self._root.wrapped(["env", "--ignore-environment", *hook.env, hook.path, *hook.args[1:]])
+        with (self._site.logs / f"cdi-hooks-{self._machine.name}.log").open("ab") as log:
+            subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=30, check=False)
+
+    def _value(self, placeholder: str) -> str | list[str]:
+        if placeholder.startswith("port."):
+            return str(free_port(self._site.cluster.host))
+        known = {"node.name": self._machine.name, "kubeconfig": _KUBECONFIG, "host": self._site.cluster.host}
+        return known.get(placeholder) or self._target.value(placeholder)
