@@ -10,15 +10,16 @@ import pytest
 from conformance.catalogue.finding import case_files, catalogue
 from conformance.model.features import FEATURES
 from conformance.model.verdict import Breach
-from conformance.reference.mutants.registry import Mutant
+from conformance.reference.registry import Mutant
 from conformance.targets.spec.loading import choices, load_target, shipped_targets
 
 ROOT = Path(__file__).parent.parent
+REFERENCES = ("reference", "reference-plugin")
 
 
 @pytest.fixture(scope="module")
 def mutants():
-    return choices(load_target("reference", {}), "mutant")
+    return [mutant for name in REFERENCES for mutant in choices(load_target(name, {}), "mutant")]
 
 
 def test_the_page_of_cases_is_current():
@@ -52,9 +53,11 @@ def test_a_proof_is_listed_for_each_of_its_families_with_one_kind():
 
 
 def test_every_feature_has_a_case_and_the_reference_claims_it():
-    reference = load_target("reference", {})
-    claimed = {c.feature for c in catalogue() for family in c.families if c.feature in reference.features(family)}
-    assert claimed == set(FEATURES)
+    references = [load_target(name, {}) for name in REFERENCES]
+    for case in catalogue():
+        claims = [set(each.features(f)) for each in references for f in case.families if f in each.families]
+        assert any(set(case.features) <= claimed for claimed in claims), case.name
+    assert {feature for case in catalogue() for feature in case.features} == set(FEATURES)
 
 
 def test_no_case_knows_a_target_or_sleeps():

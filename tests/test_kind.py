@@ -119,6 +119,12 @@ def start(tmp_path, *arguments):
     )
 
 
+def test_a_real_device_plugin_serves_a_real_runtime(conformance):
+    outcome = conformance(*KIND, "--target=reference-plugin", "--case=container-environment", "--family=vgpu")
+
+    assert (outcome.status, list(outcome.verdicts.values())) == (0, ["pass"]), outcome
+
+
 def test_chart_passes_and_ctrl_c_leaves_nothing(tmp_path):
     (tmp_path / "values.yaml").write_text("schedulerName: charted\n")
     with start(tmp_path, *CHARTED, "--values=values.yaml", "--case=reinstall-cleanup/pod-kept", "--repeat=9") as run:

@@ -54,7 +54,7 @@ jobs:
           args: --minutes 30 --seed ${{ github.run_number }} --shard ${{ matrix.shard }}/2
           artifact: hunt-${{ matrix.target }}-${{ matrix.shard }}
 
-  mutants:
+  plugin:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
@@ -63,12 +63,29 @@ jobs:
           persist-credentials: false
       - uses: ./
         with:
+          target: reference-plugin
+          artifact: run-plugin
+
+  mutants:
+    name: mutants of ${{ matrix.target }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [reference, reference-plugin]
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
           command: mutants
-          target: reference
-          artifact: mutants
+          target: ${{ matrix.target }}
+          artifact: mutants-${{ matrix.target }}
 
   compare:
-    needs: reference
+    needs: [reference, plugin]
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 10
