@@ -158,7 +158,7 @@ def devices_by_container(promise):
 )
 def test_a_slot_of_hamis_is_for_the_container_at_its_position(version, containers, record, recorded):
     pod = pod_of(containers, "nvidia.com/gpu", {"hami.io/vgpu-devices-allocated": record})
-    promise = Hami(replace(CONTEXT, settings={"version": version})).promise(pod, None)
+    promise = Hami(replace(CONTEXT, settings={"version": version})).promise(pod, silicon_of("t4"))
     assert devices_by_container(promise) == recorded
 
 

@@ -175,7 +175,7 @@ def verdict_on_a_crash(home, log):
     bench, target, harness = (object.__new__(kind) for kind in (Bench, InstalledTarget, Harness))
     vars(bench).update(home=home, cluster=sound, pods=sound, nodes=sound)
     died = SimpleNamespace(crashed=lambda: h.Crashed("extender", 1, log))
-    vars(target).update(_bench=bench, _recorder=recorder, _installation=died)
+    vars(target).update(_bench=bench, _recorder=recorder, _installation=died, _software={})
     vars(harness).update(_bench=bench, _recorder=recorder)
     with harness._recorded():
         target.check()

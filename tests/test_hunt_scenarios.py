@@ -27,6 +27,7 @@ each_lead = pytest.mark.parametrize(("family", "lead"), LEADS)
 MILDER = {
     "quota": {"quota of zero"},
     "target-down": {"uninstalled"},
+    "device-failed": {"device-lost"},
     "several device containers": {"device init container", "device sidecar container"},
     "plain main container": {"plain init container", "plain sidecar container"},
 }

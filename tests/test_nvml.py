@@ -281,10 +281,10 @@ def test_a_failed_card_has_an_uncorrected_error(start):
     start("t4").fail(B)
 
     def errors(uuid, kind):
-        return pynvml.nvmlDeviceGetTotalEccErrors(card(uuid), kind, pynvml.NVML_VOLATILE_ECC)
+        return nv.nvmlDeviceGetTotalEccErrors(card(uuid), kind, nv.NVML_VOLATILE_ECC)
 
-    assert [errors(uuid, pynvml.NVML_MEMORY_ERROR_TYPE_UNCORRECTED) for uuid in (A, B)] == [0, 1]
-    assert errors(B, pynvml.NVML_MEMORY_ERROR_TYPE_CORRECTED) == 0
+    assert [errors(uuid, nv.NVML_MEMORY_ERROR_TYPE_UNCORRECTED) for uuid in (A, B)] == [0, 1]
+    assert errors(B, nv.NVML_MEMORY_ERROR_TYPE_CORRECTED) == 0
 
 
 def test_a_failed_open(start):

@@ -38,7 +38,8 @@ def outline_of(histories: Sequence[h.History]) -> tuple[str, ...]:
 
 def first_missing(outline: Sequence[str], history: h.History) -> str | None:
     remaining = iter(marks(history))
-    return next((mark for mark in outline if mark not in remaining), None)
+    # The outlines of catalogue 1 name their cards.
+    return next((mark for mark in outline if _CARD.sub("a card", mark) not in remaining), None)
 
 
 def _marks(history: h.History) -> Iterator[str]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import get_args
 
 from conformance.hunt.dimensions.base import Dimension, Draw
-from conformance.hunt.steps import Drain, Fault, Heal, Step
+from conformance.hunt.steps import Drain, Fault, Heal, PluginFault, Step
 from conformance.model.features import OWN_PLUGIN
 from conformance.model.hardware import Family
 
@@ -30,6 +31,10 @@ class Plugins(Dimension):
             yield replace(draw.pod(), waits=True)
             yield Heal()
         yield from draw.at_the_edge()
+
+    def traits(self, step: Step) -> Iterator[str]:
+        if isinstance(step, Fault) and step.kind in get_args(PluginFault):
+            yield step.kind
 
     def simpler(self, step: Step) -> Iterator[Step]:
         if isinstance(step, Fault) and step.kind == "device-lost":

@@ -16,7 +16,7 @@ from conformance.reference.plugin.delivery import Delivery
 
 KUBELET = Path("/var/lib/kubelet/device-plugins/kubelet.sock")
 # The protocol's one copy in this package, found through `sys.path`.
-messages, services = grpc.protos_and_services("conformance/node/proto/deviceplugin.proto")  # type: ignore[attr-defined]
+messages, services = grpc.protos_and_services("conformance/node/proto/deviceplugin.proto")
 
 
 class Server:

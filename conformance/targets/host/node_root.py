@@ -49,7 +49,7 @@ class NodeRoot:
             added = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
             needed = [sys.prefix, sys.base_prefix, site.getusersitepackages(), str(PACKAGE), *added]
         for path in sorted(Path(name).absolute() for name in needed):
-            if path.exists() and not any(path.is_relative_to(seen) for seen in (*self._binds, *_SYSTEM)):
+            if path.exists() and not any(path.is_relative_to(seen) for seen in [*self._binds, *map(Path, _SYSTEM)]):
                 self.bind(path)
 
     def wrapped(self, command: Sequence[str]) -> list[str]:
