@@ -122,7 +122,8 @@ def start(tmp_path, *arguments):
 def test_a_real_device_plugin_serves_a_real_runtime(conformance):
     outcome = conformance(*KIND, "--target=reference-plugin", "--case=container-environment", "--family=vgpu")
 
-    assert (outcome.status, list(outcome.verdicts.values())) == (0, ["pass"]), outcome
+    assert outcome.status == 0, outcome
+    assert list(outcome.verdicts.values()) == ["pass"]
 
 
 def test_chart_passes_and_ctrl_c_leaves_nothing(tmp_path):
