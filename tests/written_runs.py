@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import yaml
 from stories import Trial
 
 from conformance.audit.fit import placements
@@ -129,3 +130,23 @@ def edit(folder, change):
     report = report_in(folder)
     change(report)
     Path(folder, "report.json").write_text(json.dumps(report))
+
+
+def write_causes(folder, **starved):
+    """Each keyword is the id of a bug, with the cases that it starves on vGPU."""
+    target = report_in(folder)["target"]
+    causes = [
+        {
+            "id": name,
+            "title": f"The {name} bug",
+            "trace": "`release` forgets it.",
+            "harms": ["capacity lost"],
+            "upstream": ["https://github.com/acme/scheduler/issues/7"],
+            "fixed_in": "3",
+            "failures": [{"case": case, "family": "vgpu", "kinds": ["starved"]} for case in cases],
+        }
+        for name, cases in starved.items()
+    ]
+    data = {"schema_version": 1, "target": f"{target['name']} {target['version']}", "labelled_by": "model"}
+    (file := Path(folder, "causes.yaml")).write_text(yaml.safe_dump({**data, "causes": causes}, sort_keys=False))
+    return file

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from conformance.catalogue.finding import same_report
+from conformance.files.actions import ACTIONS
 from conformance.files.paths import user_path
 from conformance.files.whole import write_whole
 from conformance.model.errors import UsageError, suggestion
@@ -37,6 +38,8 @@ def run(options: Namespace, command: list[str]) -> int:
     except OSError as error:
         raise UsageError(f"--out {options.out}: cannot write it: {error.strerror}") from error
     print(f"Wrote {options.out} with {len(results)} of {len(filed.report.results)} results; its issue.md is the text")
+    if lacking := sum(bool(r.evidence) and filed.actions(r.evidence) is None for r in results):
+        print(f"Without manifests and kubectl commands: {lacking} of them, whose trials have no {ACTIONS}")
     return 0
 
 

@@ -10,6 +10,7 @@ from conformance.files.output import Output
 from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
 from conformance.report import folder
+from conformance.report.causes import read_causes
 from conformance.report.certify import known_failures
 from conformance.report.certify.merging import merge
 from conformance.report.certify.status import exit_status
@@ -35,9 +36,10 @@ def run(options: Namespace, command: list[str]) -> int:
     files = [folder.report_file(path) for path in options.runs]
     if len(runs) == 1 and _place(files[0]) == _place(output.path / "report.json"):
         _keep_inputs([files[0].resolve()], output, _PAGES)
+        causes = read_causes(runs[0])
         with output.claimed(clear=False):
             publishing.write_summaries(output, report)
-            publishing.write_page(output, report)
+            publishing.write_page(output, report, causes)
     else:
         if any(each.path.resolve() == output.path.resolve() for each in runs):
             holds = "this is one of the shards" if len(runs) > 1 else f"it holds {files[0]} and its evidence"

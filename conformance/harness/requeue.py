@@ -5,7 +5,7 @@ from conformance.harness.recorder import Recorder
 from conformance.kube.api import Api, Obj, annotate, condition
 from conformance.model import history as h
 
-_STORAGE_CLASS = {
+STORAGE_CLASS = {
     "apiVersion": "storage.k8s.io/v1",
     "kind": "StorageClass",
     "metadata": {"name": "conformance-nudge"},
@@ -31,7 +31,7 @@ class Requeuer:
 
 def _pass_a_storage_class(api: Api) -> None:
     """kube-scheduler tries a refused pod again only on a cluster event. This one touches no pod and no node."""
-    api.delete(api.path_of(api.apply(_STORAGE_CLASS)))
+    api.delete(api.path_of(api.apply(STORAGE_CLASS)))
 
 
 def pass_a_node(api: Api) -> None:

@@ -14,6 +14,7 @@ from conformance.harness.manifests import WORKLOAD_LABEL, PodOptions
 from conformance.harness.waiter import Waiter
 from conformance.kube.api import Api, ApiError, Obj, condition, pod_path
 from conformance.model import history as h
+from conformance.model.action import Action, Verb
 from conformance.model.errors import CannotExpressError, CannotStageError
 from conformance.model.share import Container
 
@@ -33,6 +34,7 @@ class Workloads:
     def __init__(self, api: Api, target: InstalledTarget, machines: Machines, waiter: Waiter) -> None:
         self.namespaces: list[str] = []
         """By their names in Kubernetes."""
+        self.actions: list[Action] = []
         self._api, self._target, self._machines, self._waiter = api, target, machines, waiter
         self._recorder, self._state, self._observer = waiter.recorder, waiter.recorder.state, target.observer
         self._numbers = count()
@@ -47,7 +49,7 @@ class Workloads:
         if name not in self.namespaces:
             self.namespaces.append(name)
             for obj in self._target.manifests.namespace(word):
-                self._api.apply(obj)
+                self._api.apply(self._noted("apply", obj))
         return name
 
     def submit(self, name: str, containers: tuple[Container, ...], options: PodOptions) -> str:
@@ -59,7 +61,7 @@ class Workloads:
             # This also waits out the restart of a component that a fault has killed.
             self._waiter.check()
             try:
-                created = self._api.create(pod)
+                created = self._api.create(self._noted("create", pod))
             except ApiError as error:
                 if not any(words in error.message for words in _OF_ADMISSION):
                     raise
@@ -75,7 +77,7 @@ class Workloads:
     def deploy(self, name: str, containers: tuple[Container, ...]) -> None:
         pod = self._deployments[name] = self._prepare(name, containers, PodOptions(restarts=True))
         with self._recorder.step(f"deploy {name} for {describe_asks(containers)}"):
-            self._api.create(manifests.deployment(pod))
+            self._api.create(self._noted("create", manifests.deployment(pod)))
 
     def pods_of(self, deployment: str) -> list[PodState]:
         """Every pod that it has had, the oldest first."""
@@ -104,16 +106,19 @@ class Workloads:
             pod = self._state.pods[uid]
             mains = {container.name for container in pod.containers if container.role == "main"}
             alive = [started for started in pod.alive.values() if started.container in mains]
+        if alive:
+            self._noted("fail" if code else "finish", self.manifest(uid), [started.container for started in alive])
         for started in alive:
             self._machines.nodes[started.node].machine.exit_container(started.id, code)
 
     def delete(self, uid: str, *, force: bool = False) -> None:
         self._recorder.record(h.Forced(uid) if force else h.Ending(uid))
+        self._noted("force-delete" if force else "delete", self.manifest(uid))
         self._api.delete(pod_path(self.manifest(uid)), **({"gracePeriodSeconds": "0"} if force else {}))
 
     def evict(self, uid: str) -> None:
         self._recorder.record(h.Ending(uid))
-        pod = self.manifest(uid)
+        pod = self._noted("evict", self.manifest(uid))
         eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod["metadata"]["name"]}}
         self._api.request("POST", f"{pod_path(pod)}/eviction", eviction)
 
@@ -121,6 +126,7 @@ class Workloads:
         for pod in self._present():
             if pod.namespace == word:
                 self._recorder.record(h.Ending(pod.uid))
+        self._noted("delete", {"kind": "Namespace", "metadata": {"name": self.namespace(word)}})
         self._api.delete(f"/api/v1/namespaces/{self.namespace(word)}")
 
     def delete_pods_on(self, node: str) -> None:
@@ -135,12 +141,13 @@ class Workloads:
         deployed = {pod.uid for name in self._deployments for pod in self.pods_of(name)}
         for pod in doomed:
             self._recorder.record(h.Ending(pod.uid))
-        for name in self._deployments:
+        for name, template in self._deployments.items():
+            self._noted("scale-to-zero", manifests.deployment(template))
             # Its ReplicaSet would replace a pod that we deleted.
             self._api.patch(self._deployment_path(name), {"spec": {"replicas": 0}})
         for pod in doomed:
             if pod.uid not in deployed or pod.ended_at is not None:
-                self._api.delete(pod_path(self.manifest(pod.uid)))
+                self._api.delete(pod_path(self._noted("delete", self.manifest(pod.uid))))
             if self.lingers(pod.uid):
                 self.exit(pod.uid, 0)
         return doomed
@@ -163,12 +170,19 @@ class Workloads:
             if looser:
                 self._recorder.record(change)
             if memory is None:
-                self._api.delete(self._api.path_of(quota))
+                self._api.delete(self._api.path_of(self._noted("delete", quota)))
             else:
-                self._api.apply(quota)
+                self._api.apply(self._noted("apply", quota))
             self._waiter.sleep(self._waiter.deadlines.notice)
             if not looser:
                 self._recorder.record(change)
+
+    def _noted(self, what: Verb, obj: Obj, containers: Sequence[str] = ()) -> Obj:
+        """Keeps the action for a reproducer. A pod that a watch has shown may not say its kind."""
+        metadata, sent = obj["metadata"], obj if what in ("create", "apply") else None
+        subject = obj.get("kind", "Pod"), metadata["name"], metadata.get("namespace", "")
+        self.actions.append(Action(self._recorder.now(), what, *subject, sent, tuple(containers)))
+        return obj
 
     def _present(self) -> list[PodState]:
         with self._recorder.changed:
@@ -190,7 +204,7 @@ class Workloads:
         self._observer.workloads[label] = containers
         self.namespace(options.namespace)
         for obj in needs:
-            self._api.apply(obj)
+            self._api.apply(self._noted("apply", obj))
         return pod
 
     def _deny(self, name: str, containers: tuple[Container, ...], message: str, namespace: str) -> str:

@@ -4,9 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from conformance.files.actions import ACTIONS, load_actions
 from conformance.files.documents import read_text, validated
 from conformance.files.histories import load_history
 from conformance.files.json_data import TooDeepError, parse_json
+from conformance.model.action import Action
 from conformance.model.errors import UsageError
 from conformance.model.history import History, Interrupted
 from conformance.report.model import SCHEMA_VERSION, Report
@@ -35,6 +37,10 @@ class Run:
         if not any(file.name == HISTORY for file in self.files(trial)):
             raise UsageError(f"{self.path / trial / HISTORY}: the history is missing")
         return load_history(self.path / trial / HISTORY, trial=trial.removeprefix("trials/"))
+
+    def actions(self, trial: str) -> list[Action] | None:
+        """None if they were not recorded, or have been removed."""
+        return next((load_actions(file) for file in self.files(trial) if file.name == ACTIONS), None)
 
     def unreported(self) -> list[str]:
         """The trials that have a history and no result."""

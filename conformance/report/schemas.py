@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+from conformance.report.causes import Causes
 from conformance.report.certify.known_failures import KnownFailures
 from conformance.report.model import SCHEMA_VERSION, Report
 
@@ -16,7 +17,11 @@ def schemas() -> dict[str, str]:
     # The model has defaults for these two, but a file without them is not a report.
     report["required"] = ["format", "schema_version", *report["required"]]
     report["properties"]["schema_version"]["enum"] = list(range(1, SCHEMA_VERSION + 1))
-    made = {"report.schema.json": report, "known-failures.schema.json": KnownFailures.model_json_schema()}
+    made = {
+        "report.schema.json": report,
+        "known-failures.schema.json": KnownFailures.model_json_schema(),
+        "causes.schema.json": Causes.model_json_schema(),
+    }
     return {name: json.dumps(_DIALECT | schema, indent=1) + "\n" for name, schema in made.items()}
 
 

@@ -14,6 +14,7 @@ from conformance.audit.judge import judge
 from conformance.catalogue.manifest import CATALOGUE
 from conformance.faults.points import Point
 from conformance.faults.proxy import Proxy
+from conformance.files.actions import ACTIONS, dump_actions
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
 from conformance.harness.bench import Bench
@@ -138,6 +139,7 @@ class Worker:
             history = recorder.close()
             redactor = Redactor(plan, [*bench.proxy.traffic.tokens, bench.cluster.api.access.token])
             keep("history.jsonl", redactor.json_lines(dump_history(history, trial=str(trial))))
+            keep(ACTIONS, redactor.json_lines(dump_actions(harness.workloads.actions)))
         try:
             harness.clean_up()
             bench.check()

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from conformance.files.documents import read_text
 from conformance.model.errors import UsageError
+from conformance.report.causes import Causes
 from conformance.report.folder import Run
 from conformance.report.render import html, junit, summary
 
@@ -21,18 +22,19 @@ _LOGS = re.compile(
 )
 
 
-def objections(run: Run) -> Iterator[str]:
+def objections(run: Run, causes: Causes | None) -> Iterator[str]:
     """A page may be missing, since `merge` makes it again."""
-    makers: dict[str, Callable[[], str]] = {
-        "report.html": lambda: html.render(run),
-        "summary.md": lambda: summary.render(run.report),
-        "junit.xml": lambda: junit.render(run.report),
+    makers: dict[str, Callable[[str], str]] = {
+        "report.html": lambda filed: html.render_like(filed, run, causes),
+        "summary.md": lambda _: summary.render(run.report),
+        "junit.xml": lambda _: junit.render(run.report),
     }
     for name, make in makers.items():
         if not (run.path / name).is_file():
             continue
         try:
-            filed, due = read_text(run.path / name).replace("\r\n", "\n"), make()
+            filed = read_text(run.path / name).replace("\r\n", "\n")
+            due = make(filed)
         except UsageError as error:
             yield str(error)
             continue

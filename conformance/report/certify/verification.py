@@ -7,6 +7,7 @@ from conformance.catalogue import manifest
 from conformance.catalogue.manifest import Catalogue
 from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
+from conformance.report.causes import read_causes
 from conformance.report.certify import pages, setup
 from conformance.report.certify.evidence import Evidence
 from conformance.report.certify.status import required_cases, summarize
@@ -36,7 +37,7 @@ def verify(run: Run) -> Findings:
         *(objection for family in families for objection in _to_the_summary(report, family, catalogue)),
     ]
     # A run that was killed may leave pages that lag behind, and a report that is refused has nothing to hold them to.
-    objections = objections or list(pages.objections(run))
+    objections = objections or list(pages.objections(run, read_causes(run)))
     shortfalls = {family: list(_shortfalls(report, family, catalogue)) for family in families}
     return Findings(objections, shortfalls, list(_remarks(report, catalogue)))
 

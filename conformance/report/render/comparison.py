@@ -6,8 +6,12 @@ from pathlib import Path
 
 from conformance.catalogue import manifest
 from conformance.model.hardware import FAMILIES, Family
+from conformance.report.causes import read_causes
 from conformance.report.folder import Run
+from conformance.report.grouping import grouped, tally
+from conformance.report.harms import Harm
 from conformance.report.model import Report, Result
+from conformance.report.releases import Release, changes, successions
 from conformance.report.render import markdown as md
 from conformance.report.render import pages, wording
 
@@ -29,7 +33,7 @@ class Entrant:
 class Cell:
     text: str
     look: str = ""
-    """A verdict or a status."""
+    """A verdict, a status, a change, or `prose` for text that needs room."""
     link: str = ""
 
 
@@ -38,6 +42,7 @@ class Table:
     title: str
     header: list[str]
     rows: list[list[Cell]]
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,19 +70,25 @@ def compare(
     matrices = [matrix for family in families if (matrix := _matrix(family, reports, differences)).rows]
     if differences and not matrices:
         notes.append("No case has differing verdicts.")
-    return Comparison(notes, [_statuses(named, families), *matrices, _setups(reports)])
+    releases = [
+        Release(label, report, [r for r in report.results if r.family in families], read_causes(named[label].run))
+        for label, report in reports.items()
+    ]
+    summaries = [table for table in (_harms(releases), _changes(releases)) if table.rows]
+    return Comparison(notes, [*summaries, _statuses(named, families), *matrices, _setups(reports)])
 
 
 def as_markdown(comparison: Comparison) -> str:
     def shown(cell: Cell) -> str:
         text = md.link(cell.text, cell.link) if cell.link else md.text(cell.text)
-        return f"**{text}**" if cell.look in ("fail", "error", "not conformant") else text
+        return f"**{text}**" if cell.look in ("fail", "error", "not conformant", "broke") else text
 
-    parts = ["# Conformance reports compared", "Written by `conformance compare`.", *map(md.text, comparison.notes)]
+    parts = ["# Conformance reports compared", "Written by `conformance compare`."]
     for table in comparison.tables:
         rows = [list(map(shown, row)) for row in table.rows]
-        parts += [f"## {table.title}", md.table(list(map(md.text, table.header)), rows)]
-    return "\n\n".join(parts) + "\n"
+        parts += [f"## {table.title}", md.text(table.note), md.table(list(map(md.text, table.header)), rows)]
+    parts += ["## Notes", *map(md.text, comparison.notes)]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def as_html(comparison: Comparison) -> str:
@@ -98,6 +109,54 @@ def _labels(entrants: Sequence[Entrant]) -> list[str]:
         telling = next(detail for detail in details if len(set(map(detail, alike))) == len(alike))
         labels.append(label if len(alike) == 1 else f"{label} ({telling(entrant)})")
     return labels
+
+
+def _harms(releases: Sequence[Release]) -> Table:
+    found = [(release, grouped(release.results, release.causes)) for release in releases if release.results]
+    harms = [harm for harm in Harm if any(harm in group.harms for _, groups in found for group in groups)]
+    rows = []
+    for release, groups in found:
+        counts = [tally([group for group in groups if harm in group.harms]) for harm in harms]
+        judged = f"{len(release.judged)} on {', '.join(dict.fromkeys(r.family for r in release.results))}"
+        extent = "; ".join(filter(None, [judged, wording.extent(release.report)]))
+        cells = (Cell(count, "harmed") if count else Cell("-", "absent") for count in counts)
+        rows.append([Cell(release.label), Cell(tally(groups) or "none"), Cell(extent), *cells])
+    note = "A run that judged fewer cases had fewer chances to fail. A bug or a failure counts under each of its harms."
+    if credits := sorted({release.causes.credit for release, _ in found if release.causes}):
+        note += f" Bugs are counted from the causes files, which are {' or '.join(credits)}."
+    if any(not group.cause for _, groups in found for group in groups):
+        note += " Untraced failures are no count of bugs: one bug can fail many cases."
+    return Table("Harms by scheduler", ["Run", "Found", "Cases judged", *(h.capitalize() for h in harms)], rows, note)
+
+
+def _changes(releases: Sequence[Release]) -> Table:
+    rows = []
+    for older, newer in successions(releases):
+        span = f"{older.label} to {newer.report.target.version}"
+        if unlike := _unlike(older.report, newer.report):
+            span += f" (with another {' and '.join(unlike)})"
+        found = changes(older, newer)
+        for change in found:
+            group = change.group
+            texts = [group.title.replace("`", ""), "; ".join(group.harms), ", ".join(r.title for r in group.results)]
+            rows.append([Cell(span), Cell(change.what, change.what), *(Cell(text, "prose") for text in texts)])
+        if not found:
+            shared = f"Cases in common: {len(older.judged.keys() & newer.judged.keys())}"
+            rows.append([Cell(span), Cell("none", "absent"), Cell(shared), Cell(""), Cell("")])
+    note = "Among the cases that both runs judged. A race can pass by luck, so repeat a case before you rely on it."
+    return Table("What a newer release fixed or broke", ["Releases", "Change", "What", "Harm", "Cases"], rows, note)
+
+
+def _unlike(one: Report, other: Report) -> list[str]:
+    """What else than the target could have changed a verdict."""
+    families = one.families.keys() & other.families.keys()
+    differs = {
+        "catalogue": one.catalogue_version != other.catalogue_version,
+        "Kubernetes": one.kubernetes != other.kubernetes,
+        "kind of device plugin": any(one.families[f].components != other.families[f].components for f in families),
+        "time scale": one.timeout_scale != other.timeout_scale,
+    }
+    return [name for name, holds in differs.items() if holds]
 
 
 def _statuses(named: dict[str, Entrant], families: Sequence[Family]) -> Table:

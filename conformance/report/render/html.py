@@ -7,9 +7,12 @@ from pathlib import Path
 
 from conformance.model.errors import UsageError
 from conformance.model.hardware import FAMILIES, Family
+from conformance.report.causes import Causes
 from conformance.report.folder import Run
+from conformance.report.grouping import grouped, tally
 from conformance.report.model import Result
 from conformance.report.render import narrative, pages, wording
+from conformance.report.render.filters import Filters
 from conformance.report.render.timeline import Timeline, timeline
 
 _LOG_BUDGET = 300_000
@@ -30,7 +33,21 @@ class Section:
     trouble: str = ""
 
 
-def render(run: Run) -> str:
+def render(run: Run, causes: Causes | None = None) -> str:
+    results = run.report.results
+    groups = grouped(results, causes)
+    leading = {"causes": causes, "groups": groups, "tally": tally(groups), "filters": Filters(results)}
+    return pages.fill("report.html", **leading, **_contents(run))
+
+
+def render_like(page: str, run: Run, causes: Causes | None) -> str:
+    """In the layout of a page that was made earlier: by release 0.1.0, or before the causes were traced."""
+    if '<form class="filters">' not in page:
+        return pages.fill("report-0.1.html", **_contents(run))
+    return render(run, causes if '<section id="causes">' in page else None)
+
+
+def _contents(run: Run) -> dict[str, object]:
     report = run.report
     noted = wording.needs_attention(report)
     order = {result.title: result for result in [*noted, *report.results]}
@@ -42,7 +59,8 @@ def render(run: Run) -> str:
         name = " ".join(filter(None, [result.name, result.mutant, result.point]))
         rows.setdefault(name, {})[result.family] = by_title[result.title]
     families = [family for family in FAMILIES if any(family in cells for cells in rows.values())]
-    return pages.fill("report.html", report=report, sections=sections, rows=rows, families=families)
+    anchors = {title: section.anchor for title, section in by_title.items()}
+    return {"report": report, "sections": sections, "rows": rows, "families": families, "anchors": anchors}
 
 
 def _section(run: Run, result: Result, anchor: str, log_bytes: int) -> Section:

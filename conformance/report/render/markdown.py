@@ -13,7 +13,17 @@ _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord("@"): "@
 
 def text(plain: str) -> str:
     """For the middle of a line, or a table's cell."""
-    return _ACTIVE.sub(r"\\\g<0>", " ".join(printable(plain).split())).translate(_ENTITIES)
+    return _escaped(" ".join(printable(plain).split()))
+
+
+def with_code(plain: str) -> str:
+    """As `text`, but backticks mark code. A bar would end a table's cell even there, so code with one stays text."""
+    parts = enumerate(re.split(r"`([^`|]+)`", " ".join(printable(plain).split())))
+    return "".join(f"`{part}`" if index % 2 else _escaped(part) for index, part in parts).replace("``", "` `")
+
+
+def _escaped(line: str) -> str:
+    return _ACTIVE.sub(r"\\\g<0>", line).translate(_ENTITIES)
 
 
 def block(plain: str, language: str = "text") -> str:

@@ -20,6 +20,8 @@ _LOOKS = {
     **{str(verdict): style for verdict, style in STYLES.items()},
     "conformant": "green",
     "not conformant": "bold red",
+    "fixed": "green",
+    "broke": "bold red",
 }
 
 
@@ -68,6 +70,8 @@ def show(report: Report, upstream: Sequence[str] = ()) -> None:
     for result in sorted(wording.needs_attention(report), key=is_known, reverse=True):
         out.print()
         out.print(explanation(result))
+        if harms := wording.harms(result):
+            out.print(f"  harm: {harms}")
     for link in upstream:
         out.print(printable(_about(link, report)))
     out.print()
@@ -96,6 +100,8 @@ def show_comparison(comparison: Comparison) -> None:
             table.add_row(*(Text(printable(cell.text), _LOOKS.get(cell.look, "")) for cell in row))
         out.print(each.title, style="bold underline")
         out.print(table, soft_wrap=False)
+        if each.note:
+            out.print(each.note, style="dim")
         out.print()
     out.print(printable("\n".join(comparison.notes)))
 

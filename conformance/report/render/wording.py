@@ -1,11 +1,14 @@
 """The phrases that every kind of report shares."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 
 from conformance.catalogue import manifest
 from conformance.model.verdict import Verdict
+from conformance.report.causes import Cause
+from conformance.report.harms import harms_of
 from conformance.report.model import Report, Result, Symptom
 from conformance.report.waivers import is_known, is_unexpected_pass
 
@@ -38,6 +41,22 @@ def counts(results: Iterable[Result]) -> str:
         Verdict.PASS: f" ({unexpected} unexpected)" * bool(unexpected),
     }
     return ", ".join(f"{seen[v]} {v}{asides.get(v, '')}" for v in Verdict if seen[v]) or "no result"
+
+
+def harms(result: Result) -> str:
+    return "; ".join(harms_of(result))
+
+
+def short_link(address: str) -> str:
+    """As GitHub shows its own."""
+    if issue := re.fullmatch(r"https://github\.com/[^/]+/([^/]+)/(?:issues|pull)/(\d+)", address):
+        return f"{issue[1]}#{issue[2]}"
+    commit = re.fullmatch(r"https://github\.com/[^/]+/[^/]+/commit/([0-9a-f]+)", address)
+    return commit[1][:8] if commit else address
+
+
+def no_upstream(cause: Cause) -> str:
+    return "not searched" if cause.upstream is None else "none found"
 
 
 def extent(report: Report) -> str:

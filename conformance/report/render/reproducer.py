@@ -1,0 +1,214 @@
+"""A trial as manifests and a shell script of kubectl commands, which need nothing of this suite."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import pairwise
+from math import ceil
+from urllib.parse import quote
+
+from conformance.files import yaml_data
+from conformance.harness.requeue import STORAGE_CLASS
+from conformance.model import history as h
+from conformance.model.action import Action
+from conformance.model.deadlines import Deadlines
+from conformance.model.verdict import Verdict
+from conformance.report.folder import Run
+from conformance.report.model import Result
+from conformance.report.render.manual_steps import case_began, manual_steps
+from conformance.report.text import printable
+
+SCRIPT = "reproduce.sh"
+_EXPECTATION = re.compile(r"expect (.+) to (run|wait|be refused|be placed)")
+_CORDON = re.compile(r"(cordon|uncordon) ([a-z0-9][a-z0-9.-]*)")
+_LONGEST_SLEEP = 3600
+
+
+@dataclass(frozen=True)
+class _Line:
+    at: float
+    text: str = ""
+    """Empty where the line only marks the end of a wait."""
+    waits: bool = False
+
+
+class Reproducer:
+    def __init__(self, history: h.History, actions: Sequence[Action], deadlines: Deadlines, until: float) -> None:
+        """`until` is the time of the last violation."""
+        self._history = [event for event in history if event.at <= until]
+        self._actions = [action for action in actions if action.at <= until]
+        self._deadlines = deadlines
+        self.manifests = {"manifests/requeue.yaml": yaml_data.dump(STORAGE_CLASS)}
+        """The text of each, by its path from the script."""
+        acts = [line for number, action in enumerate(self._actions, 1) for line in self._act(number, action)]
+        manual = [_Line(at, f"by_hand {_word(text)}") for at, text in manual_steps(self._history)]
+        lines = sorted([*self._steps(), *manual, *acts, *self._ends()], key=lambda line: line.at)
+        lines.append(_Line(max((each.at for each in (*self._history, *lines)), default=0)))
+        self.commands = "\n".join([*_paced(lines, since=case_began(self._history)), *self._closing()]).strip()
+
+    @property
+    def images(self) -> list[str]:
+        named = (re.findall(r"(?m)^ +image: (.+)$", text) for text in self.manifests.values())
+        return sorted({image for images in named for image in images})
+
+    def script(self, heading: Sequence[str]) -> str:
+        start = files(__package__).joinpath("templates", SCRIPT).read_text()
+        return "\n".join(["#!/bin/sh", *map(_comment, heading), "#", start, self.commands, 'exit "$status"', ""])
+
+    def _steps(self) -> Iterator[_Line]:
+        began, manual, step = case_began(self._history), set(manual_steps(self._history)), ""
+        for event in self._history:
+            match event:
+                case h.Step(step) if event.at < began:
+                    yield _Line(0, _comment(f"Beforehand: {step}"))
+                case h.Step(step) if (event.at, step) in manual:
+                    yield _Line(event.at, f"\n{_comment('Needs a fault, or a change of hardware.')}")
+                case h.Step(step):
+                    yield _Line(event.at, f"\n{_comment(step)}")
+                    if cordon := _CORDON.fullmatch(step):
+                        yield _Line(event.at, _kubectl(*cordon.groups()))
+                    elif expected := _EXPECTATION.fullmatch(step):
+                        for name in expected[1].split(", "):
+                            yield from self._expect(name, expected[2], event.at)
+                case h.Expected(h.Expect.RUNS, uid, False, since) if not _EXPECTATION.fullmatch(step):
+                    # The lab waited for several pods at once, and this is the one that never came.
+                    pods = (pod for pod in self._history if isinstance(pod, h.PodCreated) and pod.uid == uid)
+                    yield from (line for pod in pods for line in self._expect(pod.name, "run", since))
+                case h.Expected():
+                    yield _Line(event.at)
+
+    def _expect(self, name: str, what: str, at: float) -> Iterator[_Line]:
+        if (made := self._made(name, at)) is None:
+            return
+        stays_out = what in ("wait", "be refused")
+        if stays_out and self._denied(made):
+            return
+        requeuing, timeout = "" if self._unaided(at) else "requeuing ", f"--timeout={self._deadlines.decide:.0f}s"
+        if stays_out:
+            yield _Line(at, f"{requeuing}sleep {self._deadlines.dwell:.0f}", waits=True)
+            command = _kubectl("wait", *_names(made), "--for=condition=PodScheduled=false", timeout)
+        elif made.kind == "Deployment":
+            command = requeuing + _kubectl("wait", *_names(made), "--for=condition=Available", timeout)
+        else:
+            sign = "jsonpath={.status.phase}=Running" if what == "run" else "condition=PodScheduled"
+            command = requeuing + _kubectl("wait", *_names(made), f"--for={sign}", timeout)
+        yield _Line(at, f"{command} || unexpected {_word(f'{name} was to {what}')}", waits=True)
+
+    def _act(self, number: int, action: Action) -> Iterator[_Line]:
+        # The first namespace is made before the target is installed.
+        at, names = max(action.at, case_began(self._history)), _names(action)
+        match action.what:
+            case "create" | "apply":
+                command = _kubectl(action.what, "-f", self._file(number, action, action.manifest))
+                if self._denied(action):
+                    yield _Line(at, f"{command}  # In the run, admission turned it away.")
+                    return
+            case "delete":
+                command = _kubectl("delete", *names, "--ignore-not-found", "--wait=false")
+            case "force-delete":
+                command = _kubectl("delete", *names, "--ignore-not-found", "--force", "--grace-period=0")
+            case "scale-to-zero":
+                command = _kubectl("scale", *names, "--replicas=0")
+            case "evict":
+                eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": action.name}}
+                path = f"/api/v1/namespaces/{quote(action.namespace, '')}/pods/{quote(action.name, '')}/eviction"
+                command = _kubectl("create", f"--raw={path}", "-f", self._file(number, action, eviction))
+            case "finish" | "fail":
+                yield from (_Line(at, _exit(action, container)) for container in action.containers)
+                return
+        yield _Line(at, f"{command} || exit 2")
+
+    def _ends(self) -> Iterator[_Line]:
+        """Waits for the end of each pod that the case ended, at the point at which the run saw it."""
+        made: dict[str, Action | None] = {}
+        ending, seen = set[str](), set[tuple[str, str]]()
+        for event in self._history:
+            match event:
+                case h.PodCreated(uid, name):
+                    made[uid] = self._made(name, event.at)
+                case h.Ending(uid) | h.Forced(uid):
+                    ending.add(uid)
+                case h.PodSeen(uid) if uid in ending and (pod := made.get(uid)):
+                    over = event.phase in ("Succeeded", "Failed") and not event.terminating
+                    sign = "delete" if event.gone else f"jsonpath={{.status.phase}}={event.phase}" if over else ""
+                    if sign and (uid, sign) not in seen:
+                        seen.add((uid, sign))
+                        timeout = f"--timeout={self._deadlines.kubernetes:.0f}s"
+                        command = _kubectl("wait", *_names(pod), f"--for={sign}", timeout)
+                        yield _Line(event.at, f"{command} || unexpected {_word(f'{pod.name} was to end')}", waits=True)
+
+    def _closing(self) -> Iterator[str]:
+        yield "\n# What came of it"
+        for namespace in dict.fromkeys(action.namespace for action in self._actions if action.what == "create"):
+            yield _kubectl("get", "pods", f"--namespace={namespace}", "--output=wide")
+
+    def _file(self, number: int, action: Action, content: object) -> str:
+        kind = "eviction" if action.what == "evict" else action.kind.lower()
+        stem = "manifests/" + re.sub(r"[^a-z0-9-]", "-", f"{number:03}-{kind}-{action.name}")[:100]
+        # The API server gets the file of a raw request as it is, and takes it for JSON.
+        suffix, text = (".json", json.dumps(content)) if kind == "eviction" else (".yaml", yaml_data.dump(content))
+        self.manifests[stem + suffix] = text
+        return stem + suffix
+
+    def _made(self, name: str, at: float) -> Action | None:
+        """The pod or Deployment that had this name then."""
+        return next((a for a in reversed(self._actions) if (a.what, a.name) == ("create", name) and a.at <= at), None)
+
+    def _denied(self, made: Action) -> bool:
+        denials = (event for event in self._history if isinstance(event, h.Denied))
+        return made.kind == "Pod" and any(self._made(denial.name, denial.at) is made for denial in denials)
+
+    def _unaided(self, at: float) -> bool:
+        """Whether the lab waited from then on for a while, and made no cluster event."""
+        after = (e for e in self._history if e.at > at and isinstance(e, h.Nudged | h.Expected | h.Step))
+        first = next(after, None)
+        return isinstance(first, h.Expected) and first.at - at > self._deadlines.dwell
+
+
+def reproducer_of(run: Run, result: Result) -> Reproducer | None:
+    """None if the trial's folder has no record of its actions."""
+    if (actions := run.actions(result.evidence)) is None:
+        return None
+    return Reproducer(run.history(result.evidence), actions, run.report.deadlines, last_violation(result))
+
+
+def last_violation(result: Result) -> float:
+    times = [violation.at for violation in result.violations if result.verdict is Verdict.FAIL]
+    return max(times, default=float("inf"))
+
+
+def _paced(lines: Sequence[_Line], *, since: float) -> Iterator[str]:
+    """Where the run let time pass with no command to wait for, so does the script."""
+    for line, following in pairwise(lines):
+        if line.text:
+            yield line.text
+        if not (line.waits or following.waits) and (gap := following.at - max(line.at, since)) >= 1:
+            yield f"sleep {ceil(min(gap, _LONGEST_SLEEP))}"
+
+
+def _exit(action: Action, container: str) -> str:
+    """The workload's shell traps these two signals."""
+    signal, status = ("USR1", 0) if action.what == "finish" else ("USR2", 1)
+    command = _kubectl("exec", *_names(action), f"--container={container}", "--", "sh", "-c", f"kill -{signal} 1")
+    return f"{command} || by_hand {_word(f'make {container} of pod {action.name} exit with status {status}')}"
+
+
+def _names(action: Action) -> list[str]:
+    """No word of them can be taken for an option."""
+    name = f"{re.sub('[^a-z]', '', action.kind.lower())}/{action.name}"
+    return [name, f"--namespace={action.namespace}"] if action.namespace else [name]
+
+
+def _kubectl(*arguments: str) -> str:
+    return " ".join(["kubectl", *map(_word, arguments)])
+
+
+def _word(text: str) -> str:
+    return shlex.quote(" ".join(printable(text).split()))
+
+
+def _comment(text: str) -> str:
+    return f"# {' '.join(printable(text).split())}"

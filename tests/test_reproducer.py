@@ -1,0 +1,245 @@
+"""What a bundle gives a maintainer who has none of our code. Its script runs against a kubectl that only takes notes."""
+
+import json
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
+
+import pytest
+import yaml
+from stored_runs import unpack
+from written_runs import CASE, HOSTILE, ONE, starves, write_causes
+
+from conformance.files import bundled
+from conformance.files.actions import dump_actions
+from conformance.harness.manifests import Manifests, PodOptions, named
+from conformance.harness.recorder import Recorder
+from conformance.harness.workloads import Workloads
+from conformance.model import history as h
+from conformance.model.action import Action
+from conformance.model.deadlines import Deadlines
+from conformance.model.share import Vgpu
+from conformance.report.render.excerpts import excerpt
+from conformance.report.render.manual_steps import manual_steps
+from conformance.report.render.reproducer import Reproducer
+from conformance.targets.spec.loading import load_target
+
+TRIAL = "trials/completed-pod-release.succeeded.vgpu"
+_KUBECTL = """#!/bin/sh
+case "$*" in *requeue.yaml) echo requeue >>"$CALLS.requeues"; exit ;; esac
+printf '%s\\t' "$@" >>"$CALLS"; echo >>"$CALLS"
+[ "$2" != -f ] || [ -f "$3" ] || exit 1
+case "$*" in $FAILS) exit 1 ;; esac
+"""
+
+
+def play(folder, *, fails="nothing", typed=""):
+    """Runs the script in that folder. Returns how it ended, and each call of kubectl."""
+    tools, calls = Path(folder, "tools").resolve(), Path(folder, "calls").resolve()
+    tools.mkdir(exist_ok=True)
+    calls.write_text("")
+    for name, text in {"kubectl": _KUBECTL, "sleep": "#!/bin/sh\n"}.items():
+        (tools / name).write_text(text)
+        (tools / name).chmod(0o755)
+    shutil.copy(shutil.which("dirname"), tools)
+    env = {"PATH": str(tools), "CALLS": str(calls), "FAILS": fails}
+    command = ["/bin/sh", f"{folder}/reproduce.sh"]
+    done = subprocess.run(command, env=env, input=typed, capture_output=True, text=True, check=False)
+    return done, [line.rstrip("\t").split("\t") for line in calls.read_text().splitlines()]
+
+
+def written(folder, history, actions):
+    reproducer = Reproducer(history, actions, Deadlines(), until=float("inf"))
+    (folder / "manifests").mkdir()
+    for name, text in {"reproduce.sh": reproducer.script([HOSTILE]), **reproducer.manifests}.items():
+        (folder / name).write_text(text)
+    return reproducer
+
+
+@pytest.fixture
+def lab():
+    """The real Workloads, over an API that accepts everything and a watch that shows each pod at once."""
+    recorder, hardware, api = Recorder(), bundled.hardware("t4", "a"), Mock()
+    observer = SimpleNamespace(workloads={}, last_sight={}, first_sight={})
+    spec = load_target("reference", {})
+    dialect = spec.dialect("vgpu")
+    target = Mock(observer=observer, dialect=dialect, manifests=Manifests("trial-1", "busybox", "theirs"))
+    target.spec.file.routes_pods = False
+
+    def create(obj):
+        uid = obj["metadata"]["name"]
+        if obj["kind"] == "Pod":
+            observer.last_sight[uid] = {"metadata": obj["metadata"], "spec": obj["spec"]}
+            recorder.record(h.PodCreated(uid, uid, named([Vgpu()])))
+        return {**obj, "metadata": {**obj["metadata"], "uid": uid}}
+
+    api.create.side_effect = create
+    recorder.record(h.Inventory("a", hardware))
+    recorder.record(h.CaseBegan())
+    machines = Mock(hardware=hardware, nodes={"a": Mock()})
+    return Workloads(api, target, machines, Mock(recorder=recorder, deadlines=Deadlines())), recorder, api
+
+
+def test_what_the_harness_does_comes_back_as_kubectl_commands(lab, tmp_path):
+    workloads, recorder, api = lab
+    for name in ("done", "deleted", "forced", "evicted"):
+        workloads.submit(name, named([Vgpu(1000)]), PodOptions())
+    recorder.record(h.PodSeen("done", node="a"))
+    recorder.record(h.ContainerStarted("id", "done", "main-0", "a", ()))
+    workloads.exit("done", 0)
+    recorder.record(h.PodSeen("done", node="a", phase="Succeeded"))
+    workloads.delete("deleted")
+    recorder.record(h.PodSeen("deleted", gone=True))
+    workloads.delete("forced", force=True)
+    workloads.evict("evicted")
+    workloads.deploy("app", named([Vgpu(1000)]))
+    workloads.delete_namespace("")
+    written(tmp_path, recorder.close(), workloads.actions)
+
+    done, calls = play(tmp_path)
+
+    assert (done.returncode, done.stderr) == (0, "")
+    sent = [call.args[0] for call in api.mock_calls if call[0] in ("apply", "create")]
+    assert [yaml.safe_load((tmp_path / call[2]).read_text()) for call in calls if call[1] == "-f"] == sent
+    assert [" ".join(call).replace(" --namespace=trial-1", "") for call in calls if call[1] != "-f"] == [
+        "exec pod/done --container=main-0 -- sh -c kill -USR1 1",
+        "wait pod/done --for=jsonpath={.status.phase}=Succeeded --timeout=40s",
+        "delete pod/deleted --ignore-not-found --wait=false",
+        "wait pod/deleted --for=delete --timeout=40s",
+        "delete pod/forced --ignore-not-found --force --grace-period=0",
+        "create --raw=/api/v1/namespaces/trial-1/pods/evicted/eviction -f manifests/010-eviction-evicted.json",
+        "delete namespace/trial-1 --ignore-not-found --wait=false",
+        "get pods --output=wide",
+    ]
+    assert json.loads((tmp_path / "manifests/010-eviction-evicted.json").read_text()) == api.request.call_args.args[2]
+
+
+def pod(at, name):
+    return Action(at, "create", "Pod", name, "ns", {"kind": "Pod", "metadata": {"name": name}})
+
+
+def test_the_script_stops_for_a_fault_and_tells_a_missed_expectation(tmp_path):
+    steps = ["expect first to wait", "kill the target", "cordon node-a", "expect first to run"]
+    written(tmp_path, [h.Step(text, at=at) for at, text in enumerate(steps, 1)], [pod(0, "first")])
+
+    done, calls = play(tmp_path)
+    assert (done.returncode, "BY HAND: kill the target" in done.stdout, len(calls)) == (2, True, 2)
+    done, calls = play(tmp_path, typed="\n")
+    assert (done.returncode, [call[0] for call in calls]) == (0, ["create", "wait", "cordon", "wait", "get"])
+    done, _ = play(tmp_path, typed="\n", fails="*=Running*")
+    assert (done.returncode, "UNEXPECTED: first was to run" in done.stdout) == (1, True)
+    assert play(tmp_path, typed="\n", fails="create*")[0].returncode == 2
+
+
+def test_a_pod_that_admission_turned_away_does_not_stop_the_script(tmp_path):
+    history = [h.Denied("denied-1", "giant", (), "no", at=1), h.Step("expect giant to be refused", at=2)]
+    written(tmp_path, history, [pod(0, "giant")])
+    done, calls = play(tmp_path, fails="create*")
+    assert (done.returncode, [call[0] for call in calls]) == (0, ["create", "get"])
+
+
+@pytest.mark.parametrize(("between", "start"), [([h.Nudged(at=2)], "requeuing kubectl wait"), ([], "kubectl wait")])
+def test_the_script_wakes_a_pod_only_if_the_lab_did(tmp_path, between, start):
+    history = [h.Step("expect first to run", at=1), *between, h.Expected(h.Expect.RUNS, "first", False, at=16)]
+    assert f"\n{start} pod/first" in written(tmp_path, history, [pod(0, "first")]).commands
+
+
+def test_time_that_the_case_let_pass_passes_in_the_script(tmp_path):
+    history = [h.Step("expect things to stay as they are", at=1), h.Expected(h.Expect.LASTS, "", True, at=13)]
+    assert "as they are\nsleep 12\n" in written(tmp_path, history, []).commands
+
+
+def test_text_of_a_run_stays_text_in_the_shell(tmp_path):
+    odd = "-a'b\"\n$(echo >made) `echo >made`; echo >made ../x"
+    history = [h.Step(f"expect {odd}", at=1), h.Step(odd, at=2), h.Step(f"cordon {odd}", at=3)]
+    written(tmp_path, history, [pod(0, odd), Action(4, "fail", odd, odd, odd, containers=(odd,))])
+
+    done, calls = play(tmp_path, typed="\n\n", fails="exec*")
+
+    assert (done.returncode, done.stderr, (tmp_path / "made").exists()) == (0, "", False)
+    assert calls[1][2] == f"--namespace={odd.replace(chr(10), ' ')}"
+    assert done.stdout.count("$(echo >made)") == 3
+
+
+def test_a_fault_with_no_step_of_its_own_is_named():
+    history = [
+        h.Step("install theirs", at=1),
+        h.CaseBegan(at=2),
+        h.FaultBegan(h.Fault.FAILED_ALLOCATE, "a", at=3),
+        h.FaultBegan(h.Fault.WRITE, "hold the bind of x", at=4),
+        h.Step("hold the bind of x", at=5),
+        h.Step("delete pod x", at=6),
+        h.FaultEnded(h.Fault.WRITE, "hold the bind of x", at=7),
+    ]
+    assert [at for at, _ in manual_steps(history)] == [3, 5, 7]
+
+
+@pytest.mark.parametrize(
+    ("marks", "where"),
+    [
+        ({40: "bind waiter", 70: "bind waiter-2"}, "lines 27 to 46, around its last word"),
+        ({40: "bind waiter", 60: "panic: nil"}, "lines 56 to 75, around its last panic"),
+        ({}, "lines 81 to 100, its end"),
+    ],
+)
+def test_the_excerpt_of_a_log(marks, where):
+    part = excerpt("".join(f"{marks.get(index, index + 1)}\n" for index in range(100)), ["waiter"])
+    assert part.where.startswith(where)
+    assert part.text.startswith(f"{where.split()[1]}\n")
+
+
+def test_a_bundle_is_a_whole_reproducer_and_a_draft(suite):
+    suite.run("out", *ONE, stories={CASE: starves})
+    Path("out", TRIAL, "actions.jsonl").write_text(dump_actions([pod(0, "holder"), pod(0, "waiter"), pod(999, "late")]))
+    Path("out", TRIAL, "extender.log").write_text("early\n" * 50 + "no room for waiter\n" + "late\n" * 50)
+    write_causes("out", leak=[CASE])
+
+    assert "Without" not in suite("bundle", "out").stdout
+
+    zipfile.ZipFile("bundle.zip").extractall("theirs")
+    done, calls = play(f"theirs/{TRIAL}", typed="\n", fails="wait pod/waiter*")
+    assert (done.returncode, [call[0] for call in calls]) == (1, ["create", "create", "wait", "get"])
+    draft = Path("theirs/issue.md").read_text()
+    assert draft.splitlines()[0].endswith(": The leak bug")
+    for words in (
+        "(model-labelled)",
+        "scheduler/issues/7",
+        "**Harm:** a pod stranded",
+        "no room for waiter",
+        "v1.34.3",
+    ):
+        assert words in draft
+    assert ("kubectl create -f manifests/002-pod-waiter.yaml" in draft, "Missing" in draft) == (True, False)
+
+
+def test_a_run_of_the_first_release_is_bundled_with_what_it_lacks_named(suite):
+    unpack("hami")
+    said = suite("bundle", "hami", "--case=node-reboot/target-down")
+    draft = zipfile.ZipFile("bundle.zip").read("issue.md").decode()
+    assert (said.status, "Without manifests and kubectl commands: 1 of them" in said.stdout) == (0, True)
+    for words in ("**Missing:** the manifests", "s ! cut the power of node-a", "s   deploy app", "**Log:** extender"):
+        assert words in draft
+
+
+@pytest.mark.parametrize(("text", "line"), [("", 1), (dump_actions([]) + '{"at": 1, "what": "explode"}', 2)])
+def test_damaged_actions(suite, text, line):
+    suite.run("out", *ONE, stories={CASE: starves})
+    Path("out", TRIAL, "actions.jsonl").write_text(text)
+    said = suite("bundle", "out")
+    assert (said.status, f"actions.jsonl: line {line}: not a trial's actions" in said.stderr) == (2, True)
+
+
+@pytest.mark.cluster
+def test_a_real_trial_leaves_what_a_reproducer_needs(conformance, tmp_path):
+    assert conformance("run", *ONE).status == 0
+    assert conformance("bundle", "--case", CASE).status == 0
+
+    zipfile.ZipFile(tmp_path / "bundle.zip").extractall(tmp_path)
+    done, calls = play(tmp_path / TRIAL)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert {"apply", "create", "wait", "exec", "delete"} <= {call[0] for call in calls}
+    (waiter,) = (tmp_path / TRIAL).glob("manifests/*-pod-waiter.yaml")
+    assert yaml.safe_load(waiter.read_text())["spec"]["containers"][0]["resources"]["limits"]
