@@ -1,4 +1,4 @@
-"""What a bundle gives a maintainer who has none of our code. Its script runs against a kubectl that only takes notes."""
+"""What a bundle gives a maintainer who has none of our code. Its script runs against a kubectl that takes notes."""
 
 import json
 import shutil
@@ -22,6 +22,7 @@ from conformance.model import history as h
 from conformance.model.action import Action
 from conformance.model.deadlines import Deadlines
 from conformance.model.share import Vgpu
+from conformance.model.verdict import Breach, Violation
 from conformance.report.render.excerpts import excerpt
 from conformance.report.render.manual_steps import manual_steps
 from conformance.report.render.reproducer import Reproducer
@@ -51,8 +52,8 @@ def play(folder, *, fails="nothing", typed=""):
     return done, [line.rstrip("\t").split("\t") for line in calls.read_text().splitlines()]
 
 
-def written(folder, history, actions):
-    reproducer = Reproducer(history, actions, Deadlines(), until=float("inf"))
+def written(folder, history, actions, violations=()):
+    reproducer = Reproducer(history, actions, Deadlines(), violations)
     (folder / "manifests").mkdir()
     for name, text in {"reproduce.sh": reproducer.script([HOSTILE]), **reproducer.manifests}.items():
         (folder / name).write_text(text)
@@ -65,7 +66,7 @@ def lab():
     recorder, hardware, api = Recorder(), bundled.hardware("t4", "a"), Mock()
     observer = SimpleNamespace(workloads={}, last_sight={}, first_sight={})
     spec = load_target("reference", {})
-    dialect = spec.dialect("vgpu")
+    dialect = spec.dialect("vgpu")(Mock(settings=spec.settings))
     target = Mock(observer=observer, dialect=dialect, manifests=Manifests("trial-1", "busybox", "theirs"))
     target.spec.file.routes_pods = False
 
@@ -102,6 +103,7 @@ def test_what_the_harness_does_comes_back_as_kubectl_commands(lab, tmp_path):
     done, calls = play(tmp_path)
 
     assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout == "TO CLEAN UP: kubectl delete --ignore-not-found namespace/trial-1\n"
     sent = [call.args[0] for call in api.mock_calls if call[0] in ("apply", "create")]
     assert [yaml.safe_load((tmp_path / call[2]).read_text()) for call in calls if call[1] == "-f"] == sent
     assert [" ".join(call).replace(" --namespace=trial-1", "") for call in calls if call[1] != "-f"] == [
@@ -147,6 +149,22 @@ def test_the_script_wakes_a_pod_only_if_the_lab_did(tmp_path, between, start):
     assert f"\n{start} pod/first" in written(tmp_path, history, [pod(0, "first")]).commands
 
 
+@pytest.mark.parametrize("what", [h.Expect.PLACED, h.Expect.RUNS])
+def test_the_script_misses_the_pod_that_the_refill_probe_missed(tmp_path, what):
+    history = [h.Step("refill probe", at=1), h.PodCreated("u", "refill-0", (), at=2), h.Expected(what, "u", False, 2, at=17)]
+    written(tmp_path, history, [pod(1.5, "refill-0")])
+    done, _ = play(tmp_path, fails="wait*")
+    assert (done.returncode, done.stdout) == (1, "UNEXPECTED: refill-0 was to run\n")
+
+
+@pytest.mark.parametrize(("fails", "status"), [("nothing", 1), ("*=Failed*", 0)], ids=["rejected again", "fixed"])
+def test_the_script_tells_a_rejection_that_came_before_any_expectation(tmp_path, fails, status):
+    rejection = Violation(kind=Breach.REJECTED, message="the kubelet rejected waiter\nmore", at=3, pods=("u",))
+    written(tmp_path, [h.PodCreated("u", "waiter", (), at=2)], [pod(1, "waiter")], [rejection])
+    done, _ = play(tmp_path, fails=fails)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (status, "IN THE RUN: the kubelet rejected waiter")
+
+
 def test_time_that_the_case_let_pass_passes_in_the_script(tmp_path):
     history = [h.Step("expect things to stay as they are", at=1), h.Expected(h.Expect.LASTS, "", True, at=13)]
     assert "as they are\nsleep 12\n" in written(tmp_path, history, []).commands
@@ -155,13 +173,13 @@ def test_time_that_the_case_let_pass_passes_in_the_script(tmp_path):
 def test_text_of_a_run_stays_text_in_the_shell(tmp_path):
     odd = "-a'b\"\n$(echo >made) `echo >made`; echo >made ../x"
     history = [h.Step(f"expect {odd}", at=1), h.Step(odd, at=2), h.Step(f"cordon {odd}", at=3)]
-    written(tmp_path, history, [pod(0, odd), Action(4, "fail", odd, odd, odd, containers=(odd,))])
+    written(tmp_path, history, [pod(0, odd), Action(4, "fail", odd, odd, odd, containers=(odd,))], [Violation(kind=Breach.CRASHED, message=" ".join(odd.split()), at=5)])
 
     done, calls = play(tmp_path, typed="\n\n", fails="exec*")
 
     assert (done.returncode, done.stderr, (tmp_path / "made").exists()) == (0, "", False)
     assert calls[1][2] == f"--namespace={odd.replace(chr(10), ' ')}"
-    assert done.stdout.count("$(echo >made)") == 3
+    assert done.stdout.count("$(echo >made)") == 4
 
 
 def test_a_fault_with_no_step_of_its_own_is_named():
@@ -239,7 +257,7 @@ def test_a_real_trial_leaves_what_a_reproducer_needs(conformance, tmp_path):
 
     zipfile.ZipFile(tmp_path / "bundle.zip").extractall(tmp_path)
     done, calls = play(tmp_path / TRIAL)
-    assert (done.returncode, done.stdout) == (0, "")
+    assert (done.returncode, done.stdout.partition(":")[0]) == (0, "TO CLEAN UP")
     assert {"apply", "create", "wait", "exec", "delete"} <= {call[0] for call in calls}
     (waiter,) = (tmp_path / TRIAL).glob("manifests/*-pod-waiter.yaml")
     assert yaml.safe_load(waiter.read_text())["spec"]["containers"][0]["resources"]["limits"]

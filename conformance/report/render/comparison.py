@@ -43,6 +43,8 @@ class Table:
     header: list[str]
     rows: list[list[Cell]]
     note: str = ""
+    summary: bool = False
+    """Where such a table is too wide, each row becomes a list of what it has."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,8 @@ def _labels(entrants: Sequence[Entrant]) -> list[str]:
         label = entrant.run.report.target.label
         alike = [other for other in entrants if other.run.report.target.label == label]
         telling = next(detail for detail in details if len(set(map(detail, alike))) == len(alike))
-        labels.append(label if len(alike) == 1 else f"{label} ({telling(entrant)})")
+        plain = len(alike) == 1 or telling(entrant) == entrant.run.report.target.version
+        labels.append(label if plain else f"{label} ({telling(entrant)})")
     return labels
 
 
@@ -126,7 +129,8 @@ def _harms(releases: Sequence[Release]) -> Table:
         note += f" Bugs are counted from the causes files, which are {' or '.join(credits)}."
     if any(not group.cause for _, groups in found for group in groups):
         note += " Untraced failures are no count of bugs: one bug can fail many cases."
-    return Table("Harms by scheduler", ["Run", "Found", "Cases judged", *(h.capitalize() for h in harms)], rows, note)
+    header = ["Run", "Found", "Cases judged", *(harm.capitalize() for harm in harms)]
+    return Table("Harms by scheduler", header, rows, note, summary=True)
 
 
 def _changes(releases: Sequence[Release]) -> Table:
@@ -141,10 +145,11 @@ def _changes(releases: Sequence[Release]) -> Table:
             texts = [group.title.replace("`", ""), "; ".join(group.harms), ", ".join(r.title for r in group.results)]
             rows.append([Cell(span), Cell(change.what, change.what), *(Cell(text, "prose") for text in texts)])
         if not found:
-            shared = f"Cases in common: {len(older.judged.keys() & newer.judged.keys())}"
-            rows.append([Cell(span), Cell("none", "absent"), Cell(shared), Cell(""), Cell("")])
+            shared = f"No verdict changed. Cases in common: {len(older.judged.keys() & newer.judged.keys())}"
+            rows.append([Cell(span), Cell("none"), Cell(shared), Cell(""), Cell("")])
     note = "Among the cases that both runs judged. A race can pass by luck, so repeat a case before you rely on it."
-    return Table("What a newer release fixed or broke", ["Releases", "Change", "What", "Harm", "Cases"], rows, note)
+    header = ["Releases", "Change", "What", "Harm", "Cases"]
+    return Table("What a newer release fixed or broke", header, rows, note, summary=True)
 
 
 def _unlike(one: Report, other: Report) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from conformance.files.documents import read_bytes
 from conformance.model import history as h
+from conformance.model.verdict import Verdict
 from conformance.report.causes import Causes
 from conformance.report.folder import Run
 from conformance.report.grouping import grouped
@@ -12,7 +13,7 @@ from conformance.report.model import Report, Result
 from conformance.report.render import excerpts, narrative, wording
 from conformance.report.render import markdown as md
 from conformance.report.render.manual_steps import manual_steps
-from conformance.report.render.reproducer import SCRIPT, last_violation, reproducer_of
+from conformance.report.render.reproducer import SCRIPT, reproducer_of
 from conformance.report.secrets import masked
 
 _MOST_COMMANDS = 8000
@@ -96,7 +97,7 @@ def _account(run: Run, result: Result) -> Iterator[str]:
 
 
 def _steps(report: Report, result: Result, history: h.History) -> Iterator[str]:
-    until = last_violation(result)
+    until = max((v.at for v in result.violations if result.verdict is Verdict.FAIL), default=float("inf"))
     manual = [(at, text) for at, text in manual_steps(history) if at <= until]
     steps = sorted(dict.fromkeys([*narrative.steps(history, until), *manual]), key=lambda step: step[0])
     yield f"**Steps,** on a node with {md.text(report.hardware.get(result.hardware, result.hardware))}:"

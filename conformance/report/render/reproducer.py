@@ -15,7 +15,7 @@ from conformance.harness.requeue import STORAGE_CLASS
 from conformance.model import history as h
 from conformance.model.action import Action
 from conformance.model.deadlines import Deadlines
-from conformance.model.verdict import Verdict
+from conformance.model.verdict import Breach, Verdict, Violation
 from conformance.report.folder import Run
 from conformance.report.model import Result
 from conformance.report.render.manual_steps import case_began, manual_steps
@@ -36,17 +36,20 @@ class _Line:
 
 
 class Reproducer:
-    def __init__(self, history: h.History, actions: Sequence[Action], deadlines: Deadlines, until: float) -> None:
-        """`until` is the time of the last violation."""
+    def __init__(
+        self, history: h.History, actions: Sequence[Action], deadlines: Deadlines, violations: Sequence[Violation] = ()
+    ) -> None:
+        """It stops at the last of the violations."""
+        until = max((violation.at for violation in violations), default=float("inf"))
         self._history = [event for event in history if event.at <= until]
         self._actions = [action for action in actions if action.at <= until]
-        self._deadlines = deadlines
+        self._deadlines, self._violations = deadlines, violations
         self.manifests = {"manifests/requeue.yaml": yaml_data.dump(STORAGE_CLASS)}
         """The text of each, by its path from the script."""
         acts = [line for number, action in enumerate(self._actions, 1) for line in self._act(number, action)]
         manual = [_Line(at, f"by_hand {_word(text)}") for at, text in manual_steps(self._history)]
         lines = sorted([*self._steps(), *manual, *acts, *self._ends()], key=lambda line: line.at)
-        lines.append(_Line(max((each.at for each in (*self._history, *lines)), default=0)))
+        lines.append(_Line(max([0.0, *(event.at for event in self._history), *(line.at for line in lines)])))
         self.commands = "\n".join([*_paced(lines, since=case_began(self._history)), *self._closing()]).strip()
 
     @property
@@ -73,10 +76,10 @@ class Reproducer:
                     elif expected := _EXPECTATION.fullmatch(step):
                         for name in expected[1].split(", "):
                             yield from self._expect(name, expected[2], event.at)
-                case h.Expected(h.Expect.RUNS, uid, False, since) if not _EXPECTATION.fullmatch(step):
+                case h.Expected(h.Expect.RUNS | h.Expect.PLACED, uid, False, since) if not _EXPECTATION.fullmatch(step):
                     # The lab waited for several pods at once, and this is the one that never came.
-                    pods = (pod for pod in self._history if isinstance(pod, h.PodCreated) and pod.uid == uid)
-                    yield from (line for pod in pods for line in self._expect(pod.name, "run", since))
+                    for pod in self._created([uid]):
+                        yield from self._expect(pod.name, "run", since)
                 case h.Expected():
                     yield _Line(event.at)
 
@@ -142,8 +145,23 @@ class Reproducer:
 
     def _closing(self) -> Iterator[str]:
         yield "\n# What came of it"
+        # A trial stops at a rejection, which may come before the step that says what was expected of the pod.
+        rejected = [uid for violation in self._violations if violation.kind is Breach.REJECTED for uid in violation.pods]
+        for pod in self._created(rejected):
+            if made := self._made(pod.name, pod.at):
+                timeout = f"--timeout={self._deadlines.decide:.0f}s"
+                command = _kubectl("wait", *_names(made), "--for=jsonpath={.status.phase}=Failed", timeout)
+                yield f"{command} 2>/dev/null && unexpected {_word(f'{pod.name} has failed')}"
         for namespace in dict.fromkeys(action.namespace for action in self._actions if action.what == "create"):
             yield _kubectl("get", "pods", f"--namespace={namespace}", "--output=wide")
+        for violation in self._violations:
+            yield _say(f"IN THE RUN: {violation.message.partition(chr(10))[0]}")
+        made_here = [a for a in self._actions if (a.what, a.kind) == ("apply", "Namespace")]
+        if namespaces := [name for action in made_here for name in _names(action)]:
+            yield _say(f"TO CLEAN UP: {_kubectl('delete', '--ignore-not-found', *namespaces)}")
+
+    def _created(self, uids: Sequence[str]) -> list[h.PodCreated]:
+        return [event for event in self._history if isinstance(event, h.PodCreated) and event.uid in uids]
 
     def _file(self, number: int, action: Action, content: object) -> str:
         kind = "eviction" if action.what == "evict" else action.kind.lower()
@@ -172,12 +190,8 @@ def reproducer_of(run: Run, result: Result) -> Reproducer | None:
     """None if the trial's folder has no record of its actions."""
     if (actions := run.actions(result.evidence)) is None:
         return None
-    return Reproducer(run.history(result.evidence), actions, run.report.deadlines, last_violation(result))
-
-
-def last_violation(result: Result) -> float:
-    times = [violation.at for violation in result.violations if result.verdict is Verdict.FAIL]
-    return max(times, default=float("inf"))
+    violations = result.violations if result.verdict is Verdict.FAIL else []
+    return Reproducer(run.history(result.evidence), actions, run.report.deadlines, violations)
 
 
 def _paced(lines: Sequence[_Line], *, since: float) -> Iterator[str]:
@@ -204,6 +218,10 @@ def _names(action: Action) -> list[str]:
 
 def _kubectl(*arguments: str) -> str:
     return " ".join(["kubectl", *map(_word, arguments)])
+
+
+def _say(text: str) -> str:
+    return f"printf '%s\\n' {_word(text)}"
 
 
 def _word(text: str) -> str:

@@ -2,16 +2,18 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import groupby
 from textwrap import indent
 
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from conformance.model.verdict import Verdict
 from conformance.report.model import Report, Result
 from conformance.report.render import wording
-from conformance.report.render.comparison import Comparison
+from conformance.report.render.comparison import Cell, Comparison
 from conformance.report.text import printable
 from conformance.report.waivers import is_known, is_unexpected_pass
 
@@ -99,11 +101,27 @@ def show_comparison(comparison: Comparison) -> None:
         for row in each.rows:
             table.add_row(*(Text(printable(cell.text), _LOOKS.get(cell.look, "")) for cell in row))
         out.print(each.title, style="bold underline")
-        out.print(table, soft_wrap=False)
+        if each.summary and out.measure(table, options=out.options.update_width(2000)).maximum > out.width:
+            out.print(_as_lists(each.header, each.rows), soft_wrap=False)
+        else:
+            out.print(table, soft_wrap=False)
         if each.note:
             out.print(each.note, style="dim")
         out.print()
     out.print(printable("\n".join(comparison.notes)))
+
+
+def _as_lists(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Group:
+    parts: list[RenderableType] = []
+    for name, alike in groupby(rows, key=lambda row: row[0].text):
+        parts.append(Text(printable(name), "bold"))
+        for row in alike:
+            for label, cell in zip(header[1:], row[1:], strict=True):
+                if cell.text and cell.look != "absent":
+                    line = Text.assemble((f"{label}: ", "dim"), (printable(cell.text), _LOOKS.get(cell.look, "")))
+                    parts.append(Padding(line, (0, 0, 0, 2), expand=False))
+            parts.append(Text())
+    return Group(*parts)
 
 
 def complain(error: Exception) -> None:

@@ -1,5 +1,6 @@
-# It acts on kubectl's current context: use a test cluster that has the scheduler and the nodes below.
+# It acts on kubectl's current context: use a test cluster that has the scheduler and a node like the one above.
 # It exits 1 if a pod did not run or wait as expected, and 2 if a step could not be taken.
+# It cannot see a container's devices or a crash of the scheduler, so at the end it says what to look for.
 cd "$(dirname "$0")" || exit 2
 status=0
 
