@@ -70,7 +70,12 @@ def test_a_cause_counts_once_and_hides_no_other_failure(suite):
     write_causes("out", leak=[CASE, FAILED])
     suite("merge", "out", "--out", "out")
 
-    for words in ("1 bug and 1 untraced failure", "model-labelled", "Harm: capacity lost; a pod stranded", "Fixed in 3."):
+    for words in (
+        "1 bug and 1 untraced failure",
+        "model-labelled",
+        "Harm: capacity lost; a pod stranded",
+        "Fixed in 3.",
+    ):
         assert words in text_of("out")
     said = suite("compare", "out", "--format=markdown")
     assert rows_of(said, "Harms by scheduler")[0][3:] == ["1 untraced failure", "1 bug", "1 bug"]

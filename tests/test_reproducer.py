@@ -151,7 +151,11 @@ def test_the_script_wakes_a_pod_only_if_the_lab_did(tmp_path, between, start):
 
 @pytest.mark.parametrize("what", [h.Expect.PLACED, h.Expect.RUNS])
 def test_the_script_misses_the_pod_that_the_refill_probe_missed(tmp_path, what):
-    history = [h.Step("refill probe", at=1), h.PodCreated("u", "refill-0", (), at=2), h.Expected(what, "u", False, 2, at=17)]
+    history = [
+        h.Step("refill probe", at=1),
+        h.PodCreated("u", "refill-0", (), at=2),
+        h.Expected(what, "u", False, 2, at=17),
+    ]
     written(tmp_path, history, [pod(1.5, "refill-0")])
     done, _ = play(tmp_path, fails="wait*")
     assert (done.returncode, done.stdout) == (1, "UNEXPECTED: refill-0 was to run\n")
@@ -173,7 +177,12 @@ def test_time_that_the_case_let_pass_passes_in_the_script(tmp_path):
 def test_text_of_a_run_stays_text_in_the_shell(tmp_path):
     odd = "-a'b\"\n$(echo >made) `echo >made`; echo >made ../x"
     history = [h.Step(f"expect {odd}", at=1), h.Step(odd, at=2), h.Step(f"cordon {odd}", at=3)]
-    written(tmp_path, history, [pod(0, odd), Action(4, "fail", odd, odd, odd, containers=(odd,))], [Violation(kind=Breach.CRASHED, message=" ".join(odd.split()), at=5)])
+    written(
+        tmp_path,
+        history,
+        [pod(0, odd), Action(4, "fail", odd, odd, odd, containers=(odd,))],
+        [Violation(kind=Breach.CRASHED, message=" ".join(odd.split()), at=5)],
+    )
 
     done, calls = play(tmp_path, typed="\n\n", fails="exec*")
 

@@ -146,7 +146,9 @@ class Reproducer:
     def _closing(self) -> Iterator[str]:
         yield "\n# What came of it"
         # A trial stops at a rejection, which may come before the step that says what was expected of the pod.
-        rejected = [uid for violation in self._violations if violation.kind is Breach.REJECTED for uid in violation.pods]
+        rejected = [
+            uid for violation in self._violations if violation.kind is Breach.REJECTED for uid in violation.pods
+        ]
         for pod in self._created(rejected):
             if made := self._made(pod.name, pod.at):
                 timeout = f"--timeout={self._deadlines.decide:.0f}s"
