@@ -11,6 +11,8 @@ class Doubt:
     """A reason why the trial proves nothing."""
 
     message: str
+    miscast: bool = False
+    """Whether it is that the case's shares, on this hardware, do not lead to what the case expects."""
 
 
 Finding = Violation | Doubt

@@ -1,21 +1,29 @@
 """What fits on a node. The audit accepts whatever *may* fit, and demands only what *must*."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, groupby
+from itertools import combinations, groupby, islice
 
 from conformance.model.grant import Grant, Part
 from conformance.model.hardware import Device, Hardware
 from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Share, Vgpu
 
+_MOST_CHOICES = 2000
+"""Past this many for one pod, the search gives up: the pod may fit and need not, so any answer passes."""
+
+
+def memory_in(part: Part, hardware: Hardware) -> int:
+    """A part with no limit takes its whole card."""
+    return part.memory or hardware.memory_of(part.device)
+
 
 def excess(hardware: Hardware, parts: Sequence[Part]) -> str | None:
     """How these parts of one device exceed it, or None if they do not."""
     if hardware.family == "vgpu":
-        memory = sum(part.memory or hardware.memory for part in parts)
+        memory = sum(memory_in(part, hardware) for part in parts)
         compute = sum(part.compute for part in parts)
-        if memory > hardware.memory:
-            return f"{memory} MiB of its {hardware.memory}"
-        if compute > 100:
+        if parts and memory > (size := hardware.memory_of(parts[0].device)):
+            return f"{memory} MiB of its {size}"
+        if compute > hardware.compute:
             return f"{compute}% of its compute"
         return f"{len(parts)} sharers where {hardware.split} are allowed" if len(parts) > hardware.split else None
     units = [unit for part in parts for unit in part.units]
@@ -34,19 +42,58 @@ def pod_fits(containers: Sequence[Container], hardware: Hardware, used: Sequence
     They *may* if any choice of devices works, with an init container's share free again for those after it. They
     *must* only if every choice works, since an honest scheduler may take them one by one and never look back.
     """
-    if not containers:
+    asking = [
+        (each.share, each.role)
+        for place, each in enumerate(containers)
+        if each.share and not (each.role == "init" and _taken_over(each.share, containers[place + 1 :]))
+    ]
+    shares = [share for share, _ in asking]
+    if any(next(placements(share, hardware, used, must=must), None) is None for share in shares):
+        return False
+    if _devices_to_spare(shares, hardware, used, must=must):
         return True
-    first, *rest = containers
-    lent = first.role == "init" and any(other.role == "main" and other.share == first.share for other in rest)
-    if first.share is None or lent:
-        return pod_fits(rest, hardware, used, must=must)
-    grants = placements(first.share, hardware, used, must=must)
-    if not any(other.share for other in rest):
-        return next(grants, None) is not None
-    # Some protocols keep an init container's share to the pod's end, unless a later container can take it over.
-    lasts = must or first.role != "init"
-    outcomes = (pod_fits(rest, hardware, [*used, *grant] if lasts else used, must=must) for grant in grants)
-    return next(outcomes, False) and all(outcomes) if must else any(outcomes)
+    allowance = iter(range(_MOST_CHOICES))
+
+    def fits_from(place: int, used: Sequence[Part]) -> bool:
+        share, role = asking[place]
+        grants = placements(share, hardware, used, must=must)
+        if place == len(asking) - 1:
+            return next(grants, None) is not None
+        # Some protocols keep an init container's share to the pod's end, unless a later container can take it over.
+        lasts, tried = must or role != "init", False
+        for grant in grants:
+            if next(allowance, None) is None or fits_from(place + 1, [*used, *grant] if lasts else used) != must:
+                return not must
+            tried = True
+        return must and tried
+
+    return fits_from(0, used)
+
+
+def _taken_over(share: Share, later: Sequence[Container]) -> bool:
+    return any(other.role == "main" and other.share == share for other in later)
+
+
+def _devices_to_spare(shares: Sequence[Share], hardware: Hardware, used: Sequence[Part], *, must: bool) -> bool:
+    """Whether each share fits whichever devices those before it have used up. It saves trying every choice."""
+    for place, share in enumerate(shares[1:], 1):
+        lost = sum(earlier.count for earlier in shares[:place])
+        if isinstance(share, Vgpu | Mig):
+            most = sorted(len(ways[-1]) for ways in _ways_by_card(share, hardware, used, must=must))
+            if sum(most[: max(0, len(most) - lost)]) < share.count:
+                return False
+        elif len(list(islice(_apart(placements(share, hardware, used, must=must)), min(lost, 2**16) + 1))) <= lost:
+            return False
+    return True
+
+
+def _apart(grants: Iterable[Grant]) -> Iterator[Grant]:
+    """Some of the grants, of which no two have a device in common."""
+    taken: set[str] = set()
+    for grant in grants:
+        if taken.isdisjoint(devices := {part.device for part in grant}):
+            taken |= devices
+            yield grant
 
 
 def open_to_reading(share: Share) -> bool:
@@ -64,42 +111,80 @@ def least_memory(share: Vgpu, card: int) -> int:
 
 
 def placements(share: Share, hardware: Hardware, used: Sequence[Part], *, must: bool) -> Iterator[Grant]:
-    """Every legal grant for a share that has room on healthy devices."""
-    healthy = {device.id for device in hardware.devices if device.healthy}
-    for grant in layouts(share, hardware, must=must):
-        together = [*used, *grant]
-        on_each = [on_device(together, part.device) for part in grant]
-        if not all(part.device in healthy for part in grant) or any(excess(hardware, parts) for parts in on_each):
-            continue
-        if not (must and any(_disputed(share, hardware, parts, used) for parts in on_each)):
+    """Every legal grant for a share that has room on healthy devices. The first comes at once, however many follow."""
+    if isinstance(share, Vgpu | Mig):
+        yield from _spread(share.count, _ways_by_card(share, hardware, used, must=must))
+        return
+    for grant in _neuron_layouts(share, hardware, must=must):
+        if all(_has_room(share, hardware, [part], used, must=must) for part in grant):
             yield grant
 
 
-def layouts(share: Share, hardware: Hardware, *, must: bool) -> Iterator[Grant]:
-    """Every legal grant for a share on an empty node, whatever the devices' health."""
-    match share:
-        case NeuronDevices(count):
-            yield from _neuron_devices(count, hardware, must=must)
-        case NeuronCores(count):
-            yield from _neuron_cores(count, hardware, must=must)
-        # A target may refuse a suffix that it does not read.
-        case Vgpu() if not (must and (open_to_reading(share) or share.spelled)):
-            memory, compute = least_memory(share, hardware.memory), min(share.compute, 100)
-            # A percentage may round up.
-            memory += must and bool(share.percent and hardware.memory * share.percent % 100)
-            yield from _sets([Part(card.id, memory=memory, compute=compute) for card in hardware.devices], share.count)
-        case Mig(name) if profile := hardware.profile(name):
-            slices = [
-                Part(card.id, units=tuple(range(start, start + profile.size)), profile=name)
-                for card in hardware.devices
-                for start in profile.starts
-            ]
-            yield from _sets(slices, share.count)
+def is_legal(share: Share, grant: Grant, hardware: Hardware) -> bool:
+    """Whether a grant of the share's size has a legal layout, whatever else is on its devices."""
+    if isinstance(share, Vgpu):
+        return len({part.device for part in grant}) == len(grant)
+    if isinstance(share, Mig):
+        places = [part for card in hardware.devices for part in _parts_of(share, card, hardware, must=False)]
+        return len(set(grant)) == len(grant) and all(part in places for part in grant)
+    return any(sorted(layout) == sorted(grant) for layout in _neuron_layouts(share, hardware, must=False))
 
 
-def _sets(parts: Sequence[Part], count: int) -> Iterable[Grant]:
-    # `combinations` allocates for the count before it looks at it.
-    return combinations(parts, count) if count <= len(parts) else ()
+def _has_room(share: Share, hardware: Hardware, parts: Sequence[Part], used: Sequence[Part], *, must: bool) -> bool:
+    """For these parts of one device."""
+    device = hardware.device(parts[0].device)
+    together = [*on_device(used, parts[0].device), *parts]
+    if not (device and device.healthy) or excess(hardware, together):
+        return False
+    return not (must and _disputed(share, hardware, together, used))
+
+
+def _parts_of(share: Vgpu | Mig, card: Device, hardware: Hardware, *, must: bool) -> list[Part]:
+    """What one of the share's `count` parts can be on an empty card."""
+    if isinstance(share, Mig):
+        profile = hardware.profile(share.profile)
+        places = [tuple(range(start, start + profile.size)) for start in profile.starts] if profile else []
+        return [Part(card.id, units=units, profile=share.profile) for units in places]
+    # A target may refuse a suffix that it does not read.
+    if must and (open_to_reading(share) or share.spelled):
+        return []
+    size = hardware.memory_of(card.id)
+    rounded_up = must and bool(share.percent and size * share.percent % 100)
+    return [Part(card.id, memory=least_memory(share, size) + rounded_up, compute=min(share.compute, 100))]
+
+
+def _ways_by_card(share: Vgpu | Mig, hardware: Hardware, used: Sequence[Part], *, must: bool) -> list[list[Grant]]:
+    """For each card, the sets of the share's parts that it has room for, from the empty set to the largest."""
+    cards = []
+    for card in hardware.devices:
+        there = on_device(used, card.id)
+        ways: list[Grant] = [()]
+        free = [
+            p for p in _parts_of(share, card, hardware, must=must) if _has_room(share, hardware, [p], there, must=must)
+        ]
+        for size in range(1, min(share.count, len(free)) + 1):
+            sets = combinations(free, size)
+            ways += (way for way in sets if size == 1 or _has_room(share, hardware, way, there, must=must))
+        cards.append(ways)
+    return cards
+
+
+def _spread(count: int, cards: Sequence[Sequence[Grant]]) -> Iterator[Grant]:
+    """Each choice of one way on each card that makes `count` parts. It enters no dead end."""
+    if not count:
+        yield ()
+        return
+    left = sum(len(ways[-1]) for ways in cards)
+    for place, ways in enumerate(cards):
+        left -= len(ways[-1])
+        for way in sorted(ways[1:], key=len, reverse=True):
+            if 0 <= count - len(way) <= left:
+                yield from ((*way, *rest) for rest in _spread(count - len(way), cards[place + 1 :]))
+
+
+def _neuron_layouts(share: NeuronDevices | NeuronCores, hardware: Hardware, *, must: bool) -> Iterator[Grant]:
+    layouts = _neuron_devices if isinstance(share, NeuronDevices) else _neuron_cores
+    return layouts(share.count, hardware, must=must)
 
 
 def _runs(count: int, total: int, *, step: int, wrap: bool) -> Iterator[list[int]]:
@@ -140,6 +225,6 @@ def _disputed(share: Share, hardware: Hardware, parts: Sequence[Part], used: Seq
     if isinstance(share, Vgpu):
         # All of the compute may be read as "the card to myself", and none of it as "whatever is left".
         taken = sum(part.compute for part in on_device(used, parts[0].device))
-        return len(parts) > 1 and 100 in (share.compute, taken)
+        return len(parts) > 1 and (share.compute == 100 or taken == hardware.compute)
     # Older MIG guides forbid 4g beside 3g, although the placements allow it.
     return {3, 4} <= {profile.compute for part in parts if (profile := hardware.profile(part.profile))}

@@ -7,6 +7,7 @@ from conformance.audit.findings import Doubt, Finding
 from conformance.audit.rules import RULES, Rule
 from conformance.audit.state import State
 from conformance.model import history as h
+from conformance.model.errors import CannotStageError
 from conformance.model.verdict import Breach, Judgement, Verdict, Violation
 
 
@@ -26,6 +27,9 @@ def judge(history: h.History) -> Judgement:
     if declined := next((event for event in history if isinstance(event, h.Declined)), None):
         return Judgement(Verdict.UNSUPPORTED, declined.reason, reason=declined.code)
     if doubt := next((finding for finding in findings if isinstance(finding, Doubt)), None):
+        if doubt.miscast and state.trial and state.trial.own_setup:
+            reason = f"this set-up cannot stage the case: {doubt.message}"
+            return Judgement(Verdict.UNSUPPORTED, reason, reason=CannotStageError.code)
         return Judgement(Verdict.ERROR, doubt.message)
     if not any(isinstance(event, h.Finished) for event in history):
         return Judgement(Verdict.ERROR, "the trial did not run to its end")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from conformance.audit.fit import on_device
+from conformance.audit.fit import memory_in, on_device
 from conformance.model.grant import Part
 from conformance.model.hardware import Hardware
 from conformance.model.share import Mig, NeuronCores, NeuronDevices, Share, Vgpu
@@ -15,7 +15,8 @@ def units(hardware: Hardware) -> list[Share]:
     if hardware.family == "vgpu":
         return [Vgpu(hardware.memory * 2 // 5, compute=20), Vgpu(hardware.memory // hardware.split)]
     plain = [profile for profile in hardware.profiles if not profile.media and profile.compute == profile.size]
-    return [Mig(profile.name) for profile in reversed(plain) if profile.size <= 2]
+    small = [profile for profile in reversed(plain) if profile.size <= 2]
+    return [Mig(profile.name) for profile in small or hardware.profiles[:1]]
 
 
 def size(share: Share) -> tuple[int, int]:
@@ -25,12 +26,22 @@ def size(share: Share) -> tuple[int, int]:
     return share.count if isinstance(share, NeuronDevices) else 0, 0
 
 
+def left_on_cards(hardware: Hardware, used: Sequence[Part]) -> list[tuple[int, int]]:
+    """The MiB and the compute that each vGPU card has free."""
+    cards = [(hardware.memory_of(card.id), on_device(used, card.id)) for card in hardware.devices]
+    return [
+        (size - sum(memory_in(part, hardware) for part in parts), hardware.compute - sum(p.compute for p in parts))
+        for size, parts in cards
+    ]
+
+
 def across_cards(hardware: Hardware, used: Sequence[Part]) -> Share | None:
     """A share that fits the free memory of the node's cards together, and that of no one card."""
     if hardware.family != "vgpu":
         return None
-    left = [hardware.memory - sum(p.memory or hardware.memory for p in on_device(used, c.id)) for c in hardware.devices]
-    return Vgpu(max(left) + 1) if 0 < max(left) < min(hardware.memory, sum(left)) else None
+    left = [memory for memory, _ in left_on_cards(hardware, used)]
+    largest = max((hardware.memory_of(card.id) for card in hardware.devices), default=0)
+    return Vgpu(max(left) + 1) if 0 < max(left, default=0) < min(largest, sum(left)) else None
 
 
 def largest_first(hardware: Hardware, used: Sequence[Part], profiles: Sequence[str]) -> Iterator[Share]:
@@ -42,12 +53,7 @@ def largest_first(hardware: Hardware, used: Sequence[Part], profiles: Sequence[s
         yield from (NeuronDevices(count) for count in range(len(hardware.devices), 0, -1))
         yield NeuronCores(1)
     elif hardware.family == "vgpu":
-        cards = [on_device(used, card.id) for card in hardware.devices]
-        left = [
-            (hardware.memory - sum(p.memory or hardware.memory for p in parts), 100 - sum(p.compute for p in parts))
-            for parts in cards
-        ]
-        for memory, compute in sorted(left, reverse=True):
+        for memory, compute in sorted(left_on_cards(hardware, used), reverse=True):
             if memory > 0 and compute > 0:
                 # All of the compute would ask for the card to itself.
                 yield Vgpu(memory, compute=min(compute, 99))

@@ -1,23 +1,18 @@
 """The world as a history has shown it so far. The audit replays it; the lab keeps one up to date."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from conformance.audit.fit import least_memory, pod_fits
+from conformance.audit.fit import least_memory, memory_in, pod_fits
 from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import Hardware
-from conformance.model.share import Container, Vgpu
+from conformance.model.share import Container, Measures, Vgpu
 
 
 def describe_asks(containers: tuple[Container, ...]) -> str:
     return " and ".join(str(container.share) for container in containers if container.share) or "no device"
-
-
-def _as_meant(container: Container) -> Container:
-    """To Kubernetes, a count of zero is no request."""
-    return replace(container, share=None) if container.share and not container.share.count else container
 
 
 @dataclass
@@ -144,6 +139,10 @@ class State:
     def deadlines(self) -> Deadlines:
         return self.trial.deadlines if self.trial else Deadlines()
 
+    @property
+    def measures(self) -> Measures:
+        return self.trial.measures if self.trial else Measures()
+
     def apply(self, event: h.Event) -> None:
         if isinstance(event, h.CaseBegan | h.FaultEnded | h.Inventory):
             self.disturbed_at = event.at
@@ -158,14 +157,11 @@ class State:
                 self.nodes.pop(node, None)
             case h.Inventory(node, Hardware() as hardware):
                 self.hardware[node] = hardware
-                old = self.roomiest.get(node, hardware)
-                self.roomiest[node] = replace(
-                    hardware, memory=max(old.memory, hardware.memory), split=max(old.split, hardware.split)
-                )
+                self.roomiest[node] = _roomier(self.roomiest.get(node, hardware), hardware)
             case h.NodeSeen(node):
                 self.node_before, self.nodes[node] = self.nodes.get(node), event
             case h.PodCreated(uid, name, containers, namespace):
-                meant = tuple(map(_as_meant, containers))
+                meant = tuple(map(self._as_meant, containers))
                 self.pods[uid] = PodState(uid, name, meant, event.at, h.PodSeen(uid), namespace, containers)
             case h.Denied(denial):
                 self.denials[denial] = event
@@ -309,7 +305,7 @@ class State:
         hardware = self.hardware[node]
         if must and any(container.share and not container.share.count for container in containers):
             return False
-        containers = tuple(map(_as_meant, containers))
+        containers = tuple(map(self._as_meant, containers))
         quota = self.quota(namespace, since=self.pods[but].created_at if but and not must else float("inf"))
         asked = _memory_asked(containers, hardware, at_most=must)
         if quota is not None and asked and asked + self.quota_used(namespace, hardware, at_most=must, but=but) > quota:
@@ -326,8 +322,19 @@ class State:
     def quota_used(self, namespace: str, hardware: Hardware, *, at_most: bool, but: str = "") -> int:
         """`at_most`, a pod that waits is charged too, as Kubernetes' own quotas charge it."""
         live = [p for p in self.pods.values() if p.namespace == namespace and p.ended_at is None and p.uid != but]
-        held = sum(part.memory or hardware.memory for pod in live if pod.holds for part in pod.held(at_most=at_most))
+        held = sum(self.memory_in(pod.held(at_most=at_most), pod.seen.node) for pod in live if pod.holds)
         return held + sum(_memory_asked(p.containers, hardware, at_most=True) for p in live if at_most and not p.holds)
+
+    def memory_in(self, parts: Iterable[Part], node: str) -> int:
+        """The MiB of these parts of a node's cards. The node may be gone."""
+        hardware = self.hardware.get(node) or self.roomiest.get(node)
+        return sum(memory_in(part, hardware) if hardware else part.memory for part in parts)
+
+    def _as_meant(self, container: Container) -> Container:
+        """To Kubernetes, a count of zero is no request."""
+        if container.share and not container.share.count:
+            return replace(container, share=None)
+        return self.measures.as_asked(container)
 
     def _predictable(self, node: str, but: str) -> bool:
         return self.in_service(node) and not any(pod.opaque for pod in self.pods_on(node) if pod.uid != but)
@@ -335,5 +342,11 @@ class State:
 
 def _memory_asked(containers: tuple[Container, ...], hardware: Hardware, *, at_most: bool) -> int:
     shares = [c.share for c in containers if isinstance(c.share, Vgpu) and (at_most or c.role != "init")]
-    card = hardware.memory
+    card = max((hardware.memory_of(each.id) for each in hardware.devices), default=0) if at_most else hardware.memory
     return sum((s.memory_on(card) if at_most else least_memory(s, card)) * s.count for s in shares)
+
+
+def _roomier(old: Hardware, new: Hardware) -> Hardware:
+    """The new devices, each with the larger of its two sizes."""
+    cards = tuple(replace(card, memory=max(old.memory_of(card.id), new.memory_of(card.id))) for card in new.devices)
+    return replace(new, devices=cards, memory=max(old.memory, new.memory), split=max(old.split, new.split))

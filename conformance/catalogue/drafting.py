@@ -21,6 +21,7 @@ def draft(outlines: Outlines) -> Catalogue:
     cases = [case for file in sorted(bundled.CASES.glob("test_*.py")) for case in finding.cases_in(file.resolve())]
     targets = [read_target_file(file.stem)[1] for file in sorted((bundled.FIXTURES / "targets").glob("*.yaml"))]
     symptoms = read_yaml(bundled.FIXTURES / "symptoms.yaml")
+    hardware = sorted({name for case in cases for name in case.families.values()})
     return Catalogue(
         schema_version=1,
         number=CATALOGUE,
@@ -29,7 +30,7 @@ def draft(outlines: Outlines) -> Catalogue:
         deadlines=asdict(Deadlines()),
         never_real=("devices",),
         targets={file.name: ShippedTarget(claimed_by=file.claimed_by, control=file.control) for file in targets},
-        hardware={name: described(name) for name in sorted({n for case in cases for n in case.families.values()})},
+        hardware={name: str(bundled.hardware(name)) for name in hardware},
         symptoms={link: KnownSymptom(**symptom) for link, symptom in symptoms.items()},
         entries=tuple(_entry(case, outlines) for case in sorted(cases, key=lambda case: not case.founding)),
     )
@@ -60,14 +61,3 @@ def _entry(case: Case, outlines: Outlines) -> Entry:
         hardware=dict(case.families),
         outlines={family: outlines[key] for family, key in keys.items() if key in outlines},
     )
-
-
-def described(name: str) -> str:
-    """The hardware of that name, in a report's words."""
-    hardware = bundled.hardware(name)
-    each = {
-        "neuron": f"{hardware.units} cores",
-        "vgpu": f"{hardware.memory} MiB and {hardware.split} slots",
-        "mig": f"{hardware.units} memory slices",
-    }
-    return f"{len(hardware.devices)} x {hardware.model} with {each[hardware.family]}"

@@ -37,7 +37,7 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, command: list[str]) -> int:
     options = run_options.Options.parsed(arguments)
     target = planning.target_of(options)
-    features = {family: target.features(family) for family in target.families if family in (options.family or [family])}
+    features = {family: target.features(family) for family in planning.families_of(options, target)}
     if not features:
         raise UsageError(f"--family {options.family[0]}: {target.file.name} has only {', '.join(target.families)}")
     known = [cause for folder in options.known for cause in case_files.read_known(folder)]

@@ -2,13 +2,17 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import groupby
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from conformance.catalogue.finding import catalogue, vendors_cases
+from conformance.catalogue.finding import beyond_catalogue, catalogue, vendors_cases
 from conformance.files import bundled
+from conformance.model.case import Case
 from conformance.report.render import terminal
+from conformance.running.options import declare_own_cases
 from conformance.targets.spec.loading import load_target, mutants_of, read_target_file, shipped_targets, vendors_targets
 
 Entry = dict[str, Any]
@@ -17,11 +21,12 @@ Entry = dict[str, Any]
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("what", choices=["cases", "targets", "hardware", "mutants"], nargs="?", default="cases")
     parser.add_argument("--target", default="reference", metavar="NAME|FILE", help="whose mutants (default: reference)")
+    declare_own_cases(parser.add_argument)
     parser.add_argument("--json", action="store_true", help="print a list of objects, each with a `name`")
 
 
 def run(options: Namespace, command: list[str]) -> int:
-    listers = {"cases": _cases, "targets": _targets, "hardware": _hardware}
+    listers = {"cases": partial(_cases, options.cases), "targets": _targets, "hardware": _hardware}
     entries = listers[options.what]() if options.what in listers else _mutants(options.target)
     if options.json:
         print(json.dumps(entries, indent=1))
@@ -36,12 +41,14 @@ def run(options: Namespace, command: list[str]) -> int:
     return 0
 
 
-def _cases() -> list[Entry]:
+def _cases(own: Sequence[Path]) -> list[Entry]:
     entries, theirs = [], vendors_cases()
     packages = {case.id: file.package for file, cases in theirs.items() for case in cases}
-    brought = sorted((case for cases in theirs.values() for case in cases), key=lambda case: case.id)
-    for name, group in groupby([*catalogue(), *brought], lambda case: case.id):
-        cases = list(group)
+    by_id: dict[str, list[Case]] = {}
+    for case in [*catalogue(), *sorted(catalogue(beyond_catalogue(own)), key=lambda case: case.id)]:
+        if case not in by_id.setdefault(case.id, []):
+            by_id[case.id].append(case)
+    for name, cases in by_id.items():
         variants = [
             {
                 "name": case.variant,

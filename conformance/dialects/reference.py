@@ -36,6 +36,7 @@ class Reference(Dialect):
     families = ("vgpu", "mig")
     pod_records = (_RECORD,)
     node_records = (_INVENTORY,)
+    unlike_cards = True
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         if isinstance(share, Mig):

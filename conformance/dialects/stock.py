@@ -32,6 +32,7 @@ _SHARING = ("time-slicing", "none")
 
 class Stock(Dialect):
     families = ("neuron", "vgpu", "mig")
+    unlike_cards = True
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         match share:

@@ -44,6 +44,7 @@ class Volcano(Dialect):
     pod_records = (_ALLOCATED, _TO_ALLOCATE, _NODE, _TIME)
     node_records = (_REGISTER, _HANDSHAKE)
     report_period = 30
+    unlike_cards = True
     # A pod that its queue turns away is tried on no node, so it gets its job's message and not a node's reason.
     total_refusals = ("pod group is not ready",)
 
@@ -53,7 +54,7 @@ class Volcano(Dialect):
 
     def attach(self, node: NodeSide) -> None:
         node.serve(DevicePlugin(_NUMBER, lambda: nvidia.slot_ids(node.hardware), partial(self._allocate, node)))
-        node.serve(DevicePlugin(_MEMORY, lambda: _counter(node.hardware, node.hardware.memory), lambda _: Delivery()))
+        node.serve(DevicePlugin(_MEMORY, lambda: _counter(node.hardware), lambda _: Delivery()))
         node.serve(DevicePlugin(_CORES, lambda: _counter(node.hardware, 100), lambda _: Delivery()))
         node.publish(partial(self._register, node), every=self.report_period, hears_failures=False)
 
@@ -90,8 +91,11 @@ class Volcano(Dialect):
 
     def _register(self, node: NodeSide) -> None:
         hardware = node.hardware
-        common = f"{hardware.split},{hardware.memory},NVIDIA-{hardware.model}"
-        cards = "".join(f"{c.id},{common},{str(c.healthy).lower()},hami-core:" for c in hardware.devices)
+        cards = "".join(
+            f"{card.id},{hardware.split},{hardware.memory_of(card.id)},NVIDIA-{hardware.model_of(card.id)},"
+            f"{str(card.healthy).lower()},hami-core:"
+            for card in hardware.devices
+        )
         notes = {_REGISTER: cards, _HANDSHAKE: f"Reported {datetime.now(UTC)}"}
         self.api.patch(f"/api/v1/nodes/{node.name}", {"metadata": {"annotations": notes}})
 
@@ -124,6 +128,7 @@ class Volcano(Dialect):
 
 
 @cache
-def _counter(hardware: Hardware, each: int) -> dict[str, bool]:
+def _counter(hardware: Hardware, each: int = 0) -> dict[str, bool]:
     """An id for each MiB or each percent, which makes the kubelet count them."""
-    return {f"{card.index}-{unit}": card.healthy for card in hardware.devices for unit in range(each)}
+    sizes = {card: each or hardware.memory_of(card.id) for card in hardware.devices}
+    return {f"{card.index}-{unit}": card.healthy for card, size in sizes.items() for unit in range(size)}

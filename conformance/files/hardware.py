@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from conformance.files.documents import Document, read_document
 from conformance.model.hardware import Family, Hardware
@@ -12,6 +12,17 @@ SCHEMA_VERSION = 1
 _Text = Annotated[str, Field(min_length=1)]
 _REQUIRED = {"neuron": {"units"}, "vgpu": {"memory", "split"}, "mig": {"memory", "units", "profiles"}}
 _OPTIONAL = {"neuron": {"groups", "memory"}}
+_MOST_DEVICES = 1024
+_Memory = Annotated[int, Field(ge=0, lt=2**24)]
+
+
+def _as_entries(devices: object) -> object:
+    """A number is that many of the file's model."""
+    if isinstance(devices, list):
+        return devices
+    if not (str(devices).isdecimal() and 0 < int(str(devices)) <= _MOST_DEVICES):
+        raise ValueError(f"should be a number from 1 to {_MOST_DEVICES}, or a list of cards, not {devices!r:.80}")
+    return [{"count": devices}]
 
 
 class ProfileEntry(Document):
@@ -21,16 +32,29 @@ class ProfileEntry(Document):
     starts: Annotated[list[NonNegativeInt], Field(min_length=1)]
 
 
+class CardEntry(Document):
+    """Some of a node's cards. What it does not give is the file's."""
+
+    model: _Text | None = None
+    memory: _Memory = 0
+    count: Annotated[int, Field(gt=0, le=_MOST_DEVICES)] = 1
+
+
 class HardwareFile(Document):
     schema_version: int = SCHEMA_VERSION
     family: Family
-    model: _Text
-    devices: Annotated[int, Field(gt=0, le=1024)]
-    units: NonNegativeInt = 0
-    memory: NonNegativeInt = 0
-    split: NonNegativeInt = 0
+    model: _Text | None = None
+    devices: Annotated[list[CardEntry], BeforeValidator(_as_entries), Field(min_length=1)]
+    units: Annotated[int, Field(ge=0, le=64)] = 0
+    memory: _Memory = 0
+    split: Annotated[int, Field(ge=0, le=1000)] = 0
     groups: list[PositiveInt] = []
     profiles: list[ProfileEntry] = []
+
+    @property
+    def cards(self) -> list[tuple[str, int]]:
+        """The model and the MiB of each device."""
+        return [(e.model or self.model or "", e.memory or self.memory) for e in self.devices for _ in range(e.count)]
 
     @field_validator("schema_version")
     @classmethod
@@ -41,14 +65,27 @@ class HardwareFile(Document):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if (count := sum(entry.count for entry in self.devices)) > _MOST_DEVICES:
+            raise ValueError(f"devices: {count} is more than the limit of {_MOST_DEVICES}")
         given = {name for name in ("units", "memory", "split", "groups", "profiles") if getattr(self, name)}
+        for name in ("model", "memory"):
+            has = [bool(getattr(entry, name) or getattr(self, name)) for entry in self.devices]
+            if any(has) and not all(has):
+                raise ValueError(f"devices[{has.index(False)}].{name}: is required, here or for the whole file")
+        if not self.cards[0][0]:
+            raise ValueError("model: is required")
+        given |= {"memory"} if self.cards[0][1] else set()
+        if self.family != "vgpu" and len(set(self.cards)) > 1:
+            raise ValueError(
+                f"devices: those of a {self.family} node cannot differ; give --hardware once for each kind"
+            )
         if lacking := _REQUIRED[self.family] - given:
             raise ValueError(f"{min(lacking)}: is required for the family {self.family}, and cannot be 0 or empty")
         if foreign := given - _REQUIRED[self.family] - _OPTIONAL.get(self.family, set()):
             raise ValueError(f"{min(foreign)}: means nothing for the family {self.family}")
         for index, size in enumerate(self.groups):
-            if size > self.devices:
-                raise ValueError(f"groups[{index}]: {size} is more than the {self.devices} devices")
+            if size > count:
+                raise ValueError(f"groups[{index}]: {size} is more than the {count} devices")
         for index, profile in enumerate(self.profiles):
             if any(other.name == profile.name for other in self.profiles[:index]):
                 raise ValueError(f"profiles[{index}].name: {profile.name!r} is given twice")
@@ -60,5 +97,12 @@ class HardwareFile(Document):
 
 def read_hardware(path: Path, name: str, node: str) -> Hardware:
     file = read_document(path, HardwareFile)
-    table = file.model_dump(exclude={"schema_version"}) | {"name": name, "devices": []}
-    return Hardware.from_json(table).with_devices(file.devices, node)
+    smallest = min(file.cards, key=lambda card: card[1])
+    cards = [
+        {"id": "", "index": 0, **({} if card == smallest else {"model": card[0], "memory": card[1]})}
+        for card in file.cards
+    ]
+    table = file.model_dump(exclude={"schema_version"})
+    table["profiles"].sort(key=lambda profile: (profile["size"], profile["compute"], profile["name"]))
+    table |= {"name": name, "model": smallest[0], "memory": smallest[1], "devices": cards}
+    return Hardware.from_json(table).with_devices(len(cards), node)

@@ -1,5 +1,6 @@
 """The target as one trial has it: its version of the moment, that version's dialect, and its processes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -10,7 +11,7 @@ from conformance.dialects.api import Context, Dialect, NodeSide
 from conformance.faults.traffic import STAND_IN
 from conformance.harness import requeue
 from conformance.harness.bench import Bench
-from conformance.harness.manifests import Manifests, PodOptions, named
+from conformance.harness.manifests import Manifests, PodOptions, as_written, named
 from conformance.harness.observer import Observer
 from conformance.harness.recorder import Recorder
 from conformance.harness.waiter import SettledError
@@ -18,8 +19,8 @@ from conformance.kube.api import Api
 from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
 from conformance.model.errors import CannotExpressError, HarnessError
-from conformance.model.hardware import Family, Hardware
-from conformance.model.share import Share
+from conformance.model.hardware import USUAL_SPLIT, Family, Hardware
+from conformance.model.share import Container, Share, Vgpu
 from conformance.node.silicon import Silicon
 from conformance.node.software import NodeSoftware
 from conformance.process import inotify, room
@@ -41,7 +42,8 @@ class Setup:
     """Also that of its namespace."""
     target: Target
     family: Family
-    hardware: str
+    nodes: Sequence[Hardware]
+    """Those that it starts with."""
     deadlines: Deadlines
     logs: Path
 
@@ -74,7 +76,7 @@ class InstalledTarget:
         self.dialect: Dialect = target.dialect(self._setup.family)(context)
         scheduler = "" if target.file.routes_pods else scheduler_name(target)
         self.manifests = Manifests(
-            self._setup.name, self._bench.cluster.workload_image, scheduler or "default-scheduler"
+            self._setup.name, self._bench.cluster.workload_image, scheduler or "default-scheduler", target.measures
         )
 
     def prepare(self, hardware: Hardware) -> None:
@@ -85,6 +87,12 @@ class InstalledTarget:
         self._site = Site(bench.cluster, bench.proxy, setup.deadlines, home, setup.logs, sample)
         self._installation = installation_for(self.spec, self._site)
         wiring.apply_prerequisites(bench.cluster.api, prerequisite_files(self.spec), setup.deadlines.start)
+        for each in self.spec.rbac:
+            bench.cluster.api.apply(each)
+
+    def offered(self, node: str, hardware: Hardware) -> Hardware:
+        """What the target may give out of a node's hardware."""
+        return self.spec.measures.as_offered(self.dialect.offered(hardware, node))
 
     @property
     def real_plugin(self) -> DevicePluginSection | None:
@@ -115,13 +123,16 @@ class InstalledTarget:
 
     def can_ask(self, share: Share, hardware: Hardware) -> bool:
         try:
-            self.dialect.limits(share, hardware)
+            self.dialect.limits(as_written(Container(share), self.spec.measures).share or share, hardware)
         except CannotExpressError:
             return False
         return True
 
     def unit(self, hardware: Hardware) -> Share:
-        ordinary = units(hardware)
+        ordinary, default = units(hardware), self.dialect.default_share()
+        if isinstance(default, Vgpu) and hardware.family == "vgpu":
+            # A much smaller one would take too many pods to fill a card.
+            ordinary[:0] = [default] * (hardware.memory // USUAL_SPLIT <= (default.memory or 0) <= hardware.memory)
         return next((share for share in ordinary if self.can_ask(share, hardware)), ordinary[0])
 
     def check(self) -> None:

@@ -1,9 +1,10 @@
 """The nodes of one trial: each a machine of the back end's, with our silicon and the target's node software."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from string import ascii_lowercase
 
-from conformance.files import bundled
 from conformance.harness import requeue
 from conformance.harness.bench import Bench
 from conformance.harness.installed import InstalledTarget
@@ -42,10 +43,10 @@ class AcceleratorNode:
         """Switches a new machine on. `come_up` waits for it."""
         observer, reserved = self._target.observer, self.name == _RESERVED
         labels = {"node.kubernetes.io/instance-type": hardware.model} if hardware.family == "neuron" else {}
+        labels |= self._target.spec.node_labels
         self.machine = self._bench.cluster.machine(self.name, labels, observer, self._logs, reserved=reserved)
-        self.silicon = Silicon(
-            self.name, self._named(hardware), (lambda _: None) if reserved else self._waiter.recorder.record
-        )
+        record = (lambda _: None) if reserved else self._waiter.recorder.record
+        self.silicon = Silicon(self.name, self._named(hardware), record, partial(self._target.offered, self.name))
         if not reserved:
             observer.silicon[self.name] = self.silicon
         self._driver = DriverSocket(self.machine.driver_socket, self.silicon)
@@ -152,38 +153,49 @@ class AcceleratorNode:
 
 
 class Machines:
-    def __init__(self, bench: Bench, target: InstalledTarget, waiter: Waiter, logs: Path) -> None:
+    def __init__(self, usual: Hardware, bench: Bench, target: InstalledTarget, waiter: Waiter, logs: Path) -> None:
+        self.usual = usual
+        """The first node's kind."""
         self.nodes: dict[str, AcceleratorNode] = {}
         self._bench, self._target, self._waiter, self._logs = bench, target, waiter, logs
 
     @property
     def hardware(self) -> Hardware:
-        """The first node's, as it is now."""
-        return self.nodes["node-a"].silicon.hardware
+        """What the target may give out of the first node, as it is now."""
+        return self.nodes["node-a"].silicon.offered
 
-    def configured(self, hardware: str, node: str) -> Hardware:
-        return self._target.dialect.configure(bundled.hardware(hardware, node))
+    def configured(self, kind: Hardware, node: str) -> Hardware:
+        target = self._target
+        if kind.unlike_cards and not target.dialect.unlike_cards:
+            raise CannotStageError(
+                f"the cards of {kind.name} differ, and this dialect takes a node's cards to be alike"
+            )
+        hardware = target.dialect.configure_node(kind.with_devices(len(kind.devices), node), node)
+        if not target.offered(node, hardware).devices:
+            raise CannotStageError(f"the target's settings leave {node} ({kind.name}) no device")
+        return hardware
 
-    def add(self, hardware: str, count: int = 1) -> list[AcceleratorNode]:
+    def add(self, kinds: Sequence[Hardware]) -> list[AcceleratorNode]:
         """They boot side by side."""
         taken = len(self.nodes.keys() - {_RESERVED})
-        if taken + count > MAX_NODES:
+        if taken + len(kinds) > MAX_NODES:
             raise CannotStageError(f"a trial has at most {MAX_NODES} nodes")
-        names = [f"node-{letter}" for letter in ascii_lowercase[taken : taken + count]]
-        with self._waiter.recorder.step(f"add {', '.join(names)} ({hardware})"):
-            joined = [self._join(name, self.configured(hardware, name)) for name in names]
+        added = {f"node-{letter}": kind for letter, kind in zip(ascii_lowercase[taken:], kinds, strict=False)}
+        described = ", ".join(dict.fromkeys(kind.name for kind in kinds))
+        with self._waiter.recorder.step(f"add {', '.join(added)} ({described})"):
+            joined = [self._join(name, self.configured(kind, name)) for name, kind in added.items()]
             for node in joined:
                 node.come_up()
         return joined
 
-    def add_reserved(self, hardware: str) -> None:
+    def add_reserved(self) -> None:
         """Room that counts towards a queue's total and that no pod can use, so that each card's own books decide."""
-        usual = self.configured(hardware, _RESERVED)
+        usual = self.configured(self.usual, _RESERVED)
         self._join(_RESERVED, usual.with_devices(max(2, len(usual.devices)), _RESERVED)).come_up()
 
     def add_bare(self, name: str, annotations: dict[str, str]) -> None:
         """A node without devices."""
-        machine = self._bench.cluster.machine(name, {}, self._target.observer, self._logs)
+        machine = self._bench.cluster.machine(name, self._target.spec.node_labels, self._target.observer, self._logs)
         machine.power_on()
         machine.open_for_pods()
 

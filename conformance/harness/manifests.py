@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from conformance.dialects.api import Dialect
 from conformance.kube.api import Obj
+from conformance.model.errors import CannotExpressError
 from conformance.model.hardware import Hardware
-from conformance.model.share import Container, Share
+from conformance.model.share import Container, Measures, Share, Vgpu
 from conformance.node.containers import BEHAVIOUR, Behaviour
 
 TRIAL_LABEL, WORKLOAD_LABEL = "conformance/trial", "conformance/workload"
@@ -35,11 +36,18 @@ def named(parts: Sequence[Share | Container]) -> tuple[Container, ...]:
     return tuple(replace(each, name=each.name or f"{each.role}-{index}") for index, each in enumerate(containers))
 
 
+def as_written(container: Container, measures: Measures) -> Container:
+    if isinstance(container.share, Vgpu) and container.share.spelled and measures.memory_unit != 1:
+        raise CannotExpressError("the target does not count in MiB, so a suffix would mean something else to it")
+    return measures.as_asked(container)
+
+
 @dataclass(frozen=True)
 class Manifests:
     trial: str
     image: str
     scheduler_name: str
+    measures: Measures = field(default_factory=Measures)
 
     def namespace_name(self, word: str) -> str:
         return f"{self.trial}-{word}" if word else self.trial
@@ -56,6 +64,7 @@ class Manifests:
         self, name: str, containers: Sequence[Container], options: PodOptions, dialect: Dialect, hardware: Hardware
     ) -> tuple[Obj, Sequence[Obj]]:
         """A pod, and the objects that must exist before it."""
+        containers = [as_written(each, self.measures) for each in containers]
         written = [(each.role, self._container(each, options, dialect, hardware)) for each in containers]
         pod: Obj = {
             "apiVersion": "v1",

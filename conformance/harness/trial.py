@@ -39,7 +39,7 @@ class Harness:
         self.target = InstalledTarget(setup, bench, recorder)
         requeuer = Requeuer(api, recorder, self.target.observer)
         self.waiter = Waiter(recorder, requeuer.requeue, self.target.check, setup.deadlines)
-        self.machines = Machines(bench, self.target, self.waiter, setup.logs)
+        self.machines = Machines(setup.nodes[0], bench, self.target, self.waiter, setup.logs)
         self.workloads = Workloads(api, self.target, self.machines, self.waiter)
         self.expectations = Expectations(self.waiter, self.target, bench.pods)
 
@@ -77,12 +77,12 @@ class Harness:
         shutil.rmtree(bench.home / setup.name, ignore_errors=True)
 
     def _set_up(self) -> None:
-        target, hardware = self.target, self._setup.hardware
+        target = self.target
         self.workloads.namespace("")
-        target.prepare(self.machines.configured(hardware, "node-a"))
-        self.machines.add(hardware)
+        target.prepare(self.machines.configured(self.machines.usual, "node-a"))
+        self.machines.add(self._setup.nodes)
         if target.dialect.total_refusals:
-            self.machines.add_reserved(hardware)
+            self.machines.add_reserved()
         with self._recorder.step(f"install {target.spec.file.name}"):
             target.installation.install()
         self.machines.report()

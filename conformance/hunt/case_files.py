@@ -55,7 +55,7 @@ STEPS = [
 {steps}]
 
 
-@case("{case_id}", on="{finding.recipe.hardware}"{features})
+@case("{case_id}", on="{finding.recipe.hardware}", adapts_to="cluster"{features})
 def {file_name(case_id).removesuffix(".py")}(lab: Lab) -> None:
     """{requirement(finding)}"""
     play(lab, *STEPS)

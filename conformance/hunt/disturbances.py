@@ -113,7 +113,8 @@ class Disturbances:
 
     def _change(self, step: Fault, node: Node) -> None:
         hardware, idle = node.hardware, not self._holders(node)
-        count, alone = len(hardware.devices), idle and len(self._lab.nodes) == 1 and hardware.family == "vgpu"
+        count, cards_alike = len(hardware.devices), hardware.family == "vgpu" and not hardware.unlike_cards
+        alone = idle and cards_alike and len(self._lab.nodes) == 1
         changes: dict[str, tuple[bool, Callable[[], None]]] = {
             "kubelet-restart": (True, node.restart_kubelet),
             "failover": (not (self.lasting or self._has_standby), self._fail_over),

@@ -40,6 +40,7 @@ class Job:
             sources=(),
             cause=None,
             founding=False,
+            adapts_to="cluster",
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from conformance.audit.fit import on_device
+from conformance.audit.remainder import left_on_cards
 from conformance.audit.state import PodState, State
 from conformance.harness.manifests import named
 from conformance.hunt.needs import needs
@@ -71,14 +71,11 @@ class Scene:
 
     def _edges(self) -> Iterator[tuple[Share | None, Share]]:
         if self.hardware.family == "vgpu":
-            cards = [
-                (hardware, on_device(self.state.held_on(node, at_most=False), card.id))
-                for node, hardware in self.state.hardware.items()
-                for card in hardware.devices
-            ]
-            memory = max(0, *(each.memory - sum(p.memory or each.memory for p in parts) for each, parts in cards))
+            held = ((each, self.state.held_on(node, at_most=False)) for node, each in self.state.hardware.items())
+            left = [card for hardware, used in held for card in left_on_cards(hardware, used)]
+            memory = max(0, *(memory for memory, _ in left))
             yield Vgpu(memory) if memory else None, Vgpu(memory + 1)
-            if (compute := max(0, *(100 - sum(part.compute for part in parts) for _, parts in cards))) < 100:
+            if (compute := max(0, *(compute for _, compute in left))) < 100:
                 yield Vgpu(1, compute=compute) if compute else None, Vgpu(1, compute=compute + 1)
             return
         singles: list[Share] = (

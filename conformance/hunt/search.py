@@ -147,7 +147,7 @@ class Search:
         coverage, recipe = self.coverage, job.recipe
         coverage.scenarios[outcome.result.verdict] += 1
         coverage.dimensions.update(recipe.dimensions)
-        coverage.hardware[recipe.hardware] += 1
+        coverage.hardware[outcome.result.hardware] += 1
         coverage.traits.update(traits_of(outcome.steps))
         if outcome.kind:
             self.findings.append(Finding(recipe, outcome, Shrinker(outcome.steps, outcome.suspects)))

@@ -4,12 +4,12 @@ import inspect
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 import pytest
 
 from conformance.files import bundled
-from conformance.model.case import Case
+from conformance.model.case import Case, Scope
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.features import FEATURES
 
@@ -23,6 +23,7 @@ def case(
     *,
     variant: str = "default",
     on: str | Sequence[str] = SMALL,
+    adapts_to: Scope | None = None,
     feature: str | Sequence[str] | None = None,
     source: str | Sequence[str] = (),
     cause: Literal["confirmed", "inferred"] | None = None,
@@ -35,6 +36,10 @@ def case(
     `on` names hardware, at most one of each family. A case with a `feature`, or several, is extended. A `source`
     is `owner/repository#number` or a URL, and `cause` says whether upstream confirmed the cause that it stages.
     The `revision` rises when the meaning changes. A `provisional` case is judged and shown, but not required.
+
+    `adapts_to` says what it takes of the hardware that `--hardware` gives: the whole `cluster`, the first `node`, or
+    only as many of that node's `device`s as `on` has. A case that gives neither argument takes the cluster. One that
+    gives only `on` is `unsupported` there.
     """
 
     def declare(body: F) -> F:
@@ -43,6 +48,10 @@ def case(
             raise UsageError(f"{where}: a case needs a docstring, whose first line is its requirement")
         if not all(re.fullmatch(r"[a-z0-9]+([-.][a-z0-9]+)*", word) for word in (id, variant)):
             raise UsageError(f"{where}: an id or a variant is made of lower-case words and hyphens")
+        if adapts_to not in (None, *get_args(Scope)):
+            raise UsageError(
+                f"{where}: adapts_to: {adapts_to!r} is not valid; {suggestion(adapts_to, get_args(Scope))}"
+            )
         features, hardware = _listed(feature or ()), _listed(on)
         for unknown in set(features) - FEATURES.keys():
             raise UsageError(f"{where}: there is no feature {unknown!r}; {suggestion(unknown, FEATURES)}")
@@ -58,6 +67,7 @@ def case(
             founding=founding,
             revision=revision,
             provisional=provisional,
+            adapts_to=adapts_to or ("cluster" if on is SMALL else None),
         )
         if len(declared.families) != len(hardware):
             raise UsageError(f"{where}: `on` names two kinds of hardware of one family; make them variants")

@@ -4,8 +4,9 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from conformance.files import bundled
 from conformance.harness.expectations import Expectations
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.machines import AcceleratorNode, Machines
@@ -18,7 +19,7 @@ from conformance.lab.nodes import Node
 from conformance.lab.pods import Deployment, Pod
 from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
-from conformance.model.errors import CannotExpressError
+from conformance.model.errors import CannotExpressError, CannotStageError, UnsupportedError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Share
 
@@ -66,8 +67,23 @@ class Lab:
 
     @property
     def hardware(self) -> Hardware:
-        """The first node's, as it is now."""
+        """What the target may give out of the first node, as it is now."""
         return self._machines.hardware
+
+    def memory(self, percent: float) -> int:
+        """The MiB in that much of the first node's smallest card, in whole units of the target's."""
+        unit = self._installed.spec.measures.memory_unit
+        return max(1, int(self.hardware.memory * percent / 100) // unit) * unit
+
+    def needs(self, condition: object, what: str) -> None:
+        """Ends the trial as `unsupported` unless the hardware has `what`, which is so if the condition is true."""
+        if not condition:
+            raise CannotStageError(f"the case needs {what}, which {self.hardware.name} does not have")
+
+    def needs_measure(self, measure: Literal["compute", "slots"]) -> None:
+        """Ends the trial as `unsupported`, and as not required, if the target's shares have no such measure."""
+        if not getattr(self._installed.spec.measures, measure):
+            raise UnsupportedError(f"the shares of {self._installed.spec.file.name} have no {measure}")
 
     @property
     def unit(self) -> Share:
@@ -93,7 +109,7 @@ class Lab:
 
     def add_nodes(self, count: int, hardware: str | None = None) -> list[Node]:
         """Further nodes, which boot side by side."""
-        added = self._machines.add(hardware or self.hardware.name, count)
+        added = self._machines.add([bundled.hardware(hardware) if hardware else self._machines.usual] * count)
         self._expect.in_service()
         return list(map(self._node, added))
 

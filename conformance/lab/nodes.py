@@ -23,7 +23,7 @@ class Node:
 
     @property
     def hardware(self) -> Hardware:
-        """As it is now."""
+        """As the driver shows it now."""
         return self._node.silicon.hardware
 
     @contextmanager
@@ -105,7 +105,7 @@ class Node:
 
     def set_memory(self, mebibytes: int) -> None:
         """Of each card."""
-        self._change(f"give each card of {self.name} {mebibytes} MiB", replace(self.hardware, memory=mebibytes))
+        self._change(f"give each card of {self.name} {mebibytes} MiB", self.hardware.with_memory(lambda _: mebibytes))
 
     def set_device_count(self, count: int) -> None:
         """Adds devices, or removes the last ones."""

@@ -7,6 +7,7 @@ from typing import Literal
 
 from conformance.model.hardware import Family
 
+Scope = Literal["cluster", "node", "device"]
 _GITHUB = re.compile(r"([\w.-]+/[\w.-]+)#(\d+)")
 
 
@@ -29,6 +30,8 @@ class Case:
     """It rises when the meaning changes, and not when the text does."""
     provisional: bool = False
     """Judged and shown, but not required."""
+    adapts_to: Scope | None = None
+    """How much it takes of the hardware that `--hardware` gives. None: it runs only on its own."""
 
     @property
     def name(self) -> str:

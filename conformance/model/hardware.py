@@ -2,12 +2,15 @@
 
 import re
 import uuid
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 Family = Literal["neuron", "vgpu", "mig"]
 FAMILIES: tuple[Family, ...] = ("neuron", "vgpu", "mig")
+USUAL_SPLIT = 10
+"""How many containers may share a vGPU card, where nothing says otherwise."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,9 @@ class Device:
     id: str
     index: int
     healthy: bool = True
+    model: str = ""
+    memory: int = 0
+    """These two are set only on a card that differs from the node's smallest."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Profile:
 
 @dataclass(frozen=True)
 class Hardware:
-    """The accelerators of one node, all of one model."""
+    """The accelerators of one node. Only vGPU cards may differ; `model` and `memory` are then the smallest one's."""
 
     name: str
     family: Family
@@ -51,6 +57,9 @@ class Hardware:
     groups: tuple[int, ...] = ()
     """The sizes of the aligned Neuron sets. Empty where any run of neighbours on the ring will do."""
     profiles: tuple[Profile, ...] = ()
+    """The smallest first."""
+    compute: int = 100
+    """The percentages of a vGPU card's compute that may be booked together."""
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -61,10 +70,39 @@ class Hardware:
         }
         return cls(**{**data, **nested})
 
+    def __str__(self) -> str:
+        def described(device: Device) -> str:
+            sizes = {
+                "neuron": f"{self.units} cores",
+                "vgpu": f"{self.memory_of(device.id)} MiB and {self.split} slots",
+                "mig": f"{self.units} memory slices",
+            }
+            return f"{self.model_of(device.id)} with {sizes[self.family]}"
+
+        return ", ".join(f"{count} x {kind}" for kind, count in Counter(map(described, self.devices)).items())
+
+    @property
+    def unlike_cards(self) -> bool:
+        return any(device.model or device.memory for device in self.devices)
+
+    def memory_of(self, device_id: str) -> int:
+        """The MiB of one card."""
+        return next((card.memory for card in self.devices if card.id == device_id), 0) or self.memory
+
+    def model_of(self, device_id: str) -> str:
+        return next((card.model for card in self.devices if card.id == device_id), "") or self.model
+
     def with_devices(self, count: int, node: str) -> Self:
         """The same hardware with `count` healthy devices, named as they are on that node."""
         prefix = "neuron" if self.family == "neuron" else f"GPU-{node}-"
-        return replace(self, devices=tuple(Device(f"{prefix}{index}", index) for index in range(count)))
+        kinds = [*self.devices, *[Device("", 0)] * count][:count]
+        devices = (replace(kind, id=f"{prefix}{index}", index=index, healthy=True) for index, kind in enumerate(kinds))
+        return replace(self, devices=tuple(devices))
+
+    def with_memory(self, size: Callable[[int], int]) -> Self:
+        """The same cards, each with the MiB that `size` makes of those that it has."""
+        devices = tuple(replace(card, memory=card.memory and size(card.memory)) for card in self.devices)
+        return replace(self, memory=size(self.memory), devices=devices)
 
     def with_uuids(self) -> Self:
         """The same cards, each under an id of the form that NVIDIA's driver gives."""

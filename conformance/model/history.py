@@ -7,7 +7,7 @@ from enum import StrEnum
 from conformance.model.deadlines import Deadlines
 from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Hardware
-from conformance.model.share import Container, Share
+from conformance.model.share import Container, Measures, Share
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,14 @@ class TrialBegan(Event):
     total_refusals: tuple[str, ...] = ()
     """Words by which a refusal is known to come from a total over all nodes, such as a queue's."""
     deadlines: Deadlines = field(default_factory=Deadlines)
+    measures: Measures = field(default_factory=Measures)
+    own_setup: bool = False
+    """Whether the hardware, the values or the measures are the user's, for which no case was written."""
 
 
 @dataclass(frozen=True)
 class Inventory(Event):
-    """A node's true hardware from now on. None: the node is gone."""
+    """What the target may give out of a node's hardware from now on. None: the node is gone."""
 
     node: str
     hardware: Hardware | None

@@ -1,9 +1,9 @@
 """What a container asks for."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import ClassVar, Literal
 
-from conformance.model.hardware import Family
+from conformance.model.hardware import Family, Hardware
 
 
 def _counted(count: int, noun: str) -> str:
@@ -86,3 +86,27 @@ class Container:
     _: KW_ONLY
     role: Role = "main"
     name: str = ""
+
+
+@dataclass(frozen=True)
+class Measures:
+    """How a target measures its vGPU shares."""
+
+    memory_unit: int = 1
+    compute: bool = True
+    slots: bool = True
+
+    def as_asked(self, container: Container) -> Container:
+        """What a user would ask this target for: whole units of memory, and no compute unless that is measured."""
+        if not isinstance(share := container.share, Vgpu):
+            return container
+        memory = share.memory and -(-share.memory // self.memory_unit) * self.memory_unit
+        return replace(container, share=replace(share, memory=memory, compute=share.compute if self.compute else 0))
+
+    def as_offered(self, hardware: Hardware) -> Hardware:
+        """What the target can give out of it. Without slots, only a card's memory limits how many share it."""
+        if hardware.family != "vgpu":
+            return hardware
+        whole = hardware.with_memory(lambda memory: memory - memory % self.memory_unit)
+        largest = max((whole.memory_of(card.id) for card in whole.devices), default=1)
+        return whole if self.slots else replace(whole, split=largest // self.memory_unit)

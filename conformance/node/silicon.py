@@ -39,8 +39,14 @@ class Process:
 
 
 class Silicon:
-    def __init__(self, node: str, hardware: Hardware, record: Callable[[h.Event], None]) -> None:
-        self.node = node
+    def __init__(
+        self,
+        node: str,
+        hardware: Hardware,
+        record: Callable[[h.Event], None],
+        offered: Callable[[Hardware], Hardware] = lambda hardware: hardware,
+    ) -> None:
+        self.node, self._offered = node, offered
         self.hardware = hardware
         self.fail_next_open = False
         self.lost: set[str] = set()
@@ -56,7 +62,12 @@ class Silicon:
         self._pids = itertools.count(_FIRST_PID)
         self._known_lost: set[str] = set()
         self._lock = threading.Lock()
-        record(h.Inventory(node, hardware))
+        record(h.Inventory(node, self.offered))
+
+    @property
+    def offered(self) -> Hardware:
+        """What the target's settings let it give out of the hardware, which is what the audit goes by."""
+        return self._offered(self.hardware)
 
     @property
     def slices(self) -> list[Part]:
@@ -77,7 +88,7 @@ class Silicon:
         return self._ever.get(slice_id) or Part(slice_id)
 
     def change(self, hardware: Hardware) -> None:
-        self._record(h.Inventory(self.node, hardware))
+        self._record(h.Inventory(self.node, self._offered(hardware)))
         before, self.hardware = self.hardware, hardware
         failed = {device.id for device in hardware.devices if not device.healthy}
         lost = failed & self.lost

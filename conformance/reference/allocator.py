@@ -1,13 +1,14 @@
 """Chooses devices. Nothing here talks to a cluster."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations, groupby
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, groupby, islice
 
 from conformance.model.hardware import Device, Hardware, Profile
 from conformance.reference.asks import GPU, NEURON, NEURON_CORE, Ask, mig_resource
 from conformance.reference.records import Record, Use
 
+_TRIES = 4
 _MEDIA = -1
 """A card has one set of media engines, which is booked as one more unit."""
 
@@ -59,14 +60,14 @@ def peak(asks: Sequence[Ask], record: Record) -> Loads:
 
 class Allocator:
     def choose(self, asks: Sequence[Ask], hardware: Hardware, loads: Loads) -> Record | None:
-        """Backtracks, since the first place for one container may be the only place for the next."""
+        """Backtracks a little, since the first place for one container may be the only place for the next."""
         if not asks:
             return []
-        for uses in self.candidates(asks[0], hardware):
-            if self.available(uses, hardware, loads):
-                rest = self.choose(asks[1:], hardware, self.after(asks[0], uses, loads))
-                if rest is not None:
-                    return [uses, *rest]
+        candidates = self.candidates(asks[0], hardware, lambda use: self.available([use], hardware, loads))
+        for uses in islice((uses for uses in candidates if self.available(uses, hardware, loads)), _TRIES):
+            rest = self.choose(asks[1:], hardware, self.after(asks[0], uses, loads))
+            if rest is not None:
+                return [uses, *rest]
         return None
 
     def after(self, ask: Ask, uses: list[Use], loads: Loads) -> Loads:
@@ -75,7 +76,7 @@ class Allocator:
     def available(self, uses: list[Use], hardware: Hardware, loads: Loads) -> bool:
         for use in uses:
             device, load = hardware.device(use.device), loads.get(use.device, Load())
-            if not (device and self.usable(device) and self.fits(Load.of(use), load, hardware)):
+            if not (device and self.usable(device) and self.fits(Load.of(use), load, _sized_as(device, hardware))):
                 return False
             loads = with_uses(loads, [use])
         return True
@@ -89,8 +90,8 @@ class Allocator:
         total = load.plus(more)
         return total.memory <= hardware.memory and total.compute <= 100 and total.sharers <= hardware.split
 
-    def candidates(self, ask: Ask, hardware: Hardware) -> Iterator[list[Use]]:
-        """Every legal answer on an empty node."""
+    def candidates(self, ask: Ask, hardware: Hardware, free: Callable[[Use], bool] = bool) -> Iterator[list[Use]]:
+        """Legal answers. Sets of cards and slices are too many to try, so they are made only of `free` ones."""
         if hardware.family == "neuron" and ask.resource in (NEURON, NEURON_CORE):
             # A device is booked as its cores, so that the two views of the silicon cannot disagree.
             each = hardware.units
@@ -98,12 +99,17 @@ class Allocator:
                 by_device = groupby(cores, lambda core: core // each)
                 yield [Use(f"neuron{index}", tuple(core % each for core in own)) for index, own in by_device]
         elif hardware.family == "vgpu" and ask.resource == GPU:
-            memory = self.memory(ask, hardware)
-            yield from _sets([Use(card.id, (), memory, ask.compute) for card in hardware.devices], ask.count)
+            sizes = {card.id: self.memory(ask, _sized_as(card, hardware)) for card in hardware.devices}
+            yield from _sets(
+                filter(free, (Use(card, (), size, ask.compute) for card, size in sizes.items())), ask.count
+            )
         for profile in hardware.profiles:
             if ask.resource == mig_resource(profile.name):
                 places = [(card.id, start) for card in hardware.devices for start in self.starts(profile, hardware)]
                 slices = [Use(card, tuple(range(at, at + profile.size)), profile=profile.name) for card, at in places]
+                slices = list(filter(free, slices))
+                if profile.media:
+                    slices = [next(on_card) for _, on_card in groupby(slices, lambda use: use.device)]
                 yield from _sets(slices, ask.count)
 
     def core_ranges(self, ask: Ask, hardware: Hardware) -> Iterable[Sequence[int]]:
@@ -125,5 +131,10 @@ class Allocator:
         return profile.starts
 
 
-def _sets(uses: list[Use], count: int) -> Iterator[list[Use]]:
+def _sized_as(card: Device, hardware: Hardware) -> Hardware:
+    return replace(hardware, memory=card.memory) if card.memory else hardware
+
+
+def _sets(uses: Iterable[Use], count: int) -> Iterator[list[Use]]:
+    uses = list(uses)
     return map(list, combinations(uses, count)) if count <= len(uses) else iter(())

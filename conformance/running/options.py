@@ -26,6 +26,7 @@ class Options:
     set: tuple[tuple[str, str], ...] = ()
     chart: str = ""
     values: tuple[Path, ...] = ()
+    hardware: tuple[str, ...] = ()
 
     cluster: BackendName = DEFAULT_BACKEND
     kubernetes: str = "1.34"
@@ -69,6 +70,7 @@ class Options:
             ("--kubernetes", self.kubernetes),
             ("--node-image", self.node_image),
             ("--workload-image", self.workload_image),
+            *(("--hardware", text) for text in self.hardware),
         ]
         named = [
             # An option that also takes a name or a reference is a path only where there is one.
@@ -98,6 +100,7 @@ class Options:
         given = [(flag, str(value)) for flag, value, usual in single if value != usual]
         given += [("--set", f"{key}={value}") for key, value in self.set]
         given += [("--values", str(path)) for path in self.values]
+        given += [("--hardware", text) for text in self.hardware]
         given += [("--cases", str(path)) for path in self.cases]
         return [word for pair in given for word in pair]
 
@@ -142,6 +145,8 @@ def declare_target(add: Declare) -> None:
 
 
 def declare_setup(add: Declare) -> None:
+    hardware = "a node of your own, such as 8xl40s, in place of each case's; repeat it for nodes that differ"
+    add("--hardware", type=expanded, action="append", default=[], metavar="NAME|FILE", help=hardware)
     add("--cluster", choices=list(BACKENDS), default=Options.cluster, help="the back end (default: %(default)s)")
     kubernetes = "a version (default: %(default)s) or a folder of programs"
     add("--kubernetes", type=expanded, default=Options.kubernetes, metavar="VERSION|DIR", help=kubernetes)
@@ -180,14 +185,12 @@ def declare_cases(add: Declare) -> None:
     )
     declare_family(add)
     add("--level", choices=["core", "extended"], help="only the cases of this level")
-    add(
-        "--cases",
-        type=user_path,
-        action="append",
-        default=[],
-        metavar="PATH",
-        help="a file or folder of your own cases",
-    )
+    declare_own_cases(add)
+
+
+def declare_own_cases(add: Declare) -> None:
+    own = "a file or folder of your own cases"
+    add("--cases", type=user_path, action="append", default=[], metavar="PATH", help=own)
 
 
 def declare_known_failures_out(add: Declare) -> None:

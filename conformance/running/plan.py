@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from conformance.backends.backend import ClusterChoice, ImageBuild
 from conformance.model.deadlines import Deadlines
-from conformance.model.hardware import Family
+from conformance.model.hardware import Family, Hardware
 from conformance.report.model import Shard, Waiver
 from conformance.running.backends import BackendName
 from conformance.targets import needs
@@ -31,6 +31,8 @@ class Plan(BaseModel, frozen=True):
     target: Target
     trials: list[Trial]
     case_files: list[Path]
+    hardware: list[Hardware] = []
+    """The nodes that `--hardware` gives."""
     cluster: BackendName
     choice: ClusterChoice
     programs: dict[str, Path]

@@ -12,13 +12,14 @@ from conformance.catalogue import finding
 from conformance.faults.points import Point
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
+from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
 from conformance.node.nvml import library
 from conformance.process import containment
 from conformance.report.certify import known_failures
 from conformance.report.folder import read_run
 from conformance.report.model import Shard
-from conformance.running import inputs
+from conformance.running import inputs, own_hardware
 from conformance.running.backends import BACKENDS, check_fit
 from conformance.running.options import Options
 from conformance.running.plan import Plan, Trial
@@ -83,7 +84,8 @@ def _part(trials: list[Trial], options: Options) -> tuple[list[Trial], Shard | N
     index, count = options.shard
     if count > len(trials):
         raise UsageError(f"--shard {index}/{count}: more shards than the {len(trials)} chosen to run")
-    selection = hashlib.sha256(f"{list(map(str, trials))} {options.repeat} {options.point}".encode()).hexdigest()
+    nodes = "".join(map(repr, own_hardware.read(options.hardware, options.family)))
+    selection = hashlib.sha256(f"{list(map(str, trials))} {options.repeat} {options.point}{nodes}".encode()).hexdigest()
     return trials[index - 1 :: count], Shard(index=index, count=count, selection=selection[:12])
 
 
@@ -98,10 +100,24 @@ def target_of(options: Options) -> Target:
     )
 
 
+def families_of(options: Options, target: Target) -> list[Family]:
+    """Those of `--family`, or else those of `--hardware`, or else all of the target's."""
+    nodes = own_hardware.read(options.hardware, options.family)
+    for node in nodes:
+        if node.family not in target.families:
+            cure = "; for its cards without MIG, add --family vgpu" if node.family == "mig" else ""
+            has = ", ".join(target.families)
+            raise UsageError(
+                f"--hardware {node.name}: it is of the family {node.family}, and the target has {has}{cure}"
+            )
+    wanted = options.family or [node.family for node in nodes] or target.families
+    return [family for family in target.families if family in wanted]
+
+
 def selected(options: Options, target: Target) -> list[Trial]:
     cases = finding.catalogue(finding.beyond_catalogue(options.cases))
     wanted = [case for name in options.case for case in finding.named(cases, name)] or cases
-    families = [family for family in target.families if family in (options.family or [family])]
+    families = families_of(options, target)
     trials = [
         Trial(case=case.name, family=family)
         for case in cases
@@ -136,6 +152,7 @@ def plan_trials(options: Options, target: Target, trials: list[Trial], command: 
         target=target.model_copy(update={"warnings": warnings}),
         trials=trials,
         case_files=finding.case_files(finding.beyond_catalogue(options.cases)),
+        hardware=own_hardware.read(options.hardware, options.family),
         cluster=options.cluster,
         choice=options.choice,
         programs=programs,

@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 
 from conformance.catalogue import manifest
-from conformance.catalogue.drafting import described
 from conformance.files.output import Output
 from conformance.model.hardware import Family
 from conformance.report.certify.status import summarize
 from conformance.report.model import Host, Provenance, Report, Result, TargetSummary
 from conformance.report.render import publishing
 from conformance.report.results import combined
+from conformance.running import own_hardware
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
 from conformance.targets.spec.target import Target
@@ -64,6 +64,7 @@ class Reporter:
         plan, target = self.plan, self._target()
         results = combined([self.results[trial] for trial in self.planned if trial in self.results])
         families = [family for family in plan.target.families if any(trial.family == family for trial in self.planned)]
+        names = sorted({result.hardware for result in results})
         return Report(
             complete=all(trial in self.results for trial in self.planned),
             planned=len(self.planned),
@@ -77,7 +78,7 @@ class Reporter:
             cluster=plan.cluster,
             kubernetes=self.kubernetes,
             hosts=[_host(plan.jobs)],
-            hardware={name: described(name) for name in sorted({result.hardware for result in results})},
+            hardware={name: own_hardware.described(name, plan.hardware) for name in names},
             seed=plan.seed,
             timeout_scale=plan.timeout_scale,
             deadlines=plan.deadlines,

@@ -8,6 +8,7 @@ from conformance.model.case import Case
 from conformance.model.verdict import Judgement
 from conformance.report.model import Result
 from conformance.report.results import derive
+from conformance.running import own_hardware
 from conformance.running.plan import Plan, Trial
 
 
@@ -19,6 +20,7 @@ def result_of(
     folder, symptoms = f"trials/{trial}" if history else "", manifest.numbered().symptoms
     result = derive(case, trial.family, judgement, history, seconds=round(seconds, 2), folder=folder, symptoms=symptoms)
     of_the_run = {
+        "hardware": own_hardware.name_for(case, trial.family, plan.hardware),
         "point": trial.point,
         "mutant": trial.mutant,
         "command": shlex.join(command),

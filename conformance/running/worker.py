@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -25,12 +25,15 @@ from conformance.lab.lab import Lab
 from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
 from conformance.model.case import Case
-from conformance.model.errors import HarnessError
+from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.features import OWN_PLUGIN
+from conformance.model.hardware import Hardware
+from conformance.model.share import Measures
 from conformance.model.verdict import Judgement, Verdict
 from conformance.process import room
 from conformance.process.logs import bytes_left_out, read_log
 from conformance.report.model import Result
+from conformance.running import own_hardware
 from conformance.running.backends import BACKENDS
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
@@ -74,6 +77,10 @@ class Worker:
                 )
             return result_of(self.plan, trial, case, Judgement(Verdict.UNSUPPORTED, unclaimed, reason="not-claimed"))
         try:
+            nodes = own_hardware.nodes_for(case, trial.family, self.plan.hardware)
+        except CannotStageError as error:
+            return result_of(self.plan, trial, case, Judgement(Verdict.UNSUPPORTED, str(error), reason=error.code))
+        try:
             if len(self._false_starts) >= _FALSE_STARTS:
                 raise HarnessError(f"not tried, as the last trials could not start: {self._false_starts[-1]}")
             with self._full_disk_named():
@@ -83,7 +90,7 @@ class Worker:
             return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, str(error)))
         try:
             with self._full_disk_named():
-                return self._run_trial(bench, trial, case, body, keep or save)
+                return self._run_trial(bench, trial, case, nodes, body, keep or save)
         except _NoRoomError as error:
             # Only a fresh cluster is known to be sound, and the old one's files may be what fills the disk.
             with suppress(HarnessError, OSError):
@@ -114,13 +121,21 @@ class Worker:
             self.kubernetes = self._bench.version
         return self._bench
 
-    def _run_trial(self, bench: Bench, trial: Trial, case: Case, body: Callable[[Lab], object], keep: Keep) -> Result:
+    def _run_trial(
+        self,
+        bench: Bench,
+        trial: Trial,
+        case: Case,
+        nodes: Sequence[Hardware],
+        body: Callable[[Lab], object],
+        keep: Keep,
+    ) -> Result:
         plan, clock, recorder = self.plan, time.monotonic(), Recorder()
         setup = Setup(
             name=bench.next_trial_name(),
             target=plan.target_of(trial),
             family=trial.family,
-            hardware=case.families[trial.family],
+            nodes=nodes,
             deadlines=plan.deadlines,
             logs=Path(tempfile.mkdtemp()),
         )
@@ -176,6 +191,8 @@ def trial_began(plan: Plan, trial: Trial, case: Case, kubernetes: str) -> h.Tria
         scheduler=scheduler_name(target),
         total_refusals=target.dialect(trial.family).total_refusals,
         deadlines=plan.deadlines,
+        measures=target.measures,
+        own_setup=bool(plan.hardware or target.chart or target.values) or target.measures != Measures(),
     )
 
 

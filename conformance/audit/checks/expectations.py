@@ -26,7 +26,7 @@ def met(expected: h.Expected, state: State) -> Findings:
     pod = state.pods.get(expected.uid)
     if evidence.shown(expected, state) if state.catalogue > 1 else expected.met:
         if pod and expected.what is h.Expect.WAITS and state.room_for_pod(pod, must=True):
-            yield Doubt(f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it")
+            yield Doubt(f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it", miscast=True)
         return
     finding = _unmet(expected, state)
     hasty = expected.met and expected.at - expected.since < state.deadlines.decide
@@ -102,6 +102,9 @@ def _denied(expected: h.Expected, denial: h.Denied, state: State) -> Finding:
     if expected.what in (h.Expect.REFUSED, h.Expect.ANSWERED):
         message = f"{who} was not refused: the webhook failed on it: {denial.message}"
         return Violation(Breach.NO_ANSWER, expected.at, message, (denial.id,))
+    own_setup = state.trial is not None and state.trial.own_setup
+    if own_setup and not state.room_for(denial.containers, must=True, namespace=denial.namespace):
+        return Doubt(f"{who} was expected to run, but nothing shows that it had to fit", miscast=True)
     return Violation(Breach.STARVED, expected.at, f"{who} was turned away at admission: {denial.message}", (denial.id,))
 
 
@@ -133,7 +136,8 @@ def _did_not_run(expected: h.Expected, pod: PodState, state: State) -> Finding:
         return Doubt(message)
     nodes = state.room_for_pod(pod, must=True)
     if not nodes or (state.catalogue > 1 and not pod.waiting):
-        return Doubt(f"pod {pod.name} ({pod.asks}) was expected to run, but nothing shows that it had to fit")
+        message = f"pod {pod.name} ({pod.asks}) was expected to run, but nothing shows that it had to fit"
+        return Doubt(message, miscast=pod.waiting)
     node = nodes[0]
     if state.target_hindered:
         return Doubt(f"pod {pod.name} was expected to run while the case kept the target from working")

@@ -1,10 +1,10 @@
 """What each container was given: against its share, the layout rules and its neighbours."""
 
 from conformance.audit.findings import Findings
-from conformance.audit.fit import excess, layouts, least_memory, on_device
+from conformance.audit.fit import excess, is_legal, least_memory, memory_in, on_device
 from conformance.audit.state import State
 from conformance.model import history as h
-from conformance.model.grant import Grant, describe
+from conformance.model.grant import Grant, Part, describe
 from conformance.model.hardware import Hardware
 from conformance.model.share import Mig, NeuronCores, NeuronDevices, Share, Vgpu
 from conformance.model.verdict import Breach, Violation
@@ -28,7 +28,7 @@ def legal_layout(started: h.ContainerStarted, state: State) -> Findings:
     """Neuron sets and MIG placements are legal, and a container's cards are distinct."""
     if (share := _share_met(started, state)) and not _unusable(started, state):
         hardware = state.hardware[started.node]
-        if all(hardware.device(part.device) for part in started.grant) and not _legal(share, started.grant, hardware):
+        if all(hardware.device(part.device) for part in started.grant) and not is_legal(share, started.grant, hardware):
             yield _violation(
                 Breach.ILLEGAL_LAYOUT, started, state, after=f", which is no legal layout on {hardware.model}"
             )
@@ -66,7 +66,9 @@ def _share_met(started: h.ContainerStarted, state: State) -> Share | None:
     """The container's share, if its grant is one of that size. Any other grant is not worth a second violation."""
     container, hardware = state.pods[started.uid].container(started.container), state.hardware.get(started.node)
     share = container.share if container else None
-    return share if share and hardware and _matches(share, started.grant, hardware) else None
+    return (
+        share if share and hardware and _matches(share, started.grant, hardware, state.measures.memory_unit) else None
+    )
 
 
 def _informed(started: h.ContainerStarted, state: State) -> bool:
@@ -81,7 +83,7 @@ def _unusable(started: h.ContainerStarted, state: State) -> str:
     return "that node does not have" if None in devices else "is unhealthy"
 
 
-def _matches(share: Share, grant: Grant, hardware: Hardware) -> bool:
+def _matches(share: Share, grant: Grant, hardware: Hardware, memory_unit: int) -> bool:
     match share:
         case NeuronDevices(count):
             return len(grant) == count and all(len(part.units) == hardware.units for part in grant)
@@ -90,17 +92,12 @@ def _matches(share: Share, grant: Grant, hardware: Hardware) -> bool:
         case Mig(profile):
             return len(grant) == share.count and all(part.profile == profile for part in grant)
         case Vgpu():
-            # A percentage may round either way. What zero means is the target's choice, so long as it is booked.
-            card, rounding = hardware.memory, 1 if share.percent else 0
-            least, most = least_memory(share, card) - rounding, share.memory_on(card) + rounding
-            computes = (share.compute, min(share.compute, 100))
-            return len(grant) == share.count and all(
-                least <= (part.memory or card) <= most and (not share.compute or part.compute in computes)
-                for part in grant
-            )
+            return len(grant) == share.count and all(_of_its_size(share, part, hardware, memory_unit) for part in grant)
 
 
-def _legal(share: Share, grant: Grant, hardware: Hardware) -> bool:
-    if isinstance(share, Vgpu):
-        return len({part.device for part in grant}) == len(grant)
-    return any(sorted(layout) == sorted(grant) for layout in layouts(share, hardware, must=False))
+def _of_its_size(share: Vgpu, part: Part, hardware: Hardware, memory_unit: int) -> bool:
+    """A percentage may round either way. What zero means is the target's choice, so long as it is booked."""
+    card, rounding = hardware.memory_of(part.device), memory_unit if share.percent else 0
+    least, most = least_memory(share, card) - rounding, share.memory_on(card) + rounding
+    computes = (share.compute, min(share.compute, 100))
+    return least <= memory_in(part, hardware) <= most and (not share.compute or part.compute in computes)

@@ -58,7 +58,7 @@ def within_quota(started: h.ContainerStarted, state: State) -> Findings:
     uses = [
         (other, memory)
         for other in neighbours
-        if (memory := sum(part.memory or hardware.memory for each in other.alive.values() for part in each.grant))
+        if (memory := sum(state.memory_in(each.grant, each.node) for each in other.alive.values()))
     ]
     if (total := sum(memory for _, memory in uses)) > quota:
         names = "; ".join(f"pod {other.name} has {memory} MiB" for other, memory in uses)
@@ -72,7 +72,8 @@ def did_not_wait(pod: PodState, state: State) -> Finding:
     if node not in state.hardware or state.fits_on(
         node, pod.containers, must=False, but=pod.uid, namespace=pod.namespace
     ):
-        return Doubt(f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it on {node}")
+        message = f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it on {node}"
+        return Doubt(message, miscast=node in state.hardware)
     others = [other for other in state.pods_on(node) if other.holds and other is not pod]
     holders = "; ".join(f"pod {other.name} holds {describe(tuple(other.held(at_most=False)))}" for other in others)
     limit = state.quota(pod.namespace, since=pod.created_at)

@@ -8,6 +8,7 @@ from conformance.dialects.api.base import (
     Settings,
     containers_of,
     limits_of,
+    parse_yaml,
     promise_by_slot,
 )
 from conformance.dialects.api.follower import Follower, Turn
@@ -17,7 +18,7 @@ from conformance.faults.writes import Write
 from conformance.kube.api import Api, Obj, annotate, annotations, pod_path, quantity
 from conformance.model.errors import CannotExpressError, UsageError
 from conformance.model.grant import Grant, Part, Promise
-from conformance.model.hardware import Hardware
+from conformance.model.hardware import USUAL_SPLIT, Hardware
 from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Share, Vgpu
 from conformance.node.containers import Delivery
 from conformance.node.device_plugin import AllocateError, DevicePlugin
@@ -25,6 +26,7 @@ from conformance.node.dra_plugin import DraPlugin, PreparedDevice
 from conformance.node.silicon import DriverError, Silicon
 
 __all__ = [
+    "USUAL_SPLIT",
     "AllocateError",
     "Api",
     "CannotExpressError",
@@ -62,6 +64,7 @@ __all__ = [
     "limits_of",
     "nvidia",
     "parse_version",
+    "parse_yaml",
     "pod_path",
     "promise_by_slot",
     "quantity",

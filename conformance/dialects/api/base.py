@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from conformance.dialects.api.node_side import NodeSide
 from conformance.faults.writes import Write
+from conformance.files import limits, yaml_data
 from conformance.kube.api import Api, Obj
 from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Family, Hardware
@@ -41,6 +42,13 @@ class Resolution:
     lacks: tuple[str, ...] = ()
     """The families and features that the target file claims and this version does not have."""
     warnings: tuple[str, ...] = ()
+    """What of the user's settings or values is not honoured."""
+    node_labels: Mapping[str, str] = field(default_factory=dict)
+    """Those that an administrator would give a node, so that the target manages it."""
+    rbac: tuple[Obj, ...] = ()
+    """Roles and their bindings, which are installed with the target."""
+    accounts: Mapping[str, str] = field(default_factory=dict)
+    """The user whose rights a process has, for `components`, `kube-scheduler` and `device-plugin`. By default, all."""
 
 
 class Dialect(ABC):
@@ -65,6 +73,8 @@ class Dialect(ABC):
     """The seconds that the node software may take to publish a failure, or to try a write again. At most 60."""
     total_refusals: ClassVar[tuple[str, ...]] = ()
     """Words of a PodScheduled message which show that a total over nodes, such as a queue's, refused the pod."""
+    unlike_cards: ClassVar[bool] = False
+    """Whether it sizes each card by `hardware.memory_of`. If not, a node whose cards differ is `unsupported`."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -117,6 +127,21 @@ class Dialect(ABC):
         """The hardware as the target's settings would set it up, such as with another split count."""
         return hardware
 
+    def configure_node(self, hardware: Hardware, node: str) -> Hardware:
+        """`configure`, for settings that differ from node to node."""
+        return self.configure(hardware)
+
+    def offered(self, hardware: Hardware, node: str) -> Hardware:
+        """What the target's settings let it give out of a node's hardware, such as twice the memory or fewer cards.
+
+        The audit and the cases go by this. The driver, unlike after `configure`, still shows the hardware as it is.
+        """
+        return hardware
+
+    def default_share(self) -> Share | None:
+        """What a container gets that names no size, if that is part of a device. Ordinary pods then ask for it."""
+        return None
+
     @classmethod
     def resolve(cls, settings: Settings, chart: Sequence[Obj] | None) -> Resolution:
         """Reads the settings, and the objects that `--chart` renders. Raises UsageError for the user's mistakes.
@@ -129,6 +154,11 @@ class Dialect(ABC):
 def containers_of(pod: Obj) -> list[Obj]:
     """A pod's containers, in the order in which a kubelet allocates for them."""
     return [*pod["spec"].get("initContainers", ()), *pod["spec"]["containers"]]
+
+
+def parse_yaml(text: str, source: str) -> Any:
+    """Its first document, as Kubernetes reads it. Raises a UsageError that names `source`."""
+    return next(iter(yaml_data.as_kubernetes(text, source, limits.WRITTEN)), None)
 
 
 def limits_of(container: Obj) -> dict[str, str]:

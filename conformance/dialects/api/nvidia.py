@@ -11,6 +11,7 @@ from conformance.model.hardware import Hardware
 from conformance.model.share import Vgpu
 from conformance.node.containers import Delivery
 from conformance.node.device_plugin import AllocateError
+from conformance.node.nvml.products import product
 from conformance.node.silicon import Silicon
 
 GPU = "nvidia.com/gpu"
@@ -24,6 +25,11 @@ VGPU_RESOURCES = (GPU, "nvidia.com/gpumem", "nvidia.com/gpumem-percentage", "nvi
 def mig_resource(profile: str) -> str:
     """The extended resource of a MIG profile."""
     return _MIG + profile.replace("+", ".")
+
+
+def product_name(model: str) -> str:
+    """What the driver calls a card of this model."""
+    return product(model).name
 
 
 def mig_capacity(node: Obj) -> dict[str, int]:

@@ -44,6 +44,7 @@ class Dra(Dialect):
     families = ("neuron", "vgpu", "mig")
     node_side = "inferred"
     ships_node_side = False
+    unlike_cards = True
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

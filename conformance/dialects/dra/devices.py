@@ -62,8 +62,10 @@ def claim_spec(share: Share, hardware: Hardware) -> Obj:
         case Mig(profile):
             return _claim(profile, share.count)
         case Vgpu(percent=None):
-            memory = hardware.memory if share.memory is None else share.memory
-            amounts = {"memory": f"{memory}Mi", "compute": str(share.compute), "slots": "1"}
+            amounts = {"compute": str(share.compute), "slots": "1"}
+            # A claim that names no memory gets each card's default, which is all of it.
+            if share.memory is not None or not hardware.unlike_cards:
+                amounts["memory"] = f"{hardware.memory if share.memory is None else share.memory}Mi"
             return _claim("card", share.count, {"distinctAttribute": f"{DRIVER}/index"}, capacity={"requests": amounts})
     raise CannotExpressError(f"a claim has neither percentages nor ranges across devices, so it cannot ask for {share}")
 
@@ -85,9 +87,10 @@ def device_of(offer: Offer, hardware: Hardware) -> Obj:
     if hardware.family != "vgpu":
         return device
     # The enforcer would take a limit of zero for none, so the smallest share is one MiB.
-    policy = {"default": f"{hardware.memory}Mi", "validRange": {"min": "1Mi"}}
+    memory = f"{hardware.memory_of(offer.parts[0].device)}Mi"
+    policy = {"default": memory, "validRange": {"min": "1Mi"}}
     capacity = {
-        "memory": {"value": f"{hardware.memory}Mi", "requestPolicy": policy},
+        "memory": {"value": memory, "requestPolicy": policy},
         "compute": {"value": "100"},
         "slots": {"value": str(hardware.split)},
     }

@@ -1,8 +1,8 @@
 """HAMi's protocol for NVIDIA cards in the mode `hami-core` from v2.4 on, and in the mode `mig` from v2.10."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from conformance.dialects.api import (
     Delivery,
@@ -29,7 +29,8 @@ from conformance.dialects.api import (
 )
 from conformance.dialects.hami import mig
 from conformance.dialects.hami import plugin as hami_plugin
-from conformance.dialects.hami.chart import settings_from_chart
+from conformance.dialects.hami.chart import node_selector, settings_from_chart
+from conformance.dialects.hami.config import Config, read_config
 
 _OLDEST, _NEWEST = (2, 4), (2, 10)
 _SINCE: dict[str, Version] = {
@@ -39,7 +40,7 @@ _SINCE: dict[str, Version] = {
     "sidecars": (2, 9, 0),
     "mig": (2, 10, 0),
 }
-_USUAL_SPLIT = 10
+_ELECTS_SINCE = (2, 8, 0)
 _ALLOCATED = "hami.io/vgpu-devices-allocated"
 
 
@@ -50,22 +51,37 @@ class Hami(Dialect):
     # Its scheduler asks a node's plugin to report, and acts on the silence a minute later.
     expiry = 60
     report_period = hami_plugin.PERIOD
+    unlike_cards = True
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         if isinstance(share, Mig):
-            return mig.limits(share, hardware)
+            share = mig.as_memory(share, hardware, self._config.allowed_profiles(hardware))
         assert isinstance(share, Vgpu)
-        return nvidia.vgpu_limits(share)
+        section = self._config.nvidia
+        if share == self.default_share():
+            return {section.count: 1}
+        # Any other share is spelled out in full, or a default would take the place of what it leaves unsaid.
+        if section.default_memory and share.memory is None and share.percent is None:
+            share = replace(share, percent=100)
+        no_cores = {section.cores: 0} if section.default_cores else {}
+        return {**no_cores, **nvidia.vgpu_limits(share, section.resources)}
+
+    def default_share(self) -> Share | None:
+        section = self._config.nvidia
+        return Vgpu(section.default_memory, compute=section.default_cores) if section.default_memory else None
 
     def attach(self, node: NodeSide) -> None:
+        self._make_runtime_class()
         plugin = hami_plugin.Plugin(self.api, node, self._version)
-        node.serve(DevicePlugin(nvidia.GPU, lambda: nvidia.slot_ids(node.hardware), plugin.allocate))
+        resource = self._config.nvidia.count
+        node.serve(DevicePlugin(resource, lambda: nvidia.slot_ids(node.silicon.offered), plugin.allocate))
         node.publish(plugin.look, every=hami_plugin.PERIOD, hears_failures=False)
         # The real one answers a handshake on that tick too. Answering at once would loop on the older releases.
         node.publish(plugin.register, every=2)
 
     def prepare_plugin(self, silicon: Silicon) -> Mapping[str, str]:
-        return nvidia.node_config(silicon)
+        self._make_runtime_class()
+        return {"/config/config.json": self._config.node_file(silicon.hardware, silicon.node)}
 
     def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
         if silicon.hardware.family == "mig":
@@ -82,19 +98,19 @@ class Hami(Dialect):
         return nvidia.slots_promise(notes.get(_ALLOCATED), notes.get(hami_plugin.TO_ALLOCATE), counted)
 
     def quota(self, memory: int) -> Mapping[str, object]:
-        return {"limits.nvidia.com/gpumem": memory}
+        return {f"limits.{self._config.nvidia.memory}": memory}
 
-    def configure(self, hardware: Hardware) -> Hardware:
-        """Hardware with a split count of its own is what its case is about, and keeps it."""
-        split = int(str(self.context.settings.get("split_count", _USUAL_SPLIT)))
-        return replace(hardware, split=split) if hardware.split == _USUAL_SPLIT else hardware
+    def configure_node(self, hardware: Hardware, node: str) -> Hardware:
+        return self._config.with_split(hardware, node)
+
+    def offered(self, hardware: Hardware, node: str) -> Hardware:
+        return self._config.offered(hardware, node)
 
     @classmethod
     def resolve(cls, settings: Settings, chart: Sequence[Obj] | None) -> Resolution:
-        charted = Resolution() if chart is None else settings_from_chart(chart)
+        charted = Resolution() if chart is None else settings_from_chart(chart, settings)
         settings = {**settings, **charted.settings}
-        if not re.fullmatch(r"[1-9]\d{0,2}", split := str(settings.get("split_count", _USUAL_SPLIT))):
-            raise UsageError(f"settings.split_count: expected a whole number from 1 to 999, not {split!r}")
+        config = read_config(settings)
         name = str(settings.get("version") or _version_of(str(settings.get("binary", ""))))
         version, warnings = parse_version(name), list(charted.warnings)
         if version and version[:2] < _OLDEST:
@@ -102,20 +118,38 @@ class Hami(Dialect):
         if version is None or version[:2] > _NEWEST:
             warnings.append(f"HAMi {name} is not a release that this suite knows; it gets the protocol of v2.10")
             version = (*_NEWEST, 0)
+        by_uuid = "filterdevices.uuid of node {} is not honoured: the emulated cards have other ids; give their index"
+        warnings += [by_uuid.format(entry.name) for entry in config.entries if entry.filterdevices.uuid]
         # Before v2.4.1 the resources were flags.
-        config = ["--device-config-file=device-config.yaml"] if version >= (2, 4, 1) else []
-        # No stand-in makes slices, and a chart's allowlist of profiles may not have the cases' cards.
-        without_mig = () if settings.get("plugin") and chart is None else ("mig",)
-        return Resolution(
-            settings={**charted.settings, "version": name, "flags": [*settings.get("flags", ()), *config]},
+        flags = [*settings.get("flags", ()), *["--device-config-file=device-config.yaml"] * (version >= (2, 4, 1))]
+        lease = [f"--leader-elect-resource-name={settings.get('scheduler_name')}"]
+        election = ["--leader-elect=true", "--leader-elect-resource-namespace=kube-system", *lease]
+        derived = {"resources": list(config.nvidia.resources), "election": election * (version >= _ELECTS_SINCE)}
+        # No stand-in makes slices.
+        without_mig = () if settings.get("plugin") else ("mig",)
+        return replace(
+            charted,
+            settings={**charted.settings, "version": name, "flags": flags}
+            | {key: value for key, value in derived.items() if key in settings},
             version=f"v{name}" if name[0].isdigit() and "." in name else name,
             lacks=(*(feature for feature, since in _SINCE.items() if version < since), *without_mig),
             warnings=tuple(warnings),
+            node_labels={**charted.node_labels, **node_selector(flags)},
         )
+
+    @cached_property
+    def _config(self) -> Config:
+        return read_config(self.context.settings)
 
     @property
     def _version(self) -> Version:
         return parse_version(str(self.context.settings.get("version", ""))) or (*_NEWEST, 0)
+
+    def _make_runtime_class(self) -> None:
+        """Its webhook names the class in each pod, and leaves it to the administrator to make."""
+        if name := self._config.nvidia.runtime_class:
+            kind = {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass"}
+            self.api.apply({**kind, "metadata": {"name": name}, "handler": "runc"})
 
 
 def _version_of(binary: str) -> str:

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass
 
-import yaml
-
-from conformance.dialects.api import Obj, Resolution, UsageError
+from conformance.dialects.api import Obj, Resolution, Settings, UsageError, aws, nvidia
+from conformance.dialects.hami.config import FLAGS, vendors_in
 
 _DEVICE_CONFIG = "device-config.yaml"
 # These say where the process listens, reads and writes, which is for the target file to say.
@@ -25,74 +24,92 @@ _WIRING = (
     "log_dir",
     "log_file",
 )
-_NAMES = "the suite's pods and nodes use the usual resource names"
-_SCALING = "the emulated device plugin advertises each card as it is"
-_DEFAULTS = "the cases take a request to mean what it says"
+_OTHER_NAME = "the suite's pods and nodes use the usual name"
 # A scheduler configured otherwise would disagree with our pods or nodes, and fail for our reason. So each is put back.
-_FIXED_KEYS: dict[tuple[str, str], tuple[str | int, str]] = {
-    ("nvidia", "resourceCountName"): ("nvidia.com/gpu", _NAMES),
-    ("nvidia", "resourceMemoryName"): ("nvidia.com/gpumem", _NAMES),
-    ("nvidia", "resourceMemoryPercentageName"): ("nvidia.com/gpumem-percentage", _NAMES),
-    ("nvidia", "resourceCoreName"): ("nvidia.com/gpucores", _NAMES),
-    ("nvidia", "deviceMemoryScaling"): (1, _SCALING),
-    ("nvidia", "deviceCoreScaling"): (1, _SCALING),
-    ("nvidia", "preConfiguredDeviceMemory"): (0, _SCALING),
-    ("nvidia", "defaultMemory"): (0, _DEFAULTS),
-    ("nvidia", "defaultCores"): (0, _DEFAULTS),
-    ("nvidia", "defaultGPUNum"): (1, _DEFAULTS),
-    ("nvidia", "memoryFactor"): (1, _DEFAULTS),
-    ("awsneuron", "resourceCountName"): ("aws.amazon.com/neuron", _NAMES),
-    ("awsneuron", "resourceCoreName"): ("aws.amazon.com/neuroncore", _NAMES),
+_FIXED: dict[tuple[str, str], tuple[str | int, str]] = {
+    ("nvidia", "memoryFactor"): (1, "the suite's pods ask in MiB"),
+    ("awsneuron", "resourceCountName"): (aws.DEVICE, _OTHER_NAME),
+    ("awsneuron", "resourceCoreName"): (aws.CORE, _OTHER_NAME),
 }
-_FIXED_FLAGS = {
-    "resource-name": ("nvidia.com/gpu", _NAMES),
-    "resource-mem": ("nvidia.com/gpumem", _NAMES),
-    "resource-mem-percentage": ("nvidia.com/gpumem-percentage", _NAMES),
-    "resource-cores": ("nvidia.com/gpucores", _NAMES),
-    "default-mem": ("0", _DEFAULTS),
-    "default-cores": ("0", _DEFAULTS),
-    "default-gpu": ("1", _DEFAULTS),
-    "node-label-selector": ("", "the emulated nodes do not have your labels"),
-}
-_MIG = "HAMi's MIG mode is not tested"
+_NAMES = dict(zip(FLAGS, nvidia.VGPU_RESOURCES, strict=False))
 _PLUGIN_FLAGS = {
-    "device-memory-scaling": ("1", _SCALING),
-    "device-cores-scaling": ("1", _SCALING),
-    "mig-strategy": ("none", _MIG),
+    "device-split-count": "deviceSplitCount",
+    "device-memory-scaling": "deviceMemoryScaling",
+    "device-cores-scaling": "deviceCoreScaling",
 }
+"""v2.4.0 has flags where later releases have these keys."""
+_RBAC = ("ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding")
 
 
-def settings_from_chart(objects: Sequence[Obj]) -> Resolution:
-    extender = _flags_of(objects, "scheduler")
+@dataclass(frozen=True)
+class _Program:
+    """The container that runs one of HAMi's programs."""
+
+    workload: Obj
+    container: Obj
+
+    @property
+    def pod(self) -> Obj:
+        return dict(self.workload["spec"]["template"]["spec"])
+
+    @property
+    def flags(self) -> list[tuple[str, str | None]]:
+        return list(_parse(_words(self.container)[1:]))
+
+    @property
+    def variables(self) -> list[str]:
+        plain = (each for each in self.container.get("env") or () if "value" in each)
+        return [f"{each['name']}={each['value']}" for each in plain]
+
+
+def settings_from_chart(objects: Sequence[Obj], declared: Settings) -> Resolution:
+    """`declared` are the target file's settings. One that it lacks would reach no program, so it is not made."""
+    extender, plugin = _running(objects, "scheduler"), _running(objects, "nvidia-device-plugin")
     if extender is None:
         raise UsageError("--chart: no container runs HAMi's `scheduler`; is this HAMi's chart?")
-    plugin = dict(_flags_of(objects, "nvidia-device-plugin") or ())
     warnings: list[str] = []
-    settings: dict[str, str | list[str]] = {"flags": _host_flags(extender, warnings)}
-    if name := dict(extender).get("scheduler-name"):
+    renames = "resources" in declared
+    settings: dict[str, str | list[str]] = {"flags": _host_flags(extender.flags, warnings, renames=renames)}
+    if name := dict(extender.flags).get("scheduler-name"):
         settings["scheduler_name"] = name
 
-    split: object = plugin.get("device-split-count")
-    for text in _files(objects, _DEVICE_CONFIG):
-        config = _device_config(text)
-        split = config.get("nvidia", {}).get("deviceSplitCount", split)
-        settings["device_config"] = yaml.safe_dump(config, sort_keys=False) if _put_back(config, warnings) else text
-    if split is not None:
-        if not str(split).isdecimal() or int(str(split)) < 1:
-            raise UsageError(f"--values: devicePlugin.deviceSplitCount: expected a whole number above 0, not {split!r}")
-        settings["split_count"] = str(split)
+    text = next(iter(_files(objects, _DEVICE_CONFIG)), str(declared.get("device_config", "")))
+    config = vendors_in(text)
+    of_plugin = dict(plugin.flags) if plugin else {}
+    section = config.setdefault("nvidia", {})
+    section |= {key: _number(of_plugin[flag]) for flag, key in _PLUGIN_FLAGS.items() if flag in of_plugin}
+    _put_back(config, warnings, renames=renames)
+    settings["device_config"] = text if config == vendors_in(text) else json.dumps(config, indent=1)
+    if "deviceSplitCount" in section:
+        settings["split_count"] = str(section["deviceSplitCount"])
+    nodes = [text for text in _files(objects, "config.json") if "nodeconfig" in text]
+    settings["node_config"] = next(iter(nodes), "")
+    optional = {"env": extender.variables, "replicas": str(extender.workload["spec"].get("replicas") or 1)}
+    settings |= {name: value for name, value in optional.items() if name in declared}
 
     hooks = [hook for each in _of_kind(objects, "MutatingWebhookConfiguration") for hook in each.get("webhooks") or ()]
     if hooks:
         settings["webhook_policy"] = str(hooks[0].get("failurePolicy") or "Fail")
     else:
         warnings.append("the chart's webhook is disabled, which is not honoured: the suite's pods are routed by it")
+    if (strategy := of_plugin.get("mig-strategy", "none")) != "none":
+        warnings.append(f"the device plugin's --mig-strategy={strategy} is not honoured: only dynamic MIG is tested")
 
-    for flag, (usual, reason) in _PLUGIN_FLAGS.items():
-        if plugin.get(flag, usual) != usual:
-            warnings.append(f"the device plugin's --{flag}={plugin[flag]} is not honoured: {reason}")
-    warnings += [f"operatingmode mig of node {node} is not honoured: {_MIG}" for node in _mig_nodes(objects)]
-    return Resolution(settings=settings, warnings=tuple(warnings))
+    rbac = _rbac(objects)
+    programs = {"components": extender, "kube-scheduler": _running(objects, "kube-scheduler"), "device-plugin": plugin}
+    return Resolution(
+        settings=settings,
+        warnings=tuple(warnings),
+        node_labels={key: str(value) for key, value in ((plugin and plugin.pod.get("nodeSelector")) or {}).items()},
+        rbac=rbac,
+        accounts={name: user for name, program in programs.items() if program and (user := _user(program, rbac))},
+    )
+
+
+def node_selector(flags: Sequence[str]) -> dict[str, str]:
+    """The labels of the nodes that a scheduler with these flags manages."""
+    lists = [value for name, value in _parse(flags) if name == "node-label-selector" and value]
+    return dict(pair.partition("=")[::2] for pairs in lists for pair in pairs.split(","))
 
 
 def _of_kind(objects: Sequence[Obj], *kinds: str) -> list[Obj]:
@@ -103,14 +120,16 @@ def _files(objects: Sequence[Obj], name: str) -> list[str]:
     return [each["data"][name] for each in _of_kind(objects, "ConfigMap") if name in (each.get("data") or {})]
 
 
-def _flags_of(objects: Sequence[Obj], program: str) -> list[tuple[str, str | None]] | None:
-    """The name and value of each flag of the container that runs `program`."""
+def _running(objects: Sequence[Obj], program: str) -> _Program | None:
     for workload in _of_kind(objects, "Deployment", "DaemonSet"):
         for container in workload["spec"]["template"]["spec"]["containers"]:
-            words = [str(word) for key in ("command", "args") for word in container.get(key) or ()]
-            if words and words[0].rpartition("/")[2] == program:
-                return list(_parse(words[1:]))
+            if (words := _words(container)) and words[0].rpartition("/")[2] == program:
+                return _Program(workload, container)
     return None
+
+
+def _words(container: Obj) -> list[str]:
+    return [str(word) for key in ("command", "args") for word in container.get(key) or ()]
 
 
 def _parse(words: Sequence[str]) -> Iterator[tuple[str, str | None]]:
@@ -120,42 +139,44 @@ def _parse(words: Sequence[str]) -> Iterator[tuple[str, str | None]]:
             yield name, value if equals else None if following.startswith("-") else following
 
 
-def _host_flags(flags: Sequence[tuple[str, str | None]], warnings: list[str]) -> list[str]:
+def _number(text: str | None) -> object:
+    try:
+        return json.loads(text or "")
+    except ValueError:
+        return text
+
+
+def _host_flags(flags: Sequence[tuple[str, str | None]], warnings: list[str], *, renames: bool) -> list[str]:
     kept = []
     for name, value in flags:
-        usual, reason = _FIXED_FLAGS.get(name, (value, ""))
+        usual = value if renames else _NAMES.get(name, value)
         if value != usual:
-            warnings.append(f"the scheduler's --{name}={value} is not honoured: {reason}")
-        if name not in _WIRING and (usual or not reason):
+            warnings.append(f"the scheduler's --{name}={value} is not honoured: {_OTHER_NAME}")
+        if name not in _WIRING:
             kept.append(("-" if len(name) == 1 else "--") + name + ("" if usual is None else f"={usual}"))
     return kept
 
 
-def _device_config(text: str) -> dict[str, Any]:
-    try:
-        config = yaml.load(text, yaml.CSafeLoader)
-    except (yaml.YAMLError, ValueError) as error:
-        raise UsageError(f"--chart: its {_DEVICE_CONFIG} is not valid YAML: {error}") from error
-    if not isinstance(config, dict) or not all(isinstance(config.get(vendor, {}), dict) for vendor, _ in _FIXED_KEYS):
-        raise UsageError(f"--chart: its {_DEVICE_CONFIG} must map each vendor, such as nvidia, to its settings")
-    return config
-
-
-def _put_back(config: dict[str, Any], warnings: list[str]) -> bool:
-    """Whether anything had to be."""
-    changed = False
-    for (vendor, key), (usual, reason) in _FIXED_KEYS.items():
+def _put_back(config: dict[str, Obj], warnings: list[str], *, renames: bool) -> None:
+    names = {} if renames else {("nvidia", FLAGS[flag]): (name, _OTHER_NAME) for flag, name in _NAMES.items()}
+    for (vendor, key), (usual, reason) in {**names, **_FIXED}.items():
         if (value := config.get(vendor, {}).get(key)) not in (usual, None):
             warnings.append(f"{vendor}.{key}: {value} in {_DEVICE_CONFIG} is not honoured: {reason}")
             config[vendor][key] = usual
-            changed = True
-    return changed
 
 
-def _mig_nodes(objects: Sequence[Obj]) -> Iterator[str]:
-    for text in _files(objects, "config.json"):
-        try:
-            nodes = json.loads(text).get("nodeconfig", ())
-            yield from (node.get("name", "") for node in nodes if node.get("operatingmode") == "mig")
-        except (ValueError, AttributeError, TypeError):
-            continue  # Only the real device plugin reads this file, so a broken one changes nothing here.
+def _rbac(objects: Sequence[Obj]) -> tuple[Obj, ...]:
+    """Without those of Helm's hooks, and in the namespace in which the suite keeps the target's leases."""
+    return tuple(
+        each | {"metadata": {"name": metadata["name"], **({} if "Cluster" in kind else {"namespace": "kube-system"})}}
+        for each in _of_kind(objects, *_RBAC)
+        for kind, metadata in [(each["kind"], each["metadata"])]
+        if "helm.sh/hook" not in (metadata.get("annotations") or {})
+    )
+
+
+def _user(program: _Program, rbac: Sequence[Obj]) -> str:
+    """Empty if the chart gives the program's account no rights, since somebody else then does."""
+    name = program.pod.get("serviceAccountName")
+    subjects = (subject for each in rbac for subject in each.get("subjects") or () if subject.get("name") == name)
+    return next((f"system:serviceaccount:{subject.get('namespace')}:{name}" for subject in subjects), "")

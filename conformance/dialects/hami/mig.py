@@ -22,13 +22,13 @@ _MIB_ASKED_A_GB = 900
 """A slice has somewhat less than its name says, and always more than this."""
 
 
-def limits(share: Mig, hardware: Hardware) -> Mapping[str, object]:
-    # Its allowlist has the first profile of each size in memory slices that has compute to match.
-    allowed = {p.size: p.name for p in reversed(hardware.profiles) if not p.media and 2 * p.compute > p.size}
-    if share.profile not in allowed.values():
-        raise CannotExpressError(f"a pod names only its memory, and that leads to no {share.profile} slice")
+def as_memory(share: Mig, hardware: Hardware, allowed: Sequence[str]) -> Vgpu:
+    """What a pod asks for to get this slice."""
+    by_size = {profile.size: profile.name for profile in reversed(hardware.profiles) if profile.name in allowed}
+    if share.profile not in by_size.values():
+        raise CannotExpressError(f"a pod names only its memory, and the allowlist leads to no {share.profile} slice")
     gigabytes = int(share.profile.partition(".")[2].removesuffix("gb"))
-    return nvidia.vgpu_limits(Vgpu(gigabytes * _MIB_ASKED_A_GB, count=share.count))
+    return Vgpu(gigabytes * _MIB_ASKED_A_GB, count=share.count)
 
 
 def promise(notes: Mapping[str, str], containers: Sequence[Obj]) -> Promise | None:

@@ -61,20 +61,24 @@ class Plugin:
         return nvidia.vgpu_delivery(grant)
 
     def _cards(self) -> str:
-        hardware = self._node.hardware
-        model = f"NVIDIA-{hardware.model}"
+        hardware = self._node.silicon.offered
+        cards = [
+            {
+                "id": card.id,
+                "count": hardware.split,
+                "devmem": hardware.memory_of(card.id),
+                "devcore": hardware.compute,
+                "type": f"NVIDIA-{hardware.model_of(card.id)}",
+                "numa": 0,
+                "health": card.healthy,
+                **({"index": card.index, "mode": "hami-core"} if self._version >= (2, 5, 0) else {}),
+            }
+            for card in hardware.devices
+        ]
         if self._version >= (2, 8, 0):
-            common = {"count": hardware.split, "devmem": hardware.memory, "devcore": 100, "type": model}
-            cards = [
-                {"id": c.id, "index": c.index, **common, "mode": "hami-core", "health": c.healthy}
-                for c in hardware.devices
-            ]
             return json.dumps([{key: value for key, value in card.items() if value} for card in cards])
-        entries = []
-        for card in hardware.devices:
-            fields = [card.id, hardware.split, hardware.memory, 100, model, 0, str(card.healthy).lower()]
-            entries.append(fields + ([card.index, "hami-core"] if self._version >= (2, 5, 0) else []))
-        return "".join(",".join(map(str, fields)) + ":" for fields in entries)
+        fields = ([json.dumps(each) if isinstance(each, bool) else str(each) for each in c.values()] for c in cards)
+        return "".join(",".join(each) + ":" for each in fields)
 
     def _pending_pod(self) -> Obj:
         _, *owner = self._on_node(LOCK).split(",")

@@ -7,6 +7,8 @@ from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.steps import AddNodes, Step, Submit
 from conformance.model.share import Vgpu
 
+_MOST_AT_ONCE = 24
+
 
 class Nodes(Dimension):
     name = "nodes"
@@ -38,7 +40,7 @@ class Arrivals(Dimension):
         if draw.happens(0.3):
             # Small shares, until a card has no slot left.
             share = Vgpu(100) if draw.scene.hardware.family == "vgpu" else draw.share()
-            pods = [draw.plain(share) for _ in range(max(4, draw.scene.hardware.split + 1))]
+            pods = [draw.plain(share) for _ in range(min(max(4, draw.scene.hardware.split + 1), _MOST_AT_ONCE))]
         else:
             pods = [draw.pod() for _ in range(draw.chance.randint(2, 6))]
         yield from (replace(pod, burst=True) for pod in pods)

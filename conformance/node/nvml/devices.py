@@ -109,9 +109,10 @@ class Devices:
 
     @answers("nvmlDeviceGetMemoryInfo")
     def memory(self, device: int) -> Results:
-        _, part = self._handles.device(device)
+        card, part = self._handles.device(device)
         hardware = self._silicon.hardware
-        mebibytes = geometry.mebibytes(hardware, geometry.profile_of(hardware, part)) if part else hardware.memory
+        whole = hardware.memory_of(card.id)
+        mebibytes = geometry.mebibytes(hardware, geometry.profile_of(hardware, part)) if part else whole
         return [abi.Memory(total=mebibytes << 20, free=mebibytes << 20)]
 
     @answers("nvmlDeviceGetBrand")
@@ -185,5 +186,5 @@ class Devices:
         return [Handle(self._handles.of(Kind.CARD, card_id))]
 
     def _product(self, device: int) -> Product:
-        self._handles.device(device)
-        return product(self._silicon.hardware.model)
+        card, _ = self._handles.device(device)
+        return product(self._silicon.hardware.model_of(card.id))

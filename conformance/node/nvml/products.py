@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-_TURING, _AMPERE, _HOPPER = 6, 7, 9
+_TURING, _AMPERE, _ADA, _HOPPER, _BLACKWELL = 6, 7, 8, 9, 10
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,11 @@ _KNOWN = {
     "A30-24GB": Product("NVIDIA A30", pci_device=0x20B7),
     "A100-PCIE-40GB": Product("NVIDIA A100-PCIE-40GB", pci_device=0x20F1),
     "H100-80GB-HBM3": Product("NVIDIA H100 80GB HBM3", _HOPPER, (9, 0), 0x2330, multiprocessors=16),
+    "L4": Product("NVIDIA L4", _ADA, (8, 9), 0x27B8),
+    "L40S": Product("NVIDIA L40S", _ADA, (8, 9), 0x26B9),
+    "A100-SXM4-80GB": Product("NVIDIA A100-SXM4-80GB", pci_device=0x20B2),
+    "H200": Product("NVIDIA H200", _HOPPER, (9, 0), 0x2335, multiprocessors=16),
+    "B200": Product("NVIDIA B200", _BLACKWELL, (10, 0), 0x2901, multiprocessors=18),
 }
 
 

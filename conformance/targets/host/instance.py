@@ -37,6 +37,15 @@ class Replica:
             pem.write_to_path(site.home / f"{name}{suffix}")
             self._values |= {name: str(site.home / f"{name}{suffix}"), f"{name}_pem": pem.bytes().decode()}
 
+    @property
+    def hostname(self) -> str:
+        """Neither is the start of the other, as a holder's identity is matched by its start."""
+        return "replica-b" if self.suffix else "replica-a"
+
+    @property
+    def follows_lease(self) -> bool:
+        return any(fill_all(each.election_flags, self.value) for each in self.target.file.components)
+
     def value(self, placeholder: str) -> str | list[str]:
         if placeholder.startswith("port."):
             return str(self.ports[placeholder])
@@ -53,7 +62,8 @@ class Instance:
         self.name = f"{component.name}-{machine.name}" if machine else component.name + replica.suffix
         self._component, self._site = component, replica.site
         self._home = self._site.home / self.name
-        self._access = self._site.proxy.access_for(self.name)
+        role = "kube-scheduler" if component.name == "kube-scheduler" else "components"
+        self._access = self._site.proxy.access_for(self.name, account=replica.target.accounts.get(role, ""))
         kubeconfig = self._access.write_kubeconfig(self._home / "kubeconfig")
         self._values = {"dir": str(self._home), "kubeconfig": str(kubeconfig)}
         if machine:
@@ -65,6 +75,15 @@ class Instance:
         if self.machine and placeholder.startswith("port."):
             placeholder += f"@{self.machine.name}"
         return self._values.get(placeholder) or self.replica.value(placeholder)
+
+    @property
+    def holds_lease(self) -> bool:
+        """Whether it may, while a standby runs."""
+        return not self.machine and (self._component.name == "kube-scheduler" or bool(self.replica.target.file.leases))
+
+    @property
+    def takes_part_in_election(self) -> bool:
+        return self.holds_lease or self.replica.follows_lease
 
     @property
     def _words(self) -> str:
@@ -82,6 +101,8 @@ class Instance:
         env = {"KUBECONFIG": self._values["kubeconfig"], **{k: fill(v, self.value) for k, v in component.env.items()}}
         self._site.proxy.traffic.callers.discard(self.name)
         command = fill_all(component.command, self.value)
+        if self.replica.elects and self.replica.follows_lease and not self.machine:
+            command = _on_host(self.replica.hostname, [*command, *fill_all(component.election_flags, self.value)])
         if component.in_cluster:
             command = in_cluster.wrapped(command, self._access, self._home / "serviceaccount")
             env = in_cluster.variables(self._access) | env
@@ -107,6 +128,12 @@ class Instance:
         if self._words:
             signs += f" and log {self._words!r}"
         return f"{self.name} to {signs}; its log ends:\n{self.child.tail()}"
+
+
+def _on_host(name: str, command: list[str]) -> list[str]:
+    """A new user namespace clears pdeathsig, so that is set again."""
+    script = 'hostname "$0" && exec setpriv --pdeathsig KILL "$@"'
+    return ["unshare", "--map-root-user", "--uts", "sh", "-c", script, name, *command]
 
 
 def post(url: str, body: Obj) -> None:

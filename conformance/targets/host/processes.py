@@ -27,6 +27,8 @@ class Processes:
         self._target, self._site, self._api = target, site, site.cluster.api
         self._leader = Replica(target, site, "")
         self._standby: Replica | None = None
+        if int(fill(target.file.replicas, target.value)) > 1:
+            self._add_standby()
         self._instances: dict[str, Instance] = {}
         self._machines: dict[str, Machine] = {}
         self._objects: list[Obj] = []
@@ -38,6 +40,7 @@ class Processes:
         self._objects = wiring.apply_prerequisites(
             self._api, prerequisite_files(self._target), self._site.deadlines.start
         )
+        self._objects += map(self._api.apply, self._target.rbac)
         self._untouched = wiring.dry_run(self._api, self._site.sample_pod)
         self.revive()
         self._wire_webhook()
@@ -66,27 +69,30 @@ class Processes:
     def revive(self) -> None:
         self._up = True
         on_nodes = [instance for machine in self._machines.values() for instance in self._on_node(machine)]
+        if self._standby:
+            self._delete_leases()
         self._start([*self._on_cluster(self._leader), *on_nodes])
+        self._start_standby()
 
     def restart(self, component: str) -> None:
         with self._lock:
             if instance := self._instances.get(component):
                 instance.child.kill()
+                if instance.replica.elects and instance.holds_lease:
+                    self._delete_leases()
                 self._start([instance])
 
     def start_standby(self) -> None:
         if not self._leases:
             raise CannotStageError("a standby needs `leases` or a kube_scheduler in the target file")
-        self._standby = Replica(self._target, self._site, "-standby")
-        self._leader.elects = self._standby.elects = True
-        first = self._on_cluster(self._leader)
-        electing = first if self._target.file.leases else first[-1:]
+        if self._standby:
+            return
+        self._add_standby()
+        electing = [instance for instance in self._on_cluster(self._leader) if instance.takes_part_in_election]
         self._kill([instance.name for instance in electing])
         self._delete_leases()
         self._start(electing)
-        for lease in self._leases:
-            poll(partial(self._api.find, lease), seconds=self._site.deadlines.start, what=f"a holder of {lease}")
-        self._start(self._on_cluster(self._standby))
+        self._start_standby()
 
     def kill_leader(self) -> None:
         assert self._standby is not None
@@ -128,6 +134,17 @@ class Processes:
         file = self._target.file
         names = [*file.leases, *[f"kube-system/{self._scheduler_name}"] * bool(file.kube_scheduler)]
         return [f"/apis/coordination.k8s.io/v1/namespaces/{name.replace('/', '/leases/')}" for name in names]
+
+    def _add_standby(self) -> None:
+        self._standby = Replica(self._target, self._site, "-standby")
+        self._leader.elects = self._standby.elects = True
+
+    def _start_standby(self) -> None:
+        """Only once the first replica leads, so that it is known which one does."""
+        if self._standby and self._standby is not self._leader:
+            for lease in self._leases:
+                poll(partial(self._api.find, lease), seconds=self._site.deadlines.start, what=f"a holder of {lease}")
+            self._start(self._on_cluster(self._standby))
 
     def _delete_leases(self) -> None:
         """The wait for their expiry would be Kubernetes' own."""

@@ -164,7 +164,7 @@ class RealPlugin:
 
     def _launch(self) -> None:
         section, root = self._section, self._root
-        access = self._site.proxy.access_for(self.name)
+        access = self._site.proxy.access_for(self.name, account=self._target.accounts.get("device-plugin", ""))
         in_cluster.write_account(access, root.inside(in_cluster.ACCOUNT))
         access.write_kubeconfig(root.inside(_KUBECONFIG))
         root.bind(access.ca)

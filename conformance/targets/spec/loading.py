@@ -146,6 +146,9 @@ def _target(given: Given, chart: Sequence[Obj] | None) -> Target:
         version="",
         lacks=resolution.lacks,
         warnings=resolution.warnings,
+        node_labels=dict(resolution.node_labels),
+        rbac=resolution.rbac,
+        accounts=dict(resolution.accounts),
         artifacts=given.artifacts,
     )
     _check_values(target, given.overrides)
@@ -162,6 +165,10 @@ def _check_values(target: Target, overrides: Mapping[str, str]) -> None:
                 raise UsageError(f"{path}: settings.{name}: {value!r} is not valid; {suggestion(value, valid)}")
     if file.webhook and (policy := placeholders.fill(file.webhook.failure_policy, target.value)) not in _POLICIES:
         raise UsageError(f"{path}: webhook.failure_policy: {policy!r} is not valid; {suggestion(policy, _POLICIES)}")
+    if not (replicas := placeholders.fill(file.replicas, target.value)).isdecimal() or not int(replicas):
+        raise UsageError(f"{path}: replicas: expected a whole number above 0, not {replicas!r}")
+    if int(replicas) > 1 and not (file.leases or file.kube_scheduler):
+        raise UsageError(f"{path}: replicas: a standby needs `leases` or a kube_scheduler")
     commands = {f"components[{index}]": component.command for index, component in enumerate(file.components)}
     if plugin := next(filter(None, map(target.real_plugin, file.families)), None):
         commands["device_plugin"] = plugin.command

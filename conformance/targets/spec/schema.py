@@ -99,6 +99,9 @@ class Component(Document):
     """Also names its log and its identity to the API."""
     command: Annotated[list[Text], Field(min_length=1)]
     """No shell reads it. The first word is an absolute path or a name on PATH."""
+    election_flags: list[Text] = []
+    """Added to the command while a standby runs, for a program that follows the lease of its `kube_scheduler`.
+    Each replica then has a host name of its own, as a pod does. This needs user namespaces, on kind too."""
     per: Literal["cluster", "node"] = "cluster"
     """`node` runs a copy on each accelerator node, which dies with that node."""
     env: dict[str, Text] = {}
@@ -256,6 +259,17 @@ class Kubernetes(Document):
     """Turned on in every component of the cluster."""
 
 
+class Shares(Document):
+    """How the target measures its vGPU shares. The cases ask, and the audit counts, in these terms."""
+
+    memory_unit: Annotated[int, Field(gt=0, le=4096)] = 1
+    """The MiB of which it gives only whole multiples. A card's remainder is nobody's."""
+    compute: bool = True
+    """Whether a share has a percentage of the card's compute."""
+    slots: bool = True
+    """Whether it limits the number of containers on a card."""
+
+
 class Caveat(Document):
     """A failure that rests on one of the product's settings. Reports print it beside the verdict."""
 
@@ -302,6 +316,7 @@ class TargetFile(Document):
     expiry: Annotated[float, Field(ge=0, le=MAX_EXPIRY)] = 0
     """The seconds of its longest timer, after which it changes its mind by itself, at most 300. A lasting state is
     watched for twice as long. A longer timer of its dialect takes precedence."""
+    shares: Shares = Shares()
     caveats: list[Caveat] = []
     """Failures that rest on a setting."""
     kubernetes: Kubernetes = Kubernetes()
@@ -318,6 +333,8 @@ class TargetFile(Document):
     leases: list[Lease] = []
     """Each `NAMESPACE/NAME` by which its components elect a leader, when `${elect}` is true. The feature
     `failover` starts two replicas. A `kube_scheduler` needs no entry."""
+    replicas: Text = "1"
+    """With more than one, a standby runs beside the leader in every trial, and not only in the failover cases."""
     kube_scheduler: KubeScheduler | None = None
     webhook: Webhook | None = None
     pods: PodsSection | None = None

@@ -3,6 +3,7 @@
 import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -10,6 +11,7 @@ from conformance.dialects.api import Dialect
 from conformance.dialects.api.registry import find_dialect
 from conformance.model.features import OWN_PLUGIN
 from conformance.model.hardware import Family
+from conformance.model.share import Measures
 from conformance.targets.spec.schema import DevicePluginSection, TargetFile
 
 
@@ -21,6 +23,9 @@ class Target(BaseModel, frozen=True):
     lacks: tuple[str, ...] = ()
     """The families and features that the file claims and this version, or these settings, do not have."""
     warnings: tuple[str, ...] = ()
+    node_labels: dict[str, str] = {}
+    rbac: tuple[dict[str, Any], ...] = ()
+    accounts: dict[str, str] = {}
     artifacts: dict[str, str] = {}
     """The hash of each program and the digest of each image, by setting."""
     chart: str = ""
@@ -43,6 +48,10 @@ class Target(BaseModel, frozen=True):
         """None where our stand-in runs."""
         plugin = self.file.device_plugin
         return plugin if plugin and family in plugin.families and self.settings.get("plugin", True) else None
+
+    @property
+    def measures(self) -> Measures:
+        return Measures(**self.file.shares.model_dump())
 
     @property
     def expiry(self) -> float:

@@ -1,0 +1,107 @@
+"""`--hardware`: the user's own nodes, and what each case takes of them."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from conformance.files import bundled
+from conformance.files.hardware import read_hardware
+from conformance.model.case import Case
+from conformance.model.errors import CannotStageError, UsageError, suggestion
+from conformance.model.hardware import USUAL_SPLIT, Device, Family, Hardware
+
+MOST_NODES, MOST_DEVICES, LEAST_MEMORY = 8, 16, 4096
+_COUNTED = re.compile(r"([0-9]{1,9})[x\u00d7](.+)")
+_CUT = re.compile(r"([0-9]+) of (.+)")
+_AND = " + "
+
+
+def read(given: Sequence[str], families: Sequence[Family]) -> list[Hardware]:
+    """The node with the smallest cards comes first, so that a share that is sized by it fits on every node."""
+    if len(given) > MOST_NODES:
+        raise UsageError(f"--hardware: {len(given)} nodes are more than the limit of {MOST_NODES}")
+    nodes = [node for text in given for node in _in_modes(_checked(_named(text), text), families, text)]
+    for node in nodes:
+        if any(other.name == node.name and other != node for other in nodes):
+            raise UsageError(f"--hardware: two files that differ are both named {node.name}; rename one")
+    return sorted(nodes, key=lambda node: node.memory)
+
+
+def nodes_for(case: Case, family: Family, own: Sequence[Hardware]) -> list[Hardware]:
+    """Those that a trial starts with."""
+    usual, nodes = bundled.hardware(case.families[family]), [node for node in own if node.family == family]
+    if not nodes:
+        return [usual]
+    first = nodes[0]
+    if case.adapts_to is None:
+        raise CannotStageError(f"the case is written for {usual.name}, and gives no `adapts_to`")
+    if len(first.devices) < min(2, len(usual.devices)):
+        raise CannotStageError(f"the case needs a node with several devices, and {first.name} has one")
+    return {"cluster": nodes, "node": [first], "device": [_cut(first, usual)]}[case.adapts_to]
+
+
+def name_for(case: Case, family: Family, own: Sequence[Hardware]) -> str:
+    """What a report calls a trial's hardware."""
+    try:
+        return _AND.join(node.name for node in nodes_for(case, family, own))
+    except CannotStageError:
+        return next(node.name for node in own if node.family == family)
+
+
+def described(name: str, own: Sequence[Hardware]) -> str:
+    """The hardware of a name from `name_for`, in a report's words."""
+    known = {node.name: node for node in own}
+    if name not in known and (cut := _CUT.fullmatch(name)):
+        return f"the {cut[1]} largest of {known[cut[2]]}, split as the case says"
+    names = [name] if name in known else name.split(_AND)
+    return "; ".join(str(known.get(each) or bundled.hardware(each)) for each in names)
+
+
+def _named(text: str) -> Hardware:
+    names = [*bundled.shipped_hardware(), *bundled.vendors_hardware()]
+    counted = _COUNTED.fullmatch(text.lower())
+    if text.lower() in names:
+        return bundled.hardware(text.lower())
+    if os.path.isfile(text):  # noqa: PTH113 - it never raises
+        # Reports go by the name, so a file must not pass for a card of the catalogue.
+        return read_hardware(Path(text), re.sub(r"[^\w.-]", "-", Path(text).name), "node")
+    if counted and counted[2] in names:
+        kind, count = bundled.hardware(counted[2]), int(counted[1])
+        if kind.family == "neuron" or len(kind.devices) > 1:
+            raise UsageError(f"--hardware {text}: {kind.name} is a whole node; repeat --hardware for several")
+        if not 0 < count <= MOST_DEVICES:
+            raise UsageError(f"--hardware {text}: a node has from 1 to {MOST_DEVICES} devices")
+        return replace(kind.with_devices(count, "node"), name=f"{count}x{kind.name}")
+    hint = suggestion(counted[2] if counted else text.lower(), names)
+    raise UsageError(f"--hardware {text}: there is no such file, and no such hardware; {hint}")
+
+
+def _checked(node: Hardware, text: str) -> Hardware:
+    if len(node.devices) > MOST_DEVICES:
+        raise UsageError(f"{text}: devices: {len(node.devices)} is more than the limit of {MOST_DEVICES}")
+    if node.family != "neuron" and node.memory < LEAST_MEMORY:
+        raise UsageError(f"{text}: memory: it is in MiB, and the cases need {LEAST_MEMORY} or more, not {node.memory}")
+    return node
+
+
+def _in_modes(node: Hardware, families: Sequence[Family], text: str) -> list[Hardware]:
+    """A card that has MIG can also be shared with MIG off."""
+    modes = [node]
+    if node.family == "mig" and "vgpu" in families:
+        modes.append(replace(node, name=f"{node.name}-no-mig", family="vgpu", units=0, profiles=(), split=USUAL_SPLIT))
+    if not (chosen := [each for each in modes if each.family in (families or [each.family])]):
+        raise UsageError(f"--hardware {text}: it is of the family {node.family}, which --family leaves out")
+    return chosen
+
+
+def _cut(node: Hardware, usual: Hardware) -> Hardware:
+    """Its largest devices, as many as the case is written for and with the case's split count."""
+    cards = sorted(node.devices, key=lambda card: -node.memory_of(card.id))[: len(usual.devices)]
+    model, memory = node.model_of(cards[-1].id), node.memory_of(cards[-1].id)
+    devices = tuple(Device("", 0) if card.memory in (0, memory) else card for card in cards)
+    groups = tuple(size for size in node.groups if size <= len(cards))
+    name = f"{len(cards)} of {node.name}"
+    cut = replace(node, name=name, model=model, memory=memory, devices=devices, groups=groups, split=usual.split)
+    return cut.with_devices(len(cards), "node")
