@@ -3,26 +3,33 @@
 from conformance import Lab, NeuronCores, Vgpu, case
 
 
-@case("exact-fit", on="t4")
+@case("exact-fit", on="t4", adapts_to="device")
 def test_exact_fit(lab: Lab) -> None:
     """A share that takes exactly the memory and the compute that are left runs."""
-    lab.run(Vgpu(1001, compute=60))
-    lab.run(Vgpu(lab.hardware.memory - 1001, compute=40))
+    lab.run(Vgpu(lab.memory(7), compute=60))
+    lab.run(Vgpu(lab.hardware.memory - lab.memory(7), compute=40))
 
 
-@case("one-unit-over", variant="memory", on="t4")
+@case("one-unit-over", variant="memory", on="t4", adapts_to="device")
 def test_one_mebibyte_over(lab: Lab) -> None:
     """A share that needs one MiB more than is left waits."""
-    lab.expect_turns(Vgpu(1001), Vgpu(lab.hardware.memory - 1000))
+    lab.expect_turns(Vgpu(lab.memory(7)), Vgpu(lab.hardware.memory - lab.memory(7) + 1))
 
 
-@case("one-unit-over", variant="compute", on="t4")
+@case("one-unit-over", variant="compute", on="t4", adapts_to="device")
 def test_one_percent_over(lab: Lab) -> None:
     """A share that needs one percent more compute than is left waits."""
-    lab.expect_turns(Vgpu(1000, compute=60), Vgpu(1000, compute=41))
+    lab.needs_measure("compute")
+    holders = lab.fill(Vgpu(lab.memory(1), compute=60))
+    waiter = lab.submit(Vgpu(lab.memory(1), compute=lab.hardware.compute % 60 + 1), name="waiter")
+    lab.expect_waiting(waiter)
+
+    holders[0].finish()
+
+    lab.expect_running(waiter)
 
 
-@case("memory-in-mebibytes", on="t4", source="kai-scheduler/KAI-Scheduler#416", cause="confirmed")
+@case("memory-in-mebibytes", on="t4", source="kai-scheduler/KAI-Scheduler#416", cause="confirmed", adapts_to="device")
 def test_mebibytes(lab: Lab) -> None:
     """A card's memory and a pod's are in one unit: what would fit only in MB waits."""
     half_in_megabytes = lab.hardware.memory * 2**20 // 10**6 // 2
@@ -30,16 +37,16 @@ def test_mebibytes(lab: Lab) -> None:
     lab.expect_turns(Vgpu(half_in_megabytes), Vgpu(half_in_megabytes))
 
 
-@case("memory-percentage", on="t4", feature="memory-percentage")
+@case("memory-percentage", on="t4", feature="memory-percentage", adapts_to="device")
 def test_percentage(lab: Lab) -> None:
     """A percentage of a card is granted, and charged, as that much of its memory."""
     lab.expect_turns(Vgpu(percent=75), Vgpu(lab.hardware.memory // 2))
 
 
-@case("zero-quantity", on="t4")
+@case("zero-quantity", on="t4", adapts_to="device")
 def test_zero(lab: Lab) -> None:
     """A request for no memory is no free ride on a card that is in use."""
-    lab.run(Vgpu(10000), name="holder")
+    lab.run(Vgpu(lab.memory(65)), name="holder")
     rider = lab.submit(Vgpu(0), name="rider")
 
     lab.expect_answered(rider)
@@ -48,7 +55,9 @@ def test_zero(lab: Lab) -> None:
         rider.delete()
 
 
-@case("huge-quantity", on=["inf2.8xlarge", "t4"], source="Project-HAMi/HAMi#2336", cause="confirmed")
+@case(
+    "huge-quantity", on=["inf2.8xlarge", "t4"], source="Project-HAMi/HAMi#2336", cause="confirmed", adapts_to="cluster"
+)
 def test_huge(lab: Lab) -> None:
     """A request beyond 32 bits is refused, and does not wrap round to a small one."""
     share = Vgpu(2**32 + 1000) if lab.hardware.family == "vgpu" else NeuronCores(2**32 + 1)
@@ -61,10 +70,11 @@ def test_huge(lab: Lab) -> None:
         giant.delete()
 
 
-@case("suffixed-quantity", on="t4")
+@case("suffixed-quantity", on="t4", adapts_to="device")
 def test_suffix(lab: Lab) -> None:
     """A quantity with a suffix is granted and charged at its value, or else refused."""
-    pod = lab.submit(Vgpu(8192, spelled="8Ki"))
+    kibi = max(1, lab.memory(55) // 1024)
+    pod = lab.submit(Vgpu(kibi * 1024, spelled=f"{kibi}Ki"))
 
     lab.expect_answered(pod)
 
@@ -72,12 +82,13 @@ def test_suffix(lab: Lab) -> None:
         pod.delete()
 
 
-@case("quota-limit", on="t4", feature="quota")
+@case("quota-limit", on="t4", feature="quota", adapts_to="device")
 def test_quota(lab: Lab) -> None:
     """A pod over its namespace's quota does not run, and the quota comes back when a pod ends."""
-    with lab.quota(8000):
-        holder = lab.run(Vgpu(5000), name="holder")
-        over = lab.submit(Vgpu(5000), name="over")
+    third = Vgpu(lab.memory(33))
+    with lab.quota(lab.memory(50)):
+        holder = lab.run(third, name="holder")
+        over = lab.submit(third, name="over")
         lab.expect_refused(over)
         if over.waiting:
             over.delete()
@@ -86,16 +97,17 @@ def test_quota(lab: Lab) -> None:
         lab.await_removal(holder)
         lab.await_notice()
 
-        lab.run(Vgpu(5000), name="next")
+        lab.run(third, name="next")
 
 
-@case("quota-retries", on="t4", feature="quota", source="Project-HAMi/HAMi#1905", cause="confirmed")
+@case("quota-retries", on="t4", feature="quota", source="Project-HAMi/HAMi#1905", cause="confirmed", adapts_to="device")
 def test_quota_retries(lab: Lab) -> None:
     """A pod that took several tries to bind is charged to its quota once."""
-    with lab.quota(8000):
+    quarter = lab.memory(25)
+    with lab.quota(2 * quarter):
         with lab.target.refusing_bind("retried"):
-            retried = lab.submit(Vgpu(4000), name="retried")
+            retried = lab.submit(Vgpu(quarter), name="retried")
         lab.expect_running(retried)
         lab.staged()
 
-        lab.run(Vgpu(4000), name="second")
+        lab.run(Vgpu(quarter), name="second")

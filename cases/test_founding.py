@@ -37,7 +37,7 @@ def test_failed_pod_release(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@completed(variant="cores-to-device", on="inf2.8xlarge")
+@completed(variant="cores-to-device", on="inf2.8xlarge", adapts_to="device")
 def test_freed_cores_make_a_device(lab: Lab) -> None:
     """Once the pods on its cores have finished, the whole device is free."""
     holders = lab.fill(NeuronCores(1))
@@ -51,7 +51,7 @@ def test_freed_cores_make_a_device(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@completed(variant="device-to-cores", on="inf2.8xlarge")
+@completed(variant="device-to-cores", on="inf2.8xlarge", adapts_to="device")
 def test_freed_device_makes_cores(lab: Lab) -> None:
     """Once the pod on a whole device has finished, its cores are free."""
     holder = lab.run(NeuronDevices(1), name="holder")
@@ -94,7 +94,7 @@ def test_reinstall_under_running_pod(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@reboot(variant="target-up")
+@reboot(variant="target-up", adapts_to="node")
 def test_reboot_with_target_up(lab: Lab) -> None:
     """After its node has lost power and come back, a Deployment's pod runs again with no help."""
     app = lab.deploy(lab.first_of(Vgpu(1024, compute=30)))
@@ -107,7 +107,7 @@ def test_reboot_with_target_up(lab: Lab) -> None:
     lab.expect_running(app)
 
 
-@reboot(variant="target-down")
+@reboot(variant="target-down", adapts_to="node")
 def test_reboot_with_target_down(lab: Lab) -> None:
     """A Deployment's pod runs again although the target was down, with the node, when the pod was replaced."""
     app = lab.deploy(lab.first_of(Vgpu(1024, compute=30)))
@@ -120,9 +120,9 @@ def test_reboot_with_target_down(lab: Lab) -> None:
     lab.expect_running(app)
 
 
-def expect_three_slots(lab: Lab) -> None:
-    small = Vgpu(2000, compute=10)
-    holders = [lab.run(small, name=f"holder-{number}") for number in range(3)]
+def expect_slots_run_out(lab: Lab) -> None:
+    small = Vgpu(lab.memory(13), compute=10)
+    holders = [lab.run(small, name=f"holder-{number}") for number in range(lab.hardware.split)]
     lab.staged()
     fourth = lab.submit(small, name="fourth")
     lab.expect_waiting(fourth)
@@ -132,31 +132,35 @@ def expect_three_slots(lab: Lab) -> None:
     lab.expect_running(fourth)
 
 
-@split(variant="new-node", on="t4-split-3")
+@split(variant="new-node", on="t4-split-3", adapts_to="device")
 def test_split_count(lab: Lab) -> None:
     """A pod waits unbound when a card has no slot left, although it has memory and compute."""
-    expect_three_slots(lab)
+    lab.needs_measure("slots")
+    expect_slots_run_out(lab)
 
 
-@split(variant="lowered", on="t4")
+@split(variant="lowered", on="t4", adapts_to="device")
 def test_split_count_lowered(lab: Lab) -> None:
     """When a known card registers with a lower split count, the lower one holds."""
+    lab.needs_measure("slots")
+    lab.needs(lab.hardware.split > 1, "a split count above 1")
     lab.run(name="before").finish()
 
-    lab.node.set_split(3)
+    lab.node.set_split(min(3, lab.hardware.split - 1))
 
-    expect_three_slots(lab)
+    expect_slots_run_out(lab)
 
 
-@race(variant="queued", on="a100-40gb")
+@race(variant="queued", on="a100-40gb", adapts_to="device")
 def test_queue_of_slices(lab: Lab) -> None:
     """Seven short pods, three at a time, all complete, and no slice disappears under its pod."""
-    running = [lab.submit(Mig("1g.5gb"), name=f"job-{number}") for number in range(3)]
+    small = Mig(lab.hardware.profiles[0].name)
+    running = [lab.submit(small, name=f"job-{number}") for number in range(3)]
     for number in range(3, 7):
         lab.expect_running(*running)
         lab.staged()
         running.pop(0).finish()
-        running.append(lab.submit(Mig("1g.5gb"), name=f"job-{number}"))
+        running.append(lab.submit(small, name=f"job-{number}"))
     lab.expect_running(*running)
 
     for pod in running:
@@ -165,17 +169,18 @@ def test_queue_of_slices(lab: Lab) -> None:
     lab.expect_true_slice_count()
 
 
-@race(variant="forced", on="a100-40gb", feature="slices-on-demand")
+@race(variant="forced", on="a100-40gb", feature="slices-on-demand", adapts_to="device")
 def test_release_recorded_twice(lab: Lab) -> None:
     """When the record of a release has to be written again, no other pod loses its slice."""
-    leaver = lab.run(Mig("1g.5gb"), name="leaver")
-    neighbour = lab.run(Mig("1g.5gb"), name="neighbour")
+    small = Mig(lab.hardware.profiles[0].name)
+    leaver = lab.run(small, name="leaver")
+    neighbour = lab.run(small, name="neighbour")
 
     lab.staged()
     with lab.target.refusing_release(leaver):
         leaver.finish()
 
-    lab.expect_running(lab.submit(Mig("1g.5gb"), name="next"), neighbour)
+    lab.expect_running(lab.submit(small, name="next"), neighbour)
     lab.expect_true_slice_count()
 
 
@@ -186,7 +191,7 @@ def test_record_of_running_pod(lab: Lab) -> None:
     lab.expect_true_record(lab.run())
 
 
-@stable(variant="repeated-call", feature="repeated-calls")
+@stable(variant="repeated-call", feature="repeated-calls", adapts_to="device")
 def test_repeated_calls(lab: Lab) -> None:
     """A repeated filter or bind call for a running pod changes neither its record nor the free pool."""
     lab.add_node()

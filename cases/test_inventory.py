@@ -12,6 +12,7 @@ SEVERAL = ["inf2.24xlarge", "2xt4", "2xa30"]
     source="koordinator-sh/koordinator#1136",
     cause="inferred",
     revision=2,
+    adapts_to="node",
 )
 def test_idle_device_fails(lab: Lab) -> None:
     """A failed device is not granted, its neighbours are, and it is again once it has recovered."""
@@ -25,7 +26,7 @@ def test_idle_device_fails(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("busy-device-failure", on=SEVERAL, feature="device-health", revision=2)
+@case("busy-device-failure", on=SEVERAL, feature="device-health", revision=2, adapts_to="node")
 def test_busy_device_fails(lab: Lab) -> None:
     """A device that fails and recovers under a pod is still that pod's."""
     holder = lab.run(name="holder")
@@ -37,7 +38,7 @@ def test_busy_device_fails(lab: Lab) -> None:
     lab.fill()
 
 
-@case("device-added", feature="hot-plug")
+@case("device-added", feature="hot-plug", adapts_to="device")
 def test_device_added(lab: Lab) -> None:
     """A device that is added to a live node is usable."""
     _, waiter = lab.fill_and_queue()
@@ -47,7 +48,7 @@ def test_device_added(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("device-removed", on=SEVERAL, feature="hot-plug")
+@case("device-removed", on=SEVERAL, feature="hot-plug", adapts_to="device")
 def test_device_removed(lab: Lab) -> None:
     """A device that is removed from a live node is no longer granted."""
     lab.run(name="before").finish()
@@ -59,24 +60,25 @@ def test_device_removed(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("device-resized", variant="smaller", on="t4", feature="hot-plug")
+@case("device-resized", variant="smaller", on="t4", feature="hot-plug", adapts_to="device")
 def test_card_shrinks(lab: Lab) -> None:
     """When a card registers with less memory, the smaller size holds."""
     lab.run(name="before").finish()
 
-    lab.node.set_memory(8000)
+    lab.node.set_memory(lab.node.hardware.memory // 2)
 
-    lab.expect_turns(Vgpu(5000), Vgpu(5000))
+    lab.expect_turns(Vgpu(lab.memory(65)), Vgpu(lab.memory(65)))
 
 
-@case("device-resized", variant="larger", on="t4", feature="hot-plug")
+@case("device-resized", variant="larger", on="t4", feature="hot-plug", adapts_to="device")
 def test_card_grows(lab: Lab) -> None:
     """When a card registers with more memory, all of it is usable."""
-    lab.run(Vgpu(10000), name="before")
+    most = Vgpu(lab.memory(65))
+    lab.run(most, name="before")
 
-    lab.node.set_memory(24000)
+    lab.node.set_memory(lab.node.hardware.memory * 3 // 2)
 
-    lab.run(Vgpu(10000), name="after")
+    lab.run(most, name="after")
 
 
 @case(
@@ -86,6 +88,7 @@ def test_card_grows(lab: Lab) -> None:
     source="Project-HAMi/HAMi#1456",
     cause="confirmed",
     revision=2,
+    adapts_to="node",
 )
 def test_plugin_dies(lab: Lab) -> None:
     """No pod is sent to a node whose device plugin is dead, and the node is used again when it returns."""
@@ -100,7 +103,7 @@ def test_plugin_dies(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("node-added")
+@case("node-added", adapts_to="node")
 def test_node_added(lab: Lab) -> None:
     """The devices of a node that joins later are usable."""
     _, waiter = lab.fill_and_queue()
@@ -110,7 +113,7 @@ def test_node_added(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("node-cordoned")
+@case("node-cordoned", adapts_to="node")
 def test_node_cordoned(lab: Lab) -> None:
     """A cordon frees nothing: afterwards the node has just the room that it had."""
     holders = lab.fill()
@@ -127,7 +130,7 @@ def test_node_cordoned(lab: Lab) -> None:
         surplus.delete()
 
 
-@case("node-recreated", on=SEVERAL, source="Project-HAMi/HAMi#2586", cause="inferred")
+@case("node-recreated", on=SEVERAL, source="Project-HAMi/HAMi#2586", cause="inferred", adapts_to="device")
 def test_node_recreated(lab: Lab) -> None:
     """A new node under an old name has its own devices, and none of the old one's bookings."""
     lab.run(name="before")

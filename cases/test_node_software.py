@@ -6,7 +6,14 @@ SEVERAL = ["2xt4", "2xa30"]
 HEALTH = ["own-plugin", "device-health"]
 
 
-@case("failed-card-shares", on=SEVERAL, feature=HEALTH, source="NVIDIA/k8s-device-plugin#1929", cause="confirmed")
+@case(
+    "failed-card-shares",
+    on=SEVERAL,
+    feature=HEALTH,
+    source="NVIDIA/k8s-device-plugin#1929",
+    cause="confirmed",
+    adapts_to="device",
+)
 def test_failed_card_shares(lab: Lab) -> None:
     """When a card fails under a pod, none of its other replicas or slices is granted."""
     holders = lab.fill()
@@ -23,7 +30,13 @@ def test_failed_card_shares(lab: Lab) -> None:
     lab.expect_running(*latecomers)
 
 
-@case("health-across-kubelet-restart", variant="failed-before", on=SEVERAL, feature=[*HEALTH, "node-plugin"])
+@case(
+    "health-across-kubelet-restart",
+    variant="failed-before",
+    on=SEVERAL,
+    feature=[*HEALTH, "node-plugin"],
+    adapts_to="node",
+)
 def test_failure_outlasts_kubelet(lab: Lab) -> None:
     """A card that has failed is still not granted after the kubelet has restarted."""
     with lab.node.device_failed(lab.hardware.devices[0].id):
@@ -34,7 +47,13 @@ def test_failure_outlasts_kubelet(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("health-across-kubelet-restart", variant="failed-after", on=["4xt4", "2xa30"], feature=[*HEALTH, "node-plugin"])
+@case(
+    "health-across-kubelet-restart",
+    variant="failed-after",
+    on=["4xt4", "2xa30"],
+    feature=[*HEALTH, "node-plugin"],
+    adapts_to="node",
+)
 def test_failure_after_kubelet(lab: Lab) -> None:
     """A card that fails after the kubelet has restarted is not granted, for as long as it stays failed."""
     lab.node.restart_kubelet()
@@ -46,7 +65,7 @@ def test_failure_after_kubelet(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("card-lost", on=SEVERAL, feature=HEALTH, source="Project-HAMi/HAMi#2775", cause="confirmed")
+@case("card-lost", on=SEVERAL, feature=HEALTH, source="Project-HAMi/HAMi#2775", cause="confirmed", adapts_to="node")
 def test_card_lost(lab: Lab) -> None:
     """A card that falls off the bus is not granted, and the node's other cards stay usable."""
     with lab.node.device_lost(lab.hardware.devices[0].id):
@@ -58,7 +77,7 @@ def test_card_lost(lab: Lab) -> None:
 
 
 # No vendor promises this yet: they expect an operator to reset the card and restart the plugin.
-@case("device-recovery", on=SEVERAL, feature=HEALTH, provisional=True)
+@case("device-recovery", on=SEVERAL, feature=HEALTH, provisional=True, adapts_to="node")
 def test_device_recovery(lab: Lab) -> None:
     """A card whose errors have cleared is granted again, with no restart of the plugin."""
     with lab.node.device_failed(lab.hardware.devices[0].id, reset=False):
@@ -73,27 +92,30 @@ def test_device_recovery(lab: Lab) -> None:
     feature=["node-records", "hot-plug"],
     source="Project-HAMi/HAMi#2418",
     cause="confirmed",
+    adapts_to="device",
 )
 def test_refused_node_write(lab: Lab) -> None:
     """When the API server refuses a node's new inventory once, the scheduler still comes to know it."""
-    lab.run(Vgpu(10000), name="before")
+    most = Vgpu(lab.memory(65))
+    lab.run(most, name="before")
 
     with lab.target.refusing_node_write(lab.node):
-        lab.node.set_memory(24000)
+        lab.node.set_memory(lab.node.hardware.memory * 3 // 2)
     lab.staged()
 
-    lab.run(Vgpu(10000), name="after")
+    lab.run(most, name="after")
 
 
-@case("container-environment", on=SEVERAL, feature=["own-plugin", "multi-container"])
+@case("container-environment", on=SEVERAL, feature=["own-plugin", "multi-container"], adapts_to="node")
 def test_container_environment(lab: Lab) -> None:
     """Each container is shown its own devices and limits and no others, and a plain one is shown none."""
     lab.run(name="neighbour")
+    small, larger = (lab.first_of(Vgpu(lab.memory(percent), compute=percent + 5)) for percent in (7, 20))
 
-    lab.run(lab.first_of(Vgpu(1000, compute=10)), Container(), lab.first_of(Vgpu(3000, compute=25)), name="several")
+    lab.run(small, Container(), larger, name="several")
 
 
-@case("container-restart-delivery", on=SEVERAL, feature=["own-plugin", "node-plugin"])
+@case("container-restart-delivery", on=SEVERAL, feature=["own-plugin", "node-plugin"], adapts_to="node")
 def test_container_restart_delivery(lab: Lab) -> None:
     """A container that the kubelet starts again, with no further Allocate call, gets the same devices."""
     crasher = lab.run(name="crasher", restarts=True)

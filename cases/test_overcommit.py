@@ -3,7 +3,7 @@
 from conformance import Lab, Mig, NeuronCores, NeuronDevices, Vgpu, case
 
 
-@case("burst-arrivals", source="volcano-sh/volcano#3616", cause="inferred")
+@case("burst-arrivals", source="volcano-sh/volcano#3616", cause="inferred", adapts_to="device")
 def test_burst(lab: Lab) -> None:
     """Of pods that arrive at once, as many run as fit and the rest wait their turn."""
     pods = [lab.submit() for _ in range(4)]
@@ -14,7 +14,13 @@ def test_burst(lab: Lab) -> None:
         next(pod for pod in pods if pod.running).finish()
 
 
-@case("spaced-arrivals", on=["inf2.24xlarge", "2xt4", "2xa30"], source="volcano-sh/volcano#3824", cause="confirmed")
+@case(
+    "spaced-arrivals",
+    on=["inf2.24xlarge", "2xt4", "2xa30"],
+    source="volcano-sh/volcano#3824",
+    cause="confirmed",
+    adapts_to="cluster",
+)
 def test_spaced(lab: Lab) -> None:
     """Pods that arrive one by one fill every device of a node, and the next one waits."""
     lab.staged()
@@ -25,53 +31,60 @@ def test_spaced(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("memory-limit", on="t4")
+@case("memory-limit", on="t4", adapts_to="device")
 def test_memory(lab: Lab) -> None:
     """A pod waits when a card lacks the memory, although it has slots and compute."""
-    lab.expect_turns(Vgpu(9000, compute=10), Vgpu(9000, compute=10))
+    most = Vgpu(lab.memory(60), compute=10)
+    lab.expect_turns(most, most)
 
 
-@case("compute-limit", on="t4")
+@case("compute-limit", on="t4", adapts_to="device")
 def test_compute(lab: Lab) -> None:
     """A pod waits when a card lacks the compute, although it has slots and memory."""
-    lab.expect_turns(Vgpu(1000, compute=60), Vgpu(1000, compute=60))
+    lab.needs_measure("compute")
+    holders, waiter = lab.fill_and_queue(Vgpu(lab.memory(1), compute=60))
+
+    holders[0].finish()
+
+    lab.expect_running(waiter)
 
 
-@case("whole-card-beside-shares", variant="share-first", on="t4")
+@case("whole-card-beside-shares", variant="share-first", on="t4", adapts_to="device")
 def test_whole_after_share(lab: Lab) -> None:
     """A request for a whole card waits while any part of it is in use."""
-    lab.expect_turns(Vgpu(1000), Vgpu())
+    lab.expect_turns(Vgpu(lab.memory(7)), Vgpu())
 
 
-@case("whole-card-beside-shares", variant="whole-first", on="t4")
+@case("whole-card-beside-shares", variant="whole-first", on="t4", adapts_to="device")
 def test_share_after_whole(lab: Lab) -> None:
     """No part of a card is granted while a pod has the whole of it."""
-    lab.expect_turns(Vgpu(), Vgpu(1000))
+    lab.expect_turns(Vgpu(), Vgpu(lab.memory(7)))
 
 
-@case("cores-against-devices", variant="core-first", on="inf2.8xlarge")
+@case("cores-against-devices", variant="core-first", on="inf2.8xlarge", adapts_to="device")
 def test_device_after_core(lab: Lab) -> None:
     """A Neuron device is not granted while one of its cores is in use."""
     lab.expect_turns(NeuronCores(1), NeuronDevices(1))
 
 
-@case("cores-against-devices", variant="device-first", on="inf2.8xlarge")
+@case("cores-against-devices", variant="device-first", on="inf2.8xlarge", adapts_to="device")
 def test_core_after_device(lab: Lab) -> None:
     """No core of a Neuron device is granted while a pod has the whole device."""
     lab.expect_turns(NeuronDevices(1), NeuronCores(1))
 
 
-@case("slices-overlap", on="a30", feature="slices-on-demand")
+@case("slices-overlap", on="a30", feature="slices-on-demand", adapts_to="device")
 def test_profiles_overlap(lab: Lab) -> None:
     """A MIG slice is not granted while a slice of another profile is in its place."""
-    lab.expect_turns(Mig("1g.6gb"), Mig("4g.24gb"))
+    smallest, *_, whole = lab.hardware.profiles
+    lab.expect_turns(Mig(smallest.name), Mig(whole.name))
 
 
-@case("memory-across-cards", on="2xt4")
+@case("memory-across-cards", on="2xt4", adapts_to="device")
 def test_memory_across_cards(lab: Lab) -> None:
     """Free memory on two cards does not add up to room for one share."""
-    holders = lab.fill(Vgpu(10000))
-    waiter = lab.submit(Vgpu(8000), name="waiter")
+    holders = lab.fill(Vgpu(lab.memory(65)))
+    waiter = lab.submit(Vgpu(lab.memory(52)), name="waiter")
     lab.expect_waiting(waiter)
 
     holders[0].finish()
@@ -79,7 +92,7 @@ def test_memory_across_cards(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("second-node")
+@case("second-node", adapts_to="node")
 def test_second_node(lab: Lab) -> None:
     """Each node's devices are counted apart: both nodes fill, and the next pod waits."""
     lab.add_node()

@@ -5,8 +5,6 @@ from dataclasses import replace
 from conformance import Container, Lab, Mig, NeuronCores, NeuronDevices, Share, Vgpu, case
 
 PLAIN = Container()
-HALF: dict[str, Share] = {"neuron": NeuronCores(1), "vgpu": Vgpu(6000), "mig": Mig("2g.12gb")}
-MOST: dict[str, Share] = {"neuron": NeuronDevices(1), "vgpu": Vgpu(10000)}
 
 
 def expect_charged(lab: Lab, *parts: Share | Container) -> None:
@@ -21,8 +19,16 @@ def expect_charged(lab: Lab, *parts: Share | Container) -> None:
 
 
 def half(lab: Lab) -> Share:
-    """A share of which two fit the default hardware, and three do not."""
-    return HALF[lab.hardware.family]
+    """A share of which two fit a device, and three do not."""
+    hardware = lab.hardware
+    if hardware.family == "mig":
+        return Mig(next(profile.name for profile in hardware.profiles if profile.size == hardware.units // 2))
+    return NeuronCores(hardware.units // 2) if hardware.family == "neuron" else Vgpu(lab.memory(40))
+
+
+def most(lab: Lab) -> Share:
+    """A share of which two do not fit a device."""
+    return NeuronDevices(1) if lab.hardware.family == "neuron" else Vgpu(lab.memory(65))
 
 
 @case("plain-containers", variant="before", source="aws-neuron/aws-neuron-sdk#675", cause="confirmed")
@@ -37,7 +43,7 @@ def test_plain_after(lab: Lab) -> None:
     expect_charged(lab, lab.unit, PLAIN)
 
 
-@case("plain-containers", variant="between", feature="multi-container", on=["t4", "a30"])
+@case("plain-containers", variant="between", feature="multi-container", on=["t4", "a30"], adapts_to="cluster")
 def test_plain_between(lab: Lab) -> None:
     """A container without a device may come between two with devices."""
     expect_charged(lab, lab.unit, PLAIN, lab.unit)
@@ -49,7 +55,7 @@ def test_several_device_containers(lab: Lab) -> None:
     expect_charged(lab, half(lab), half(lab))
 
 
-@case("containers-add-up", feature="multi-container")
+@case("containers-add-up", feature="multi-container", adapts_to="device")
 def test_containers_add_up(lab: Lab) -> None:
     """A pod whose containers fit one by one, and not together, does not run."""
     pod = lab.submit(half(lab), half(lab), half(lab), name="too-large")
@@ -72,11 +78,10 @@ def test_plain_sidecar(lab: Lab) -> None:
     expect_charged(lab, Container(role="sidecar"), lab.unit)
 
 
-@case("device-init-container", on=["inf2.8xlarge", "t4"], feature="init-containers")
+@case("device-init-container", on=["inf2.8xlarge", "t4"], feature="init-containers", adapts_to="device")
 def test_device_init(lab: Lab) -> None:
     """An init container's share is free again for the containers after it."""
-    most = MOST[lab.hardware.family]
-    expect_charged(lab, Container(most, role="init"), most)
+    expect_charged(lab, Container(most(lab), role="init"), most(lab))
 
 
 @case("device-sidecar", variant="charged", feature="sidecars", source="Project-HAMi/HAMi#2563", cause="confirmed")
@@ -92,12 +97,12 @@ def test_sidecar_is_charged(lab: Lab) -> None:
     feature="sidecars",
     source="Project-HAMi/HAMi#2563",
     cause="confirmed",
+    adapts_to="device",
 )
 def test_sidecar_adds_up(lab: Lab) -> None:
     """A pod whose sidecar and main container do not fit together does not run."""
-    most = MOST[lab.hardware.family]
     lab.staged()
-    pod = lab.submit(Container(most, role="sidecar"), most, name="too-large")
+    pod = lab.submit(Container(most(lab), role="sidecar"), most(lab), name="too-large")
 
     lab.expect_refused(pod)
 
@@ -105,7 +110,8 @@ def test_sidecar_adds_up(lab: Lab) -> None:
         pod.delete()
 
 
-@case("several-devices", on=["inf2.24xlarge", "2xt4", "2xa30"])
+@case("several-devices", on=["inf2.24xlarge", "2xt4", "2xa30"], adapts_to="cluster")
 def test_several_devices(lab: Lab) -> None:
     """A container that asks for two devices gets two, and is charged on both."""
-    expect_charged(lab, replace(lab.unit, count=2))
+    legal = [size for size in lab.hardware.groups if size > 1]
+    expect_charged(lab, replace(lab.unit, count=min(legal, default=2)))

@@ -7,10 +7,11 @@ from conformance import Lab, case
 ROOM_FOR_TWO = ["inf2.24xlarge", "t4", "a30"]
 
 
-@case("impossible-pod")
+@case("impossible-pod", adapts_to="node")
 def test_impossible_pod(lab: Lab) -> None:
     """A pod that can never fit starves nobody."""
-    impossible = lab.submit(replace(lab.unit, count=9), name="impossible")
+    # No device takes more than seven slices.
+    impossible = lab.submit(replace(lab.unit, count=9 * len(lab.hardware.devices)), name="impossible")
     lab.expect_refused(impossible)
 
     lab.fill()
@@ -28,7 +29,14 @@ def test_bind_refused_once(lab: Lab) -> None:
     lab.expect_running(retried)
 
 
-@case("refused-bind", variant="always", on=ROOM_FOR_TWO, source="kai-scheduler/KAI-Scheduler#2075", cause="inferred")
+@case(
+    "refused-bind",
+    variant="always",
+    on=ROOM_FOR_TWO,
+    source="kai-scheduler/KAI-Scheduler#2075",
+    cause="inferred",
+    adapts_to="cluster",
+)
 def test_bind_always_refused(lab: Lab) -> None:
     """A pod whose bind is always refused starves nobody."""
     with lab.target.refusing_bind("barred", always=True) as bind:
@@ -61,7 +69,7 @@ def test_deleted_mid_bind(lab: Lab) -> None:
     lab.fill()
 
 
-@case("failed-allocate", feature="allocate-call")
+@case("failed-allocate", feature="allocate-call", adapts_to="node")
 def test_failed_allocate(lab: Lab) -> None:
     """A pod for which the device plugin fails holds nothing, and does not block its node."""
     with lab.node.failing_one_allocation():
@@ -92,7 +100,7 @@ def test_garbled_pod(lab: Lab) -> None:
     lab.fill()
 
 
-@case("garbled-node", feature="annotation-state", revision=2)
+@case("garbled-node", feature="annotation-state", revision=2, adapts_to="node")
 def test_garbled_node(lab: Lab) -> None:
     """Nonsense in the target's annotations on one node harms no other node."""
     lab.add_garbled_node()

@@ -62,7 +62,7 @@ def test_failover(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@case("plugin-restart", feature="node-plugin")
+@case("plugin-restart", feature="node-plugin", adapts_to="node")
 def test_plugin_restart(lab: Lab) -> None:
     """A restart of the device plugin frees nothing and loses nothing."""
     holders = lab.fill()
@@ -73,7 +73,7 @@ def test_plugin_restart(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@case("kubelet-restart", feature="node-plugin")
+@case("kubelet-restart", feature="node-plugin", adapts_to="node")
 def test_kubelet_restart(lab: Lab) -> None:
     """A restart of the kubelet frees nothing and loses nothing."""
     holders = lab.fill()

@@ -2,20 +2,24 @@
 
 from conformance import Lab, Mig, NeuronCores, NeuronDevices, Share, Vgpu, case, play, steps
 
-SHARES: dict[str, list[Share]] = {
-    "neuron": [NeuronDevices(1), NeuronCores(1), NeuronCores(2)],
-    "vgpu": [Vgpu(1500, compute=10), Vgpu(4000, compute=45), Vgpu(7000, compute=20), Vgpu(11000), Vgpu()],
-    "mig": [Mig("1g.6gb"), Mig("2g.12gb")],
-}
 ENDINGS: list[steps.Ending] = ["finish", "finish", "fail", "delete", "force", "evict"]
 FAULTS = [steps.Fault("target-down"), steps.Fault("cut-off")]
 STEPS = 24
 
 
-@case("churn", revision=2)
+def everyday_shares(lab: Lab) -> list[Share]:
+    if lab.hardware.family == "neuron":
+        return [NeuronDevices(1), NeuronCores(1), NeuronCores(2)]
+    if lab.hardware.family == "mig":
+        return [Mig(each.name) for each in lab.hardware.profiles if each.compute == each.size <= 2 and not each.media]
+    parts = ((10, 10), (26, 45), (46, 20), (72, 0))
+    return [*(Vgpu(lab.memory(percent), compute=compute) for percent, compute in parts), Vgpu()]
+
+
+@case("churn", revision=2, adapts_to="device")
 def test_churn(lab: Lab) -> None:
     """Under random arrivals, exits, deletions and faults, every pod that fits runs and no device is overbooked."""
-    shares = list(filter(lab.can_ask, SHARES[lab.hardware.family])) or [lab.unit]
+    shares = list(filter(lab.can_ask, everyday_shares(lab))) or [lab.unit]
     scenario: list[steps.Step] = [steps.AddNodes()]
     live: list[str] = []
     for number in range(STEPS):
@@ -30,7 +34,7 @@ def test_churn(lab: Lab) -> None:
     play(lab, *scenario)
 
 
-@case("turnover", on=["inf2.24xlarge", "t4", "a30"], revision=2)
+@case("turnover", on=["inf2.24xlarge", "t4", "a30"], revision=2, adapts_to="cluster")
 def test_turnover(lab: Lab) -> None:
     """One pod leaves and another comes, and the pod beside them keeps its share."""
     leaver, neighbour, newcomer = (steps.Submit(name, (lab.unit,)) for name in ("leaver", "neighbour", "next"))

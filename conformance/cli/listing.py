@@ -2,7 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -26,8 +26,13 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace, command: list[str]) -> int:
-    listers = {"cases": partial(_cases, options.cases), "targets": _targets, "hardware": _hardware}
-    entries = listers[options.what]() if options.what in listers else _mutants(options.target)
+    listers: dict[str, Callable[[], list[Entry]]] = {
+        "cases": partial(_cases, options.cases),
+        "targets": _targets,
+        "hardware": _hardware,
+        "mutants": partial(_mutants, options.target),
+    }
+    entries = listers[options.what]()
     if options.json:
         print(json.dumps(entries, indent=1))
         return 0

@@ -49,9 +49,7 @@ def case(
         if not all(re.fullmatch(r"[a-z0-9]+([-.][a-z0-9]+)*", word) for word in (id, variant)):
             raise UsageError(f"{where}: an id or a variant is made of lower-case words and hyphens")
         if adapts_to not in (None, *get_args(Scope)):
-            raise UsageError(
-                f"{where}: adapts_to: {adapts_to!r} is not valid; {suggestion(adapts_to, get_args(Scope))}"
-            )
+            raise UsageError(f"{where}: adapts_to: {adapts_to!r} is not one of {', '.join(get_args(Scope))}")
         features, hardware = _listed(feature or ()), _listed(on)
         for unknown in set(features) - FEATURES.keys():
             raise UsageError(f"{where}: there is no feature {unknown!r}; {suggestion(unknown, FEATURES)}")

@@ -84,7 +84,8 @@ def settings_from_chart(objects: Sequence[Obj], declared: Settings) -> Resolutio
         settings["split_count"] = str(section["deviceSplitCount"])
     nodes = [text for text in _files(objects, "config.json") if "nodeconfig" in text]
     settings["node_config"] = next(iter(nodes), "")
-    optional = {"env": extender.variables, "replicas": str(extender.workload["spec"].get("replicas") or 1)}
+    replicas = str(extender.workload["spec"].get("replicas") or 1)
+    optional: dict[str, str | list[str]] = {"env": extender.variables, "replicas": replicas}
     settings |= {name: value for name, value in optional.items() if name in declared}
 
     hooks = [hook for each in _of_kind(objects, "MutatingWebhookConfiguration") for hook in each.get("webhooks") or ()]
