@@ -31,8 +31,6 @@ class Plan(BaseModel, frozen=True):
     target: Target
     trials: list[Trial]
     case_files: list[Path]
-    hardware: list[Hardware] = []
-    """The nodes that `--hardware` gives."""
     cluster: BackendName
     choice: ClusterChoice
     programs: dict[str, Path]
@@ -61,6 +59,10 @@ class Plan(BaseModel, frozen=True):
     """The URLs of the upstream reports that `--case` named."""
     stop_at: float | None = None
     """Seconds since the epoch, after which no trial begins."""
+
+    @property
+    def hardware(self) -> Sequence[Hardware]:
+        return self.target.own_hardware
 
     @property
     def kubernetes(self) -> str:

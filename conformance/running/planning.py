@@ -149,10 +149,9 @@ def plan_trials(options: Options, target: Target, trials: list[Trial], command: 
     unset = "has no feature gate {}, so it is not set; either the feature is always on, or it is not there"
     warnings = (*target.warnings, *(f"this Kubernetes {unset.format(gate)}" for gate in absent))
     return Plan(
-        target=target.model_copy(update={"warnings": warnings}),
+        target=target.on(own_hardware.read(options.hardware, options.family)).model_copy(update={"warnings": warnings}),
         trials=trials,
         case_files=finding.case_files(finding.beyond_catalogue(options.cases)),
-        hardware=own_hardware.read(options.hardware, options.family),
         cluster=options.cluster,
         choice=options.choice,
         programs=programs,

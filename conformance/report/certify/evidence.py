@@ -11,6 +11,7 @@ from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.verdict import Judgement, Verdict
 from conformance.report.certify.histories import gaps, mismatches
+from conformance.report.certify.status import is_unmeasured
 from conformance.report.folder import Run
 from conformance.report.model import WORST_FIRST, Attempt, Result
 from conformance.report.results import combined, derive
@@ -103,6 +104,8 @@ class Evidence:
         complaints = list(mismatches(history, result, self._run.report, self._catalogue))
         if judgement.verdict is Verdict.PASS:
             complaints += gaps(history, result, self._catalogue)
+        if is_unmeasured(result) and not any(_lacks_a_measure(event) for event in history):
+            complaints.append("excuses a core case, though the target's shares have every measure")
         owners = {self._owners.setdefault(e.uid, folder) for e in history if isinstance(e, h.PodCreated)}
         complaints += [f"has the very pods of {other}" for other in sorted(owners - {folder})]
         # Seconds are rounded to hundredths.
@@ -111,6 +114,10 @@ class Evidence:
         if complaints:
             raise _UnfoundedError(f"{folder} {'; it '.join(complaints[:3])}")
         return judgement
+
+
+def _lacks_a_measure(event: h.Event) -> bool:
+    return isinstance(event, h.TrialBegan) and not (event.measures.compute and event.measures.slots)
 
 
 def _untried(result: Result, attempt: Attempt, unclaimed: list[str]) -> Judgement:

@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from conformance.catalogue.manifest import Catalogue
 from conformance.model.case import Case
+from conformance.model.errors import UnsupportedError
 from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
 from conformance.report.model import FamilySummary, Provenance, Report, Result, Status, TargetSummary
 from conformance.report.timings import typical
 from conformance.report.waivers import is_known, is_unexpected_pass
+
+NOT_HONOURED = "not honoured"
 
 
 def required_cases(family: Family, catalogue: Catalogue, target: TargetSummary) -> list[Case]:
@@ -21,6 +24,11 @@ def _cases_for(family: Family, catalogue: Catalogue, features: Sequence[str]) ->
     return [case for case in cases if set(case.features) <= set(features)]
 
 
+def is_unmeasured(result: Result) -> bool:
+    """Whether a core case is about a measure, such as compute, that the target's shares do not have."""
+    return result.level == "core" and result.reason == UnsupportedError.code
+
+
 def summarize(
     family: Family,
     results: Sequence[Result],
@@ -31,7 +39,8 @@ def summarize(
     plain = [result for result in results if result.family == family and not (result.mutant or result.point)]
     verdicts = {result.name: result.verdict for result in plain}
     attempts = [attempt for result in plain for attempt in result.attempts]
-    required = required_cases(family, catalogue, target)
+    unmeasured = {result.name for result in plain if is_unmeasured(result)}
+    required = [case for case in required_cases(family, catalogue, target) if case.name not in unmeasured]
     of_all = f"of {len(required)} {catalogue.required_as}"
     status: Status
     if failed := sum(verdicts.get(case.name) is Verdict.FAIL for case in required):
@@ -42,6 +51,8 @@ def summarize(
         status, conclusion = "incomplete", "a control is never certified"
     else:
         status, conclusion = "conformant", "scheduler conformant"
+    if catalogue.number > 1 and (ignored := sum(NOT_HONOURED in warning for warning in target.warnings)):
+        conclusion += f"; {ignored} of the given settings not honoured"
     untested = [name for name, provenance in components.items() if provenance != "real"]
     claimed = target.features.get(family, [])
     cases = _cases_for(family, catalogue, claimed)

@@ -10,7 +10,7 @@ from conformance.model.verdict import Verdict
 from conformance.report.causes import read_causes
 from conformance.report.certify import pages, setup
 from conformance.report.certify.evidence import Evidence
-from conformance.report.certify.status import required_cases, summarize
+from conformance.report.certify.status import is_unmeasured, required_cases, summarize
 from conformance.report.folder import Run
 from conformance.report.model import Report
 
@@ -29,6 +29,8 @@ def verify(run: Run) -> Findings:
     report = run.report
     if (catalogue := manifest.find(report.catalogue_version)) is None:
         return Findings([manifest.unknown(report.catalogue_version)])
+    if " --hardware" in report.command or any(" --hardware " in result.command for result in report.results):
+        return Findings(["it ran on the hardware of --hardware, and a certificate is for the catalogue's own"])
     families = list(dict.fromkeys([*report.families, *(result.family for result in report.results)]))
     objections = [
         *_to_the_run(report),
@@ -75,7 +77,7 @@ def _shortfalls(report: Report, family: Family, catalogue: Catalogue) -> Iterato
         count = "1 required case is" if len(missing) == 1 else f"{len(missing)} required cases are"
         yield f"{family}: {count} missing: {', '.join(missing[:5])}{more}"
     for case in required:
-        if (result := results.get(case.name)) and result.verdict is Verdict.UNSUPPORTED:
+        if (result := results.get(case.name)) and result.verdict is Verdict.UNSUPPORTED and not is_unmeasured(result):
             yield f"{result.title}: it is required, and was not judged ({result.reason})"
     for result in (result for result in results.values() if not result.provisional):
         if any(each is Verdict.ERROR for each in (result.verdict, *(a.verdict for a in result.attempts))):
@@ -90,6 +92,7 @@ def _remarks(report: Report, catalogue: Catalogue) -> Iterator[str]:
         yield "the features are the suite's reading of the target, so only the core cases are required"
     listed = {
         "provisional, and not required": [f"{r.title} ({r.verdict})" for r in report.results if r.provisional],
+        "about a measure that its shares lack, and not required": [r.title for r in report.results if is_unmeasured(r)],
         "not in the catalogue, and not counted": [r.name for r in report.results if r.name not in cases],
         "the report words the requirement otherwise than this release": [
             r.name for r in report.results if r.name in cases and r.requirement != cases[r.name].requirement

@@ -17,6 +17,7 @@ FIXED = {
     "dir": "The component's working directory.",
     "kubeconfig": "The component's kubeconfig.",
     "elect": "`true` while a standby runs, and otherwise `false`. For a flag such as `--leader-elect`.",
+    "mig.resources": "A list of `nvidia.com/mig-PROFILE`, for each profile of the bundled cards and of `--hardware`.",
     "tls.cert": "The path of a serving certificate for `${host}`.",
     "tls.key": "The path of its key.",
     "tls.ca": "The path of its authority.",

@@ -1,16 +1,18 @@
 """A target file with its settings decided: what a run tests."""
 
 import sys
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from conformance.dialects.api import Dialect
+from conformance.dialects.api import Dialect, nvidia
 from conformance.dialects.api.registry import find_dialect
+from conformance.files import bundled
 from conformance.model.features import OWN_PLUGIN
-from conformance.model.hardware import Family
+from conformance.model.hardware import Family, Hardware
 from conformance.model.share import Measures
 from conformance.targets.spec.schema import DevicePluginSection, TargetFile
 
@@ -33,6 +35,8 @@ class Target(BaseModel, frozen=True):
     values: tuple[Path, ...] = ()
     """From `--values`."""
     upgrade: "Target | None" = None
+    own_hardware: tuple[Hardware, ...] = ()
+    """From `--hardware`."""
 
     @property
     def families(self) -> list[Family]:
@@ -73,6 +77,11 @@ class Target(BaseModel, frozen=True):
         upgrade = self.upgrade and self.upgrade.with_settings(changes)
         return self.model_copy(update={"settings": {**self.settings, **changes}, "upgrade": upgrade})
 
+    def on(self, nodes: Sequence[Hardware]) -> "Target":
+        return self.model_copy(
+            update={"own_hardware": tuple(nodes), "upgrade": self.upgrade and self.upgrade.on(nodes)}
+        )
+
     def dialect(self, family: Family) -> type[Dialect]:
         return find_dialect(self.file.family_dialects.get(family, self.file.dialect), self.path.parent)
 
@@ -80,6 +89,9 @@ class Target(BaseModel, frozen=True):
         """The placeholders that are known before any cluster exists."""
         if placeholder.startswith("settings."):
             return self.settings[placeholder.removeprefix("settings.")]
+        if placeholder == "mig.resources":
+            nodes = [*map(bundled.hardware, bundled.shipped_hardware()), *self.own_hardware]
+            return sorted({nvidia.mig_resource(profile.name) for node in nodes for profile in node.profiles})
         return {"python": sys.executable, "here": str(self.path.parent)}[placeholder]
 
     def _is_set_to(self, name: str, patterns: list[str]) -> bool:
