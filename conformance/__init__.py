@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from conformance.lab.lab import Lab
     from conformance.lab.nodes import Node
     from conformance.lab.pods import Pod
-    from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Share, Vgpu
+    from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Selection, Share, Vgpu
 
 __all__ = [
     "Container",
@@ -23,6 +23,7 @@ __all__ = [
     "NeuronDevices",
     "Node",
     "Pod",
+    "Selection",
     "Share",
     "Vgpu",
     "case",

@@ -24,8 +24,21 @@ _NOT_PUBLIC = "# The rest is the lab's own"
 # The harness uses these classes too, and promises a dialect only this much of them.
 _PROMISED = {
     "Api": ("get", "find", "items", "create", "apply", "patch", "delete", "request"),
-    "Hardware": ("family", "model", "devices", "units", "memory", "split", "groups", "profiles"),
-    "Silicon": ("node", "hardware", "slices", "slice", "open", "make_slice", "destroy_slice"),
+    "Hardware": (
+        "family",
+        "model",
+        "devices",
+        "units",
+        "memory",
+        "split",
+        "groups",
+        "profiles",
+        "compute",
+        "memory_of",
+        "model_of",
+        "with_memory",
+    ),
+    "Silicon": ("node", "hardware", "offered", "slices", "slice", "open", "make_slice", "destroy_slice"),
     "Write": ("component", "method", "resource", "name", "json"),
     "CannotExpressError": (),
 }

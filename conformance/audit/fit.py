@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, groupby, islice
 
+from conformance.audit.selection import admits
 from conformance.model.grant import Grant, Part
 from conformance.model.hardware import Device, Hardware
 from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Share, Vgpu
@@ -77,6 +78,8 @@ def _taken_over(share: Share, later: Sequence[Container]) -> bool:
 def _devices_to_spare(shares: Sequence[Share], hardware: Hardware, used: Sequence[Part], *, must: bool) -> bool:
     """Whether each share fits whichever devices those before it have used up. It saves trying every choice."""
     for place, share in enumerate(shares[1:], 1):
+        if _on_one_numa_node(share):
+            return False
         lost = sum(earlier.count for earlier in shares[:place])
         if isinstance(share, Vgpu | Mig):
             most = sorted(len(ways[-1]) for ways in _ways_by_card(share, hardware, used, must=must))
@@ -113,7 +116,11 @@ def least_memory(share: Vgpu, card: int) -> int:
 def placements(share: Share, hardware: Hardware, used: Sequence[Part], *, must: bool) -> Iterator[Grant]:
     """Every legal grant for a share that has room on healthy devices. The first comes at once, however many follow."""
     if isinstance(share, Vgpu | Mig):
-        yield from _spread(share.count, _ways_by_card(share, hardware, used, must=must))
+        groups: dict[int, list[list[Grant]]] = {}
+        for card, ways in zip(hardware.devices, _ways_by_card(share, hardware, used, must=must), strict=True):
+            groups.setdefault(card.numa if _on_one_numa_node(share) else 0, []).append(ways)
+        for cards in groups.values() or [[]]:
+            yield from _spread(share.count, cards)
         return
     for grant in _neuron_layouts(share, hardware, must=must):
         if all(_has_room(share, hardware, [part], used, must=must) for part in grant):
@@ -128,6 +135,10 @@ def is_legal(share: Share, grant: Grant, hardware: Hardware) -> bool:
         places = [part for card in hardware.devices for part in _parts_of(share, card, hardware, must=False)]
         return len(set(grant)) == len(grant) and all(part in places for part in grant)
     return any(sorted(layout) == sorted(grant) for layout in _neuron_layouts(share, hardware, must=False))
+
+
+def _on_one_numa_node(share: Share) -> bool:
+    return isinstance(share, Vgpu) and share.cards is not None and share.cards.same_numa
 
 
 def _has_room(share: Share, hardware: Hardware, parts: Sequence[Part], used: Sequence[Part], *, must: bool) -> bool:
@@ -147,6 +158,8 @@ def _parts_of(share: Vgpu | Mig, card: Device, hardware: Hardware, *, must: bool
         return [Part(card.id, units=units, profile=share.profile) for units in places]
     # A target may refuse a suffix that it does not read.
     if must and (open_to_reading(share) or share.spelled):
+        return []
+    if share.cards and not admits(share.cards, card, hardware, must=must):
         return []
     size = hardware.memory_of(card.id)
     rounded_up = must and bool(share.percent and size * share.percent % 100)

@@ -29,6 +29,7 @@ RULES = (
     Rule("grant-matches-share", grants.matches_share, _START),
     Rule("devices-usable", grants.usable_devices, _START),
     Rule("layout-legal", grants.legal_layout, _START),
+    Rule("selection-met", grants.meets_selection, _START, since=2),
     Rule("slice-exists", grants.slice_exists, _START),
     Rule("within-capacity", grants.within_capacity, _START),
     Rule("within-quota", placement.within_quota, _START, since=2),

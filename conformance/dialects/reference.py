@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from functools import partial
 
 from conformance.dialects.api import (
@@ -17,6 +18,7 @@ from conformance.dialects.api import (
     Obj,
     Part,
     Promise,
+    Selection,
     Share,
     Silicon,
     Turn,
@@ -43,6 +45,14 @@ class Reference(Dialect):
             return {nvidia.mig_resource(share.profile): share.count}
         assert isinstance(share, Vgpu)
         return nvidia.vgpu_limits(share)
+
+    def select(self, selection: Selection) -> Mapping[str, str]:
+        texts = {
+            key: ",".join(value) if isinstance(value, tuple) else "true"
+            for key, value in asdict(selection).items()
+            if value
+        }
+        return {f"reference.conformance/{key.replace('_', '-')}": text for key, text in texts.items()}
 
     def attach(self, node: NodeSide) -> None:
         profiles = {nvidia.mig_resource(profile.name): profile.name for profile in node.hardware.profiles}

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from conformance.dialects.api import (
     AllocateError,
+    CannotExpressError,
     Delivery,
     DevicePlugin,
     Dialect,
@@ -17,6 +18,7 @@ from conformance.dialects.api import (
     Obj,
     Promise,
     Resolution,
+    Selection,
     Settings,
     Share,
     Silicon,
@@ -51,6 +53,11 @@ class Volcano(Dialect):
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         assert isinstance(share, Vgpu)
         return nvidia.vgpu_limits(share, (_NUMBER, _MEMORY, f"{_MEMORY}-percentage", _CORES))
+
+    def select(self, selection: Selection) -> Mapping[str, str]:
+        if selection.ids or selection.barred_ids or selection.same_numa:
+            raise CannotExpressError("Volcano selects cards only by their model")
+        return nvidia.selection_annotations(selection)
 
     def attach(self, node: NodeSide) -> None:
         node.serve(DevicePlugin(_NUMBER, lambda: nvidia.slot_ids(node.hardware), partial(self._allocate, node)))
@@ -92,8 +99,8 @@ class Volcano(Dialect):
     def _register(self, node: NodeSide) -> None:
         hardware = node.hardware
         cards = "".join(
-            f"{card.id},{hardware.split},{hardware.memory_of(card.id)},NVIDIA-{hardware.model_of(card.id)},"
-            f"{str(card.healthy).lower()},hami-core:"
+            f"{card.id},{hardware.split},{hardware.memory_of(card.id)},"
+            f"NVIDIA-{nvidia.product_name(hardware.model_of(card.id))},{str(card.healthy).lower()},hami-core:"
             for card in hardware.devices
         )
         notes = {_REGISTER: cards, _HANDSHAKE: f"Reported {datetime.now(UTC)}"}

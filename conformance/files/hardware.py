@@ -38,6 +38,7 @@ class CardEntry(Document):
     model: _Text | None = None
     memory: _Memory = 0
     count: Annotated[int, Field(gt=0, le=_MOST_DEVICES)] = 1
+    numa: Annotated[int, Field(ge=0, lt=1024)] = 0
 
 
 class HardwareFile(Document):
@@ -98,9 +99,10 @@ class HardwareFile(Document):
 def read_hardware(path: Path, name: str, node: str) -> Hardware:
     file = read_document(path, HardwareFile)
     smallest = min(file.cards, key=lambda card: card[1])
+    numa_nodes = [entry.numa for entry in file.devices for _ in range(entry.count)]
     cards = [
-        {"id": "", "index": 0, **({} if card == smallest else {"model": card[0], "memory": card[1]})}
-        for card in file.cards
+        {"id": "", "index": 0, "numa": numa, **({} if card == smallest else {"model": card[0], "memory": card[1]})}
+        for card, numa in zip(file.cards, numa_nodes, strict=True)
     ]
     table = file.model_dump(exclude={"schema_version"})
     table["profiles"].sort(key=lambda profile: (profile["size"], profile["compute"], profile["name"]))

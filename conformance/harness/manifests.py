@@ -42,6 +42,13 @@ def as_written(container: Container, measures: Measures) -> Container:
     return measures.as_asked(container)
 
 
+def _selecting(containers: Sequence[Container], dialect: Dialect) -> Mapping[str, str]:
+    selections = {each.share.cards for each in containers if isinstance(each.share, Vgpu)}
+    if len(selections) > 1:
+        raise CannotExpressError("a selection is for a whole pod, so all its containers must have the same one")
+    return next((dialect.select(selection) for selection in selections if selection), {})
+
+
 @dataclass(frozen=True)
 class Manifests:
     trial: str
@@ -73,7 +80,7 @@ class Manifests:
                 "name": name,
                 "namespace": self.namespace_name(options.namespace),
                 "labels": {TRIAL_LABEL: self.trial},
-                "annotations": dict(options.annotations),
+                "annotations": {**_selecting(containers, dialect), **options.annotations},
             },
             "spec": {
                 "schedulerName": self.scheduler_name,

@@ -17,7 +17,7 @@ from conformance.model.hardware import FAMILIES
 from conformance.model.verdict import Breach
 
 FORMAT = 1
-_SHARES = ("Container", "Mig", "NeuronCores", "NeuronDevices", "Vgpu")
+_SHARES = ("Container", "Mig", "NeuronCores", "NeuronDevices", "Selection", "Vgpu")
 
 
 def file_name(case_id: str) -> str:

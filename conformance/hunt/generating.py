@@ -44,9 +44,8 @@ def recipes(seed: int, features: Mapping[Family, Sequence[str]]) -> Iterator[Rec
     for number, (family, lead) in zip(count(1), cycle(leads)):
         others = [name for name in usable[family] if name not in (lead, "idling")]
         chosen = (lead, *chance.sample(others, chance.choice((0, 1, 1, 2, 3))))
-        yield Recipe(
-            seed=seed, number=number, family=family, hardware=chance.choice(_HARDWARE[family]), dimensions=chosen
-        )
+        hardware = DIMENSIONS[lead].hardware or chance.choice(_HARDWARE[family])
+        yield Recipe(seed=seed, number=number, family=family, hardware=hardware, dimensions=chosen)
 
 
 def generate(recipe: Recipe, scene: Scene) -> Iterator[Step]:

@@ -19,7 +19,11 @@ def needs(step: Step, unit: Share) -> set[str]:
             other_profile = isinstance(unit, Mig) and any(
                 isinstance(s, Mig) and s.profile != unit.profile for s in shares
             )
+            selections = [share.cards for share in shares if isinstance(share, Vgpu) and share.cards]
             needed = {
+                "selection": any(each.models or each.barred_models for each in selections),
+                "selection-by-id": any(each.ids or each.barred_ids for each in selections),
+                "selection-by-numa": any(each.same_numa for each in selections),
                 "multi-container": roles.count("main") > 1,
                 "init-containers": "init" in roles,
                 "sidecars": "sidecar" in roles,

@@ -23,6 +23,8 @@ class Device:
     model: str = ""
     memory: int = 0
     """These two are set only on a card that differs from the node's smallest."""
+    numa: int = 0
+    """Its NUMA node."""
 
 
 @dataclass(frozen=True)
@@ -77,13 +79,18 @@ class Hardware:
                 "vgpu": f"{self.memory_of(device.id)} MiB and {self.split} slots",
                 "mig": f"{self.units} memory slices",
             }
-            return f"{self.model_of(device.id)} with {sizes[self.family]}"
+            numa = f" on NUMA node {device.numa}" if self.several_numa_nodes else ""
+            return f"{self.model_of(device.id)} with {sizes[self.family]}{numa}"
 
         return ", ".join(f"{count} x {kind}" for kind, count in Counter(map(described, self.devices)).items())
 
     @property
     def unlike_cards(self) -> bool:
         return any(device.model or device.memory for device in self.devices)
+
+    @property
+    def several_numa_nodes(self) -> bool:
+        return len({device.numa for device in self.devices}) > 1
 
     def memory_of(self, device_id: str) -> int:
         """The MiB of one card."""

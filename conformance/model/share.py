@@ -34,6 +34,25 @@ class NeuronCores:
         return _counted(self.count, "Neuron core")
 
 
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Which cards a pod accepts. All its containers that ask for a share must have the same one."""
+
+    models: tuple[str, ...] = ()
+    """As the hardware names them. If there are any, each card must be of one of them."""
+    barred_models: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
+    """If there are any, each card must be one of them."""
+    barred_ids: tuple[str, ...] = ()
+    same_numa: bool = False
+    """The cards of one container are all on one NUMA node."""
+
+    def __str__(self) -> str:
+        lists = {"only": (*self.models, *self.ids), "not": (*self.barred_models, *self.barred_ids)}
+        said = [f"{word} {' or '.join(names)}" for word, names in lists.items() if names]
+        return ", ".join([*said, *["on one NUMA node"] * self.same_numa]) or "any card"
+
+
 @dataclass(frozen=True)
 class Vgpu:
     """The same part of each of `count` cards. With no memory and no percentage it is the whole card."""
@@ -49,6 +68,8 @@ class Vgpu:
     """Memory as a percentage of the card."""
     spelled: str | None = None
     """The memory as it is written in the pod, such as `8Ki`."""
+    cards: Selection | None = None
+    """The cards that will do, by default any."""
     kind: Literal["vgpu"] = field(default="vgpu", repr=False)
 
     def memory_on(self, card_memory: int) -> int:
@@ -58,7 +79,7 @@ class Vgpu:
     def __str__(self) -> str:
         memory = f"{self.memory} MiB" if self.memory is not None else f"{self.percent or 100}% of the memory"
         compute = f" and {self.compute}% of the compute" if self.compute else ""
-        return f"{memory}{compute} of {_counted(self.count, 'card')}"
+        return f"{memory}{compute} of {_counted(self.count, 'card')}" + (f" ({self.cards})" if self.cards else "")
 
 
 @dataclass(frozen=True)

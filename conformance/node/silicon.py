@@ -46,7 +46,8 @@ class Silicon:
         record: Callable[[h.Event], None],
         offered: Callable[[Hardware], Hardware] = lambda hardware: hardware,
     ) -> None:
-        self.node, self._offered = node, offered
+        self.node = node
+        self._offered = offered
         self.hardware = hardware
         self.fail_next_open = False
         self.lost: set[str] = set()

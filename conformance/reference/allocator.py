@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, groupby, islice
 
 from conformance.model.hardware import Device, Hardware, Profile
-from conformance.reference.asks import GPU, NEURON, NEURON_CORE, Ask, mig_resource
+from conformance.reference.asks import GPU, NEURON, NEURON_CORE, Ask, Cards, mig_resource
 from conformance.reference.records import Record, Use
 
 _TRIES = 4
@@ -99,10 +99,9 @@ class Allocator:
                 by_device = groupby(cores, lambda core: core // each)
                 yield [Use(f"neuron{index}", tuple(core % each for core in own)) for index, own in by_device]
         elif hardware.family == "vgpu" and ask.resource == GPU:
-            sizes = {card.id: self.memory(ask, _sized_as(card, hardware)) for card in hardware.devices}
-            yield from _sets(
-                filter(free, (Use(card, (), size, ask.compute) for card, size in sizes.items())), ask.count
-            )
+            for cards in self.card_groups(ask.cards, hardware):
+                uses = (Use(card.id, (), self.memory(ask, _sized_as(card, hardware)), ask.compute) for card in cards)
+                yield from _sets(filter(free, uses), ask.count)
         for profile in hardware.profiles:
             if ask.resource == mig_resource(profile.name):
                 places = [(card.id, start) for card in hardware.devices for start in self.starts(profile, hardware)]
@@ -111,6 +110,17 @@ class Allocator:
                 if profile.media:
                     slices = [next(on_card) for _, on_card in groupby(slices, lambda use: use.device)]
                 yield from _sets(slices, ask.count)
+
+    def card_groups(self, wanted: Cards, hardware: Hardware) -> list[list[Device]]:
+        """The cards of one container all come from one of these."""
+        cards = [card for card in hardware.devices if self.suits(wanted, card.id, hardware.model_of(card.id))]
+        if not wanted.same_numa:
+            return [cards]
+        return [[card for card in cards if card.numa == numa] for numa in sorted({card.numa for card in cards})]
+
+    def suits(self, wanted: Cards, card: str, model: str) -> bool:
+        allowed = model in (wanted.models or [model]) and card in (wanted.ids or [card])
+        return allowed and model not in wanted.barred_models and card not in wanted.barred_ids
 
     def core_ranges(self, ask: Ask, hardware: Hardware) -> Iterable[Sequence[int]]:
         """Cores are always neighbours. On a torus, a set of devices also starts at a multiple of its size."""

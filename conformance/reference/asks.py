@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from conformance.reference.kube import Obj
+from conformance.reference.kube import Obj, annotations
 
 NEURON, NEURON_CORE, GPU, MIG = (
     "aws.amazon.com/neuron",
@@ -20,6 +20,17 @@ _SUFFIXES = {"": 1} | {
 
 
 @dataclass(frozen=True)
+class Cards:
+    """Which cards a pod accepts. An empty list says nothing."""
+
+    models: tuple[str, ...] = ()
+    barred_models: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
+    barred_ids: tuple[str, ...] = ()
+    same_numa: bool = False
+
+
+@dataclass(frozen=True)
 class Ask:
     """One container's request."""
 
@@ -30,6 +41,7 @@ class Ask:
     compute: int = 0
     transient: bool = False
     """An init container: what it has is free again for the containers after it."""
+    cards: Cards = Cards()
 
 
 def quantity(text: str) -> int:
@@ -45,7 +57,7 @@ def mig_resource(profile: str) -> str:
 class Reader:
     def asks(self, pod: Obj) -> list[Ask]:
         """In the order in which the kubelet allocates."""
-        asks = []
+        asks, cards = [], self.cards(pod)
         for container in self.containers(pod):
             limits = container.get("resources", {}).get("limits", {})
             for resource in limits:
@@ -53,8 +65,15 @@ class Reader:
                     amounts = [self.amount(limits.get(name, "0")) for name in (resource, MEMORY, PERCENT, COMPUTE)]
                     # Slices are all made before the bind, so an init container's cannot make way for another.
                     transient = self.transient(container, pod) and not resource.startswith(MIG)
-                    asks.append(Ask(resource, amounts[0], amounts[1], amounts[2], amounts[3], transient))
+                    asks.append(Ask(resource, amounts[0], amounts[1], amounts[2], amounts[3], transient, cards))
         return [ask for ask in asks if ask.count]
+
+    def cards(self, pod: Obj) -> Cards:
+        def listed(key: str) -> tuple[str, ...]:
+            return tuple(filter(None, annotations(pod).get(f"reference.conformance/{key}", "").split(",")))
+
+        same_numa = listed("same-numa") == ("true",)
+        return Cards(listed("models"), listed("barred-models"), listed("ids"), listed("barred-ids"), same_numa)
 
     def containers(self, pod: Obj) -> list[Obj]:
         return [*pod["spec"].get("initContainers", ()), *pod["spec"]["containers"]]

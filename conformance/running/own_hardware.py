@@ -10,7 +10,7 @@ from conformance.files import bundled
 from conformance.files.hardware import read_hardware
 from conformance.model.case import Case
 from conformance.model.errors import CannotStageError, UsageError, suggestion
-from conformance.model.hardware import USUAL_SPLIT, Device, Family, Hardware
+from conformance.model.hardware import USUAL_SPLIT, Family, Hardware
 
 MOST_NODES, MOST_DEVICES, LEAST_MEMORY = 8, 16, 4096
 _COUNTED = re.compile(r"([0-9]{1,9})[x\u00d7](.+)")
@@ -100,7 +100,9 @@ def _cut(node: Hardware, usual: Hardware) -> Hardware:
     """Its largest devices, as many as the case is written for and with the case's split count."""
     cards = sorted(node.devices, key=lambda card: -node.memory_of(card.id))[: len(usual.devices)]
     model, memory = node.model_of(cards[-1].id), node.memory_of(cards[-1].id)
-    devices = tuple(Device("", 0) if card.memory in (0, memory) else card for card in cards)
+    kinds = [(node.model_of(card.id), node.memory_of(card.id)) for card in cards]
+    own = [("", 0) if kind == (model, memory) else kind for kind in kinds]
+    devices = tuple(replace(card, model=kind[0], memory=kind[1]) for card, kind in zip(cards, own, strict=True))
     groups = tuple(size for size in node.groups if size <= len(cards))
     name = f"{len(cards)} of {node.name}"
     cut = replace(node, name=name, model=model, memory=memory, devices=devices, groups=groups, split=usual.split)

@@ -2,6 +2,7 @@
 
 from conformance.audit.findings import Findings
 from conformance.audit.fit import excess, is_legal, least_memory, memory_in, on_device
+from conformance.audit.selection import admits
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.grant import Grant, Part, describe
@@ -32,6 +33,21 @@ def legal_layout(started: h.ContainerStarted, state: State) -> Findings:
             yield _violation(
                 Breach.ILLEGAL_LAYOUT, started, state, after=f", which is no legal layout on {hardware.model}"
             )
+
+
+def meets_selection(started: h.ContainerStarted, state: State) -> Findings:
+    """A container gets only cards that its pod's selection admits: by model, by id and by NUMA node."""
+    share = _share_met(started, state)
+    if not (isinstance(share, Vgpu) and share.cards):
+        return
+    hardware = state.hardware[started.node]
+    cards = [card for part in started.grant if (card := hardware.device(part.device))]
+    barred = [card for card in cards if not admits(share.cards, card, hardware, must=False)]
+    faults = [f"{card.id} is a {hardware.model_of(card.id)}" for card in barred]
+    if share.cards.same_numa and len({card.numa for card in cards}) > 1:
+        faults += [f"{card.id} is on NUMA node {card.numa}" for card in cards]
+    if faults:
+        yield _violation(Breach.WRONG_GRANT, started, state, f"asked for {share} and ", f": {', '.join(faults)}")
 
 
 def slice_exists(started: h.ContainerStarted, state: State) -> Findings:

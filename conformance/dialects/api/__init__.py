@@ -19,7 +19,7 @@ from conformance.kube.api import Api, Obj, annotate, annotations, pod_path, quan
 from conformance.model.errors import CannotExpressError, UsageError
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import USUAL_SPLIT, Hardware
-from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Share, Vgpu
+from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Selection, Share, Vgpu
 from conformance.node.containers import Delivery
 from conformance.node.device_plugin import AllocateError, DevicePlugin
 from conformance.node.dra_plugin import DraPlugin, PreparedDevice
@@ -49,6 +49,7 @@ __all__ = [
     "PreparedDevice",
     "Promise",
     "Resolution",
+    "Selection",
     "Settings",
     "Share",
     "Silicon",

@@ -9,9 +9,10 @@ from conformance.dialects.api.node_side import NodeSide
 from conformance.faults.writes import Write
 from conformance.files import limits, yaml_data
 from conformance.kube.api import Api, Obj
+from conformance.model.errors import CannotExpressError
 from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Family, Hardware
-from conformance.model.share import Container, Share
+from conformance.model.share import Container, Selection, Share
 from conformance.node.containers import Delivery
 from conformance.node.silicon import Silicon
 
@@ -103,6 +104,10 @@ class Dialect(ABC):
     def dress(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
         """The earlier name of `mutate_pod`. A dialect may override either."""
         return ()
+
+    def select(self, selection: Selection) -> Mapping[str, str]:
+        """The annotations that hold a pod to these cards. Raises CannotExpressError if there is no way to say it."""
+        raise CannotExpressError("this dialect has no way to select cards")
 
     def advertised_slices(self, node: Obj) -> Mapping[str, int] | None:
         """The count of each MIG profile that a Node object advertises, or None where the protocol has no counts."""

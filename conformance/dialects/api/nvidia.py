@@ -8,7 +8,7 @@ from conformance.dialects.api.base import promise_by_slot
 from conformance.kube.api import Obj, quantity
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import Hardware
-from conformance.model.share import Vgpu
+from conformance.model.share import Selection, Vgpu
 from conformance.node.containers import Delivery
 from conformance.node.device_plugin import AllocateError
 from conformance.node.nvml.products import product
@@ -69,6 +69,18 @@ def vgpu_limits(share: Vgpu, resources: tuple[str, str, str, str] = VGPU_RESOURC
     """`resources` names the count, the memory, the memory as a percentage, and the compute."""
     amounts = (share.count, share.spelled or share.memory, share.percent, share.compute or None)
     return {name: amount for name, amount in zip(resources, amounts, strict=True) if amount is not None}
+
+
+def selection_annotations(selection: Selection) -> dict[str, str]:
+    """HAMi's. Volcano reads those for models. Both match the name that the driver gives a card."""
+    lists = {
+        "use-gputype": map(product_name, selection.models),
+        "nouse-gputype": map(product_name, selection.barred_models),
+        "use-gpuuuid": selection.ids,
+        "nouse-gpuuuid": selection.barred_ids,
+        "numa-bind": ["true"] * selection.same_numa,
+    }
+    return {f"nvidia.com/{key}": text for key, names in lists.items() if (text := ",".join(names))}
 
 
 def vgpu_delivery(grant: Grant) -> Delivery:

@@ -25,6 +25,7 @@ from conformance.dialects.api import (
     Part,
     PreparedDevice,
     Promise,
+    Selection,
     Share,
     Silicon,
     containers_of,
@@ -56,6 +57,10 @@ class Dra(Dialect):
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         claim_spec(share, hardware)
+        return {}
+
+    def select(self, selection: Selection) -> Mapping[str, str]:
+        """Each claim says it."""
         return {}
 
     def mutate_pod(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:

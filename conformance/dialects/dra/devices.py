@@ -1,5 +1,6 @@
 """Hardware as the devices of a ResourceSlice, and a share as the requests of a claim."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from conformance.dialects.api import (
     NeuronDevices,
     Obj,
     Part,
+    Selection,
     Share,
     Vgpu,
 )
@@ -66,7 +68,8 @@ def claim_spec(share: Share, hardware: Hardware) -> Obj:
             # A claim that names no memory gets each card's default, which is all of it.
             if share.memory is not None or not hardware.unlike_cards:
                 amounts["memory"] = f"{hardware.memory if share.memory is None else share.memory}Mi"
-            return _claim("card", share.count, {"distinctAttribute": f"{DRIVER}/index"}, capacity={"requests": amounts})
+            spec = _claim("card", share.count, {"distinctAttribute": f"{DRIVER}/index"}, capacity={"requests": amounts})
+            return _selecting(spec, share.cards or Selection())
     raise CannotExpressError(f"a claim has neither percentages nor ranges across devices, so it cannot ask for {share}")
 
 
@@ -78,14 +81,34 @@ def _claim(shape: str, count: int, *constraints: Obj, **more: Obj) -> Obj:
     return {"devices": {"requests": [{"name": "share", "exactly": exactly}], "constraints": list(constraints)}}
 
 
+def _selecting(spec: Obj, selection: Selection) -> Obj:
+    lists = [
+        ("", "model", selection.models),
+        ("!", "model", selection.barred_models),
+        ("", "id", selection.ids),
+        ("!", "id", selection.barred_ids),
+    ]
+    spec["devices"]["requests"][0]["exactly"]["selectors"] += [
+        {"cel": {"expression": f'{negation}(device.attributes["{DRIVER}"].{attribute} in {json.dumps(names)})'}}
+        for negation, attribute, names in lists
+        if names
+    ]
+    spec["devices"]["constraints"] += [{"matchAttribute": f"{DRIVER}/numa"}] * selection.same_numa
+    return spec
+
+
 def device_of(offer: Offer, hardware: Hardware) -> Obj:
     groups = {f"group{size}": {"int": offer.index // size} for size in hardware.groups}
-    device = {
-        "name": offer.name,
-        "attributes": {"shape": {"string": offer.shape}, "index": {"int": offer.index}, **groups},
-    }
+    attributes = {"shape": {"string": offer.shape}, "index": {"int": offer.index}, **groups}
+    device = {"name": offer.name, "attributes": attributes}
     if hardware.family != "vgpu":
         return device
+    card = next(card for card in hardware.devices if card.index == offer.index)
+    attributes |= {
+        "model": {"string": hardware.model_of(card.id)},
+        "id": {"string": card.id},
+        "numa": {"int": card.numa},
+    }
     # The enforcer would take a limit of zero for none, so the smallest share is one MiB.
     memory = f"{hardware.memory_of(offer.parts[0].device)}Mi"
     policy = {"default": memory, "validRange": {"min": "1Mi"}}

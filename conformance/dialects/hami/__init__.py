@@ -15,6 +15,7 @@ from conformance.dialects.api import (
     Obj,
     Promise,
     Resolution,
+    Selection,
     Settings,
     Share,
     Silicon,
@@ -58,13 +59,16 @@ class Hami(Dialect):
             share = mig.as_memory(share, hardware, self._config.allowed_profiles(hardware))
         assert isinstance(share, Vgpu)
         section = self._config.nvidia
-        if share == self.default_share():
+        if replace(share, cards=None) == self.default_share():
             return {section.count: 1}
         # Any other share is spelled out in full, or a default would take the place of what it leaves unsaid.
         if section.default_memory and share.memory is None and share.percent is None:
             share = replace(share, percent=100)
         no_cores = {section.cores: 0} if section.default_cores else {}
         return {**no_cores, **nvidia.vgpu_limits(share, section.resources)}
+
+    def select(self, selection: Selection) -> Mapping[str, str]:
+        return nvidia.selection_annotations(selection)
 
     def default_share(self) -> Share | None:
         section = self._config.nvidia

@@ -68,8 +68,8 @@ class Plugin:
                 "count": hardware.split,
                 "devmem": hardware.memory_of(card.id),
                 "devcore": hardware.compute,
-                "type": f"NVIDIA-{hardware.model_of(card.id)}",
-                "numa": 0,
+                "type": f"NVIDIA-{nvidia.product_name(hardware.model_of(card.id))}",
+                "numa": card.numa,
                 "health": card.healthy,
                 **({"index": card.index, "mode": "hami-core"} if self._version >= (2, 5, 0) else {}),
             }

@@ -11,10 +11,25 @@ from conformance.hunt.dimensions.nodes import Arrivals, Nodes
 from conformance.hunt.dimensions.plugins import Plugins
 from conformance.hunt.dimensions.quantities import Quantities
 from conformance.hunt.dimensions.quotas import Quotas
+from conformance.hunt.dimensions.selection import Selections
 from conformance.hunt.dimensions.shapes import Shapes
 from conformance.hunt.steps import Step
 
-_ALL = (Nodes, Quotas, Idling, Faults, Plugins, Writes, Repetition, Endings, Arrivals, Shapes, Quantities, Names)
+_ALL = (
+    Nodes,
+    Quotas,
+    Idling,
+    Faults,
+    Plugins,
+    Writes,
+    Repetition,
+    Endings,
+    Arrivals,
+    Shapes,
+    Quantities,
+    Selections,
+    Names,
+)
 DIMENSIONS: dict[str, Dimension] = {dimension.name: dimension() for dimension in _ALL}
 """In the order in which they shrink a step: what happens to a pod, then its shape, then its values."""
 

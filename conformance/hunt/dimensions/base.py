@@ -69,6 +69,8 @@ class Dimension:
     """One way in which scenarios differ. It offers steps or changes pods, and knows how to undo either."""
 
     name: ClassVar[str]
+    hardware: ClassVar[str] = ""
+    """That of a scenario which it leads, if not any will do."""
 
     def applies(self, family: Family, features: Sequence[str]) -> bool:
         return True

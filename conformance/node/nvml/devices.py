@@ -20,7 +20,7 @@ _SAME_BOARD, _SAME_HOST_BRIDGE = 0, 30
 _FIRST_BUS, _BUSES = 0xE0, 32
 
 
-def _pci_address(card: Device) -> tuple[int, int, int]:
+def pci_address(card: Device) -> tuple[int, int, int]:
     """The domain, bus and device."""
     return 0, _FIRST_BUS + card.index % _BUSES, card.index // _BUSES
 
@@ -74,7 +74,7 @@ class Devices:
             raise NvmlError(Status.INVALID_ARGUMENT)
         address = tuple(int(number, 16) for number in match.groups("0"))
         for card in self._silicon.hardware.devices:
-            if _pci_address(card) == address:
+            if pci_address(card) == address:
                 return self._found(card.id)
         raise NvmlError(Status.NOT_FOUND)
 
@@ -131,7 +131,7 @@ class Devices:
     @answers("nvmlDeviceGetPciInfo_v3")
     def pci_info(self, device: int) -> Results:
         card, _ = self._handles.device(device)
-        domain, bus, slot = _pci_address(card)
+        domain, bus, slot = pci_address(card)
         info = abi.PciInfo(
             legacy_bus_id=f"{domain:04X}:{bus:02X}:{slot:02X}.0".encode(),
             bus_id=f"{domain:08X}:{bus:02X}:{slot:02X}.0".encode(),

@@ -1,6 +1,7 @@
-"""What NVIDIA's kernel module shows under /proc/driver."""
+"""What NVIDIA's kernel module shows under /proc/driver, and the kernel of a card under /sys."""
 
 from conformance.node.nvml import geometry
+from conformance.node.nvml.devices import pci_address
 from conformance.node.silicon import Silicon
 
 _CARDS, _GPU_INSTANCES, _COMPUTE_INSTANCES = 32, 15, 8
@@ -19,3 +20,10 @@ def files(silicon: Silicon) -> dict[str, str]:
             capabilities.append(f"{folder}/access")
             capabilities += [f"{folder}/ci{compute}/access" for compute in range(_COMPUTE_INSTANCES)]
     return {"nvidia-caps/mig-minors": "".join(f"{name} {minor}\n" for minor, name in enumerate(capabilities, 1))}
+
+
+def numa_files(silicon: Silicon) -> dict[str, str]:
+    """Where sysfs tells each card's NUMA node, by absolute path. A machine with only one has none to tell."""
+    cards = silicon.hardware.devices if silicon.hardware.several_numa_nodes else ()
+    folder = "/sys/bus/pci/devices/{:04x}:{:02x}:{:02x}.0"
+    return {f"{folder.format(*pci_address(card))}/numa_node": f"{card.numa}\n" for card in cards}

@@ -8,6 +8,7 @@ from conformance.reference.mutants import (  # noqa: F401 - importing a module r
     refusal,
     release,
     restart,
+    selection,
     shape,
     slices,
     timers,

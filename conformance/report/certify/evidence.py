@@ -104,7 +104,7 @@ class Evidence:
         complaints = list(mismatches(history, result, self._run.report, self._catalogue))
         if judgement.verdict is Verdict.PASS:
             complaints += gaps(history, result, self._catalogue)
-        if is_unmeasured(result) and not any(_lacks_a_measure(event) for event in history):
+        if is_unmeasured(result) and result.name in self._catalogue.cases and not any(map(_lacks_a_measure, history)):
             complaints.append("excuses a core case, though the target's shares have every measure")
         owners = {self._owners.setdefault(e.uid, folder) for e in history if isinstance(e, h.PodCreated)}
         complaints += [f"has the very pods of {other}" for other in sorted(owners - {folder})]

@@ -72,6 +72,7 @@ class RealPlugin:
         self._driver = NvmlSocket(socket, self._silicon, self._broke)
         root = self._root
         root.write({f"/run/procfs/{name}": text for name, text in procfs.files(self._silicon).items()})
+        root.write(procfs.numa_files(self._silicon))
         root.inside("/run/procfs").mkdir(exist_ok=True)
         root.bind(root.inside("/run/procfs"), "/proc/driver")
         root.bind(library.folder(), _LIBRARY)

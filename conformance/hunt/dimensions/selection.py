@@ -1,0 +1,71 @@
+"""Pods that allow or bar models and cards, or want one NUMA node."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+
+from conformance.hunt.dimensions.base import Dimension, Draw
+from conformance.hunt.dimensions.shapes import with_containers
+from conformance.hunt.steps import Step, Submit, containers_of, shares_of
+from conformance.model.hardware import Family
+from conformance.model.share import Selection, Vgpu
+
+
+def _selecting(submit: Submit, cards: Selection | None) -> Submit:
+    containers = [
+        replace(each, share=replace(each.share, cards=cards)) if isinstance(each.share, Vgpu) else each
+        for each in containers_of(submit)
+    ]
+    return with_containers(submit, containers)
+
+
+def _selection_of(step: Step) -> Selection | None:
+    shares = shares_of(step) if isinstance(step, Submit) else ()
+    return next((share.cards for share in shares if isinstance(share, Vgpu)), None)
+
+
+class Selections(Dimension):
+    name = "selection"
+    hardware = "mixed"
+
+    def applies(self, family: Family, features: Sequence[str]) -> bool:
+        return family == "vgpu" and any(feature.startswith("selection") for feature in features)
+
+    def offer(self, draw: Draw) -> Iterator[Step]:
+        """Pods of one selection until they have no room, and one more."""
+        pod = self.vary(
+            draw.plain(Vgpu(draw.scene.hardware.memory // 3, compute=draw.chance.choice((0, 40, 60)))), draw
+        )
+        for _ in range(8):
+            last = not draw.scene.has_room(*pod.parts)
+            yield replace(pod, name=draw.name())
+            if last:
+                return
+
+    def vary(self, submit: Submit, draw: Draw) -> Submit:
+        cards = [(card.id, node.model_of(card.id)) for node in draw.scene.nodes for card in node.devices]
+        if not cards:
+            return submit
+        ids = tuple(card for card, _ in draw.chance.sample(cards, draw.chance.randint(1, len(cards))))
+        model = (draw.chance.choice(cards)[1],)
+        by_model = [Selection(models=model), Selection(barred_models=model)]
+        others = [Selection(ids=ids), Selection(barred_ids=ids), Selection(models=model, barred_ids=ids[:1])]
+        choices = [_selecting(submit, each) for each in (*by_model, *others)]
+        (first, *rest), numa = containers_of(submit), Selection(same_numa=True)
+        if isinstance(first.share, Vgpu):
+            pair = with_containers(submit, [replace(first, share=replace(first.share, count=2)), *rest])
+            choices.append(_selecting(pair, numa))
+        return draw.chance.choice([each for each in choices if draw.scene.allows(each)] or [submit])
+
+    def traits(self, step: Step) -> Iterator[str]:
+        if cards := _selection_of(step):
+            said = (field.name for field in fields(cards) if getattr(cards, field.name))
+            yield from (f"selection of {name.replace('_', ' ')}" for name in said)
+
+    def simpler(self, step: Step) -> Iterator[Step]:
+        if isinstance(step, Submit) and (cards := _selection_of(step)):
+            yield _selecting(step, None)
+            if cards.models and cards.barred_ids:
+                yield from (
+                    _selecting(step, replace(cards, models=())),
+                    _selecting(step, replace(cards, barred_ids=())),
+                )
