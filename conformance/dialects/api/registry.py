@@ -15,6 +15,7 @@ from conformance.model.errors import UsageError, suggestion
 _GROUP = "conformance.dialects"
 _OURS = {
     "dra": "Dra",
+    "gpushare": "Gpushare",
     "hami": "Hami",
     "instaslice": "InstaSlice",
     "neuron": "Neuron",
