@@ -15,7 +15,7 @@ stable = partial(
 )
 
 
-@completed(variant="succeeded")
+@completed(variant="succeeded", lifecycle=True)
 def test_succeeded_pod_release(lab: Lab) -> None:
     """A finished pod holds no device, even while its object still exists."""
     holders, waiter = lab.fill_and_queue()
@@ -26,7 +26,7 @@ def test_succeeded_pod_release(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@completed(variant="failed")
+@completed(variant="failed", lifecycle=True)
 def test_failed_pod_release(lab: Lab) -> None:
     """A failed pod holds no device, even while its object still exists."""
     holders, waiter = lab.fill_and_queue()
@@ -64,7 +64,7 @@ def test_freed_device_makes_cores(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@reinstall(variant="pod-ended")
+@reinstall(variant="pod-ended", lifecycle=True)
 def test_reinstall_after_pod_ended(lab: Lab) -> None:
     """A device whose pod went away while the target was uninstalled is usable after a reinstall."""
     lab.run_bystander()
@@ -78,7 +78,7 @@ def test_reinstall_after_pod_ended(lab: Lab) -> None:
     lab.run(name="newcomer")
 
 
-@reinstall(variant="pod-kept")
+@reinstall(variant="pod-kept", lifecycle=True)
 def test_reinstall_under_running_pod(lab: Lab) -> None:
     """A pod that runs through a reinstall keeps its device, and nobody else gets it."""
     holders = lab.fill()
@@ -94,7 +94,7 @@ def test_reinstall_under_running_pod(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@reboot(variant="target-up", adapts_to="node")
+@reboot(variant="target-up", adapts_to="node", lifecycle=True)
 def test_reboot_with_target_up(lab: Lab) -> None:
     """After its node has lost power and come back, a Deployment's pod runs again with no help."""
     app = lab.deploy(lab.first_of(Vgpu(1024, compute=30)))
@@ -107,7 +107,7 @@ def test_reboot_with_target_up(lab: Lab) -> None:
     lab.expect_running(app)
 
 
-@reboot(variant="target-down", adapts_to="node")
+@reboot(variant="target-down", adapts_to="node", lifecycle=True)
 def test_reboot_with_target_down(lab: Lab) -> None:
     """A Deployment's pod runs again although the target was down, with the node, when the pod was replaced."""
     app = lab.deploy(lab.first_of(Vgpu(1024, compute=30)))

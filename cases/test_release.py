@@ -1,9 +1,13 @@
 """However a pod ends, its share comes back, and not while the pod still holds it."""
 
+from functools import partial
+
 from conformance import Lab, case
 
+lifecycle = partial(case, lifecycle=True)
 
-@case("deleted-pod-release", variant="graceful")
+
+@lifecycle("deleted-pod-release", variant="graceful")
 def test_deleted(lab: Lab) -> None:
     """A deleted pod's share comes back."""
     holders, waiter = lab.fill_and_queue()
@@ -13,7 +17,7 @@ def test_deleted(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("deleted-pod-release", variant="forced")
+@lifecycle("deleted-pod-release", variant="forced")
 def test_force_deleted(lab: Lab) -> None:
     """The share of a pod that is deleted by force comes back."""
     holders, waiter = lab.fill_and_queue()
@@ -23,7 +27,7 @@ def test_force_deleted(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("evicted-pod-release")
+@lifecycle("evicted-pod-release")
 def test_evicted(lab: Lab) -> None:
     """An evicted pod's share comes back."""
     holders, waiter = lab.fill_and_queue()
@@ -33,7 +37,7 @@ def test_evicted(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("namespace-deletion-release")
+@lifecycle("namespace-deletion-release")
 def test_namespace_deleted(lab: Lab) -> None:
     """The share of a pod whose namespace is deleted comes back."""
     tenant = lab.run(name="tenant", own_namespace=True)
@@ -44,7 +48,7 @@ def test_namespace_deleted(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("waiting-pod-deletion")
+@lifecycle("waiting-pod-deletion")
 def test_deleted_while_waiting(lab: Lab) -> None:
     """A pod that is deleted while it waits goes away, and takes nothing with it."""
     holders, waiter = lab.fill_and_queue()
@@ -56,7 +60,7 @@ def test_deleted_while_waiting(lab: Lab) -> None:
     lab.run(name="newcomer")
 
 
-@case("rejected-pod-release", source="Project-HAMi/HAMi#3047", cause="inferred")
+@lifecycle("rejected-pod-release", source="Project-HAMi/HAMi#3047", cause="inferred")
 def test_rejected_by_kubelet(lab: Lab) -> None:
     """A pod that the kubelet rejects for a reason of its own holds nothing, and does not block its node."""
     rejected = lab.submit(name="rejected", inadmissible=True)
@@ -67,7 +71,7 @@ def test_rejected_by_kubelet(lab: Lab) -> None:
     lab.fill()
 
 
-@case("release-while-down")
+@lifecycle("release-while-down")
 def test_ended_while_down(lab: Lab) -> None:
     """The share of a pod that ended while the target was down comes back."""
     holders = lab.fill()
@@ -78,7 +82,7 @@ def test_ended_while_down(lab: Lab) -> None:
     lab.run(name="newcomer")
 
 
-@case("release-while-cut-off")
+@lifecycle("release-while-cut-off")
 def test_ended_while_cut_off(lab: Lab) -> None:
     """The share of a pod that was deleted while the target could not reach the API comes back."""
     holders = lab.fill()
@@ -89,7 +93,7 @@ def test_ended_while_cut_off(lab: Lab) -> None:
     lab.run(name="newcomer")
 
 
-@case("running-pod-holds")
+@lifecycle("running-pod-holds")
 def test_running_holds(lab: Lab) -> None:
     """A pod that just runs keeps its share, however long nothing happens."""
     holders, waiter = lab.fill_and_queue()
@@ -100,7 +104,7 @@ def test_running_holds(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("terminating-pod-holds", revision=2)
+@lifecycle("terminating-pod-holds", revision=2)
 def test_terminating_holds(lab: Lab) -> None:
     """A pod that is being deleted holds its share until its containers have stopped."""
     holders = lab.fill(lingers=True)
@@ -114,7 +118,7 @@ def test_terminating_holds(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("restarting-container-holds")
+@lifecycle("restarting-container-holds")
 def test_restarting_holds(lab: Lab) -> None:
     """A pod holds its share while its container is between two starts."""
     crasher = lab.run(name="crasher", restarts=True)
@@ -128,7 +132,7 @@ def test_restarting_holds(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("same-name-pod")
+@lifecycle("same-name-pod")
 def test_same_name(lab: Lab) -> None:
     """A new pod inherits nothing from an earlier pod of its name."""
     first, *_ = lab.fill()

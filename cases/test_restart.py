@@ -1,6 +1,10 @@
 """Across a restart, running pods keep their devices and the free pool is unchanged."""
 
+from functools import partial
+
 from conformance import Lab, Pod, case
+
+lifecycle = partial(case, lifecycle=True)
 
 
 def expect_still_full(lab: Lab, holders: list[Pod]) -> None:
@@ -13,7 +17,7 @@ def expect_still_full(lab: Lab, holders: list[Pod]) -> None:
     lab.expect_running(waiter)
 
 
-@case("restart-when-full")
+@lifecycle("restart-when-full")
 def test_restart_when_full(lab: Lab) -> None:
     """A target that is killed while its node is full knows afterwards that it is full."""
     holders = lab.fill()
@@ -23,7 +27,7 @@ def test_restart_when_full(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@case("restart-with-terminating-pod", source="Project-HAMi/HAMi#2812", cause="confirmed", revision=2)
+@lifecycle("restart-with-terminating-pod", source="Project-HAMi/HAMi#2812", cause="confirmed", revision=2)
 def test_restart_with_terminating_pod(lab: Lab) -> None:
     """A pod that is being deleted still holds its share after the target has restarted."""
     holders = lab.fill(lingers=True)
@@ -39,7 +43,7 @@ def test_restart_with_terminating_pod(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("restart-mid-bind")
+@lifecycle("restart-mid-bind")
 def test_restart_mid_bind(lab: Lab) -> None:
     """A pod whose scheduler was killed between its promise and its bind runs, and is charged once."""
     with lab.target.holding_bind("caught") as bind:
@@ -50,7 +54,7 @@ def test_restart_mid_bind(lab: Lab) -> None:
     lab.expect_running(caught)
 
 
-@case("leader-failover", feature="failover", source="koordinator-sh/koordinator#1289", cause="confirmed")
+@lifecycle("leader-failover", feature="failover", source="koordinator-sh/koordinator#1289", cause="confirmed")
 def test_failover(lab: Lab) -> None:
     """A standby that takes over knows what its leader granted."""
     lab.target.start_standby()
@@ -62,7 +66,7 @@ def test_failover(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@case("plugin-restart", feature="node-plugin", adapts_to="node")
+@lifecycle("plugin-restart", feature="node-plugin", adapts_to="node")
 def test_plugin_restart(lab: Lab) -> None:
     """A restart of the device plugin frees nothing and loses nothing."""
     holders = lab.fill()
@@ -73,7 +77,7 @@ def test_plugin_restart(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@case("kubelet-restart", feature="node-plugin", adapts_to="node")
+@lifecycle("kubelet-restart", feature="node-plugin", adapts_to="node")
 def test_kubelet_restart(lab: Lab) -> None:
     """A restart of the kubelet frees nothing and loses nothing."""
     holders = lab.fill()
@@ -83,7 +87,7 @@ def test_kubelet_restart(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@case("upgrade", feature="upgrade")
+@lifecycle("upgrade", feature="upgrade")
 def test_upgrade(lab: Lab) -> None:
     """A new version of the target honours what the old one granted."""
     holders = lab.fill()

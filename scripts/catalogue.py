@@ -28,7 +28,7 @@ def observed(runs: Sequence[Run]) -> Outlines:
     passes: dict[tuple[str, int, Family], list[History]] = defaultdict(list)
     for run in runs:
         for result in run.report.results:
-            if not (result.point or result.mutant):
+            if not result.particulars:
                 folders = [attempt.folder for attempt in result.attempts if attempt.verdict is Verdict.PASS]
                 passes[result.name, result.revision, result.family] += map(run.history, folders)
     return {trial: outline_of(histories) for trial, histories in passes.items() if histories}

@@ -2,20 +2,23 @@
 
 import time
 from argparse import ArgumentParser, Namespace
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import islice
 
+from conformance.files import bundled
 from conformance.files.paths import user_path
 from conformance.hunt import case_files
-from conformance.hunt.generating import recipes
+from conformance.hunt.generating import Recipe, recipes
 from conformance.hunt.search import Search
-from conformance.model.errors import HarnessError, UsageError
+from conformance.model.errors import CannotStageError, HarnessError, UsageError
 from conformance.model.verdict import Verdict
 from conformance.report.render import terminal
 from conformance.running import options as run_options
 from conformance.running import planning, session
 from conformance.running.hunting.pool import Pool
 from conformance.running.hunting.publishing import Publisher
+from conformance.running.own_hardware import large_enough
 from conformance.running.reporting import Reporter
 
 _PROGRESS_SECONDS = 15
@@ -43,7 +46,8 @@ def run(arguments: Namespace, command: list[str]) -> int:
     known = [cause for folder in options.known for cause in case_files.read_known(folder)]
     index, count = options.shard or (1, 1)
     with session.reporting(planning.plan_trials(options, target, [], command)) as reporter:
-        search = Search(islice(recipes(options.seed, features), index - 1, None, count), known, reporter.plan.jobs)
+        scenarios = map(_with_room, recipes(options.seed, features, reporter.plan.workloads))
+        search = Search(islice(scenarios, index - 1, None, count), known, reporter.plan.jobs)
         publisher, began = Publisher(reporter, search), time.monotonic()
         print(f"Hunting in {target.file.name} for {arguments.minutes:g} minutes, with seed {options.seed}", flush=True)
         try:
@@ -55,6 +59,14 @@ def run(arguments: Namespace, command: list[str]) -> int:
             publisher.write_coverage(time.monotonic() - began)
             _show(search, reporter, time.monotonic() - began)
     return 1 if search.findings else 3 if search.troubles or not search.coverage.placements else 0
+
+
+def _with_room(recipe: Recipe) -> Recipe:
+    """On a node that holds its workload. One that fits nowhere is refused in play, which is judged too."""
+    if recipe.workload:
+        with suppress(CannotStageError):
+            return replace(recipe, hardware=large_enough(bundled.hardware(recipe.hardware), recipe.workload).name)
+    return recipe
 
 
 def _hunt(search: Search, pool: Pool, publisher: Publisher, reporter: Reporter, seconds: float) -> None:

@@ -97,7 +97,8 @@ class Manifests:
         return pod, dialect.mutate_pod(pod, containers, hardware)
 
     def _container(self, container: Container, options: PodOptions, dialect: Dialect, hardware: Hardware) -> Obj:
-        behaviour: Behaviour = "exit" if container.role == "init" else "linger" if options.lingers else "serve"
+        lingers = options.lingers and container.role == "main"
+        behaviour: Behaviour = "exit" if container.role == "init" else "linger" if lingers else "serve"
         limits = dialect.limits(container.share, hardware) if container.share else {}
         return {
             "name": container.name,

@@ -10,6 +10,7 @@ from conformance.hunt.dimensions.base import Draw
 from conformance.hunt.scene import Scene
 from conformance.hunt.steps import Drain, End, Step
 from conformance.model.hardware import Family
+from conformance.model.workload import Workload
 
 _HARDWARE: dict[Family, tuple[str, ...]] = {
     "vgpu": ("t4", "2xt4", "2xt4", "4xt4"),
@@ -29,11 +30,15 @@ class Recipe:
     hardware: str
     dimensions: tuple[str, ...]
     """The first one leads."""
+    workload: Workload | None = None
+    """Most pods have its shape."""
     avoided: tuple[frozenset[str], ...] = ()
     """The traits of known bugs. No step completes one of these sets."""
 
 
-def recipes(seed: int, features: Mapping[Family, Sequence[str]]) -> Iterator[Recipe]:
+def recipes(
+    seed: int, features: Mapping[Family, Sequence[str]], workloads: Sequence[Workload] = ()
+) -> Iterator[Recipe]:
     """Each dimension leads in turn on each family, with a few others: with all on, the commonest bug hides the rest."""
     chance = random.Random(seed)
     usable = {f: [name for name, each in DIMENSIONS.items() if each.applies(f, features[f])] for f in features}
@@ -45,7 +50,9 @@ def recipes(seed: int, features: Mapping[Family, Sequence[str]]) -> Iterator[Rec
         others = [name for name in usable[family] if name not in (lead, "idling")]
         chosen = (lead, *chance.sample(others, chance.choice((0, 1, 1, 2, 3))))
         hardware = DIMENSIONS[lead].hardware or chance.choice(_HARDWARE[family])
-        yield Recipe(seed=seed, number=number, family=family, hardware=hardware, dimensions=chosen)
+        own = [each for each in workloads if each.family == family]
+        workload = own[(number + number // len(leads)) % len(own)] if own else None
+        yield Recipe(seed=seed, number=number, family=family, hardware=hardware, dimensions=chosen, workload=workload)
 
 
 def generate(recipe: Recipe, scene: Scene) -> Iterator[Step]:
@@ -60,7 +67,8 @@ def generate(recipe: Recipe, scene: Scene) -> Iterator[Step]:
 
 def _unguarded(recipe: Recipe, scene: Scene) -> Iterator[Step]:
     chosen = [dimension for name, dimension in DIMENSIONS.items() if name in recipe.dimensions]
-    draw = Draw(scene, random.Random(f"{recipe.seed}/{recipe.number}"), chosen)
+    shape = recipe.workload.containers if recipe.workload else ()
+    draw = Draw(scene, random.Random(f"{recipe.seed}/{recipe.number}"), chosen, shape)
     for dimension in chosen:
         yield from dimension.opening(draw)
     while True:

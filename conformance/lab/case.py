@@ -24,6 +24,7 @@ def case(
     variant: str = "default",
     on: str | Sequence[str] = SMALL,
     adapts_to: Scope | None = None,
+    lifecycle: bool = False,
     feature: str | Sequence[str] | None = None,
     source: str | Sequence[str] = (),
     cause: Literal["confirmed", "inferred"] | None = None,
@@ -39,7 +40,8 @@ def case(
 
     `adapts_to` says what it takes of the hardware that `--hardware` gives: the whole `cluster`, the first `node`, or
     only as many of that node's `device`s as `on` has. A case that gives neither argument takes the cluster. One that
-    gives only `on` is `unsupported` there.
+    gives only `on` is `unsupported` there. A `lifecycle` case also runs with each shape of `--workload`, which then
+    takes the place of every pod that asks for a device.
     """
 
     def declare(body: F) -> F:
@@ -65,6 +67,7 @@ def case(
             founding=founding,
             revision=revision,
             provisional=provisional,
+            lifecycle=lifecycle,
             adapts_to=adapts_to or ("cluster" if on is SMALL else None),
         )
         if len(declared.families) != len(hardware):

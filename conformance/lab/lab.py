@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
@@ -43,6 +43,7 @@ class Lab:
         waiter: Waiter,
         faults: TargetFaults,
         seed: int,
+        shape: tuple[Container, ...] = (),
     ) -> None:
         self.random = random.Random(seed)
         """Seeded by `--seed`."""
@@ -50,6 +51,7 @@ class Lab:
         """The faults that can befall the target."""
         self._installed, self._machines, self._workloads = installed, machines, workloads
         self._expect, self._waiter, self._recorder = expect, waiter, waiter.recorder
+        self._shape = shape
         self._submitted: list[Pod] = []
         self._numbers: Counter[str] = Counter()
 
@@ -101,7 +103,7 @@ class Lab:
     def has_room(self, *parts: Share | Container) -> bool:
         """Whether such a pod must fit now."""
         with self._recorder.changed:
-            return bool(self._recorder.state.room_for(named(parts or [self.unit]), must=True))
+            return bool(self._recorder.state.room_for(self._containers(parts), must=True))
 
     def add_node(self, hardware: str | None = None) -> Node:
         """A further node, by default of the first one's kind."""
@@ -140,7 +142,7 @@ class Lab:
     def submit(self, *parts: Share | Container, name: str = "", **options: Any) -> Pod:
         """Creates a pod with a container for each part, by default one `unit`. `PodOptions` has the options."""
         name = name or self._next_name("pod")
-        uid = self._workloads.submit(name, named(parts or [self.unit]), PodOptions(**options))
+        uid = self._workloads.submit(name, self._containers(parts), PodOptions(**options))
         self._submitted.append(Pod(name, uid, self._workloads, self._waiter))
         return self._submitted[-1]
 
@@ -174,7 +176,7 @@ class Lab:
 
     def deploy(self, share: Share | None = None, *, name: str = "app") -> Deployment:
         """A Deployment of one replica."""
-        self._workloads.deploy(name, named([share or self.unit]))
+        self._workloads.deploy(name, self._containers([share or self.unit]))
         return Deployment(name, self._workloads, self._waiter)
 
     @contextmanager
@@ -288,6 +290,11 @@ class Lab:
         except CannotExpressError:
             return False
         return True
+
+    def _containers(self, parts: Sequence[Share | Container]) -> tuple[Container, ...]:
+        """Under `--workload`, each pod that asks for a device has the workload's shape."""
+        containers = named(parts or [self.unit])
+        return named(self._shape) if self._shape and any(each.share for each in containers) else containers
 
     def _node(self, node: AcceleratorNode) -> Node:
         return Node(node, self._workloads, self._expect, self._waiter)

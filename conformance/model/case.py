@@ -32,6 +32,8 @@ class Case:
     """Judged and shown, but not required."""
     adapts_to: Scope | None = None
     """How much it takes of the hardware that `--hardware` gives. None: it runs only on its own."""
+    lifecycle: bool = False
+    """Whether it holds for pods of any shape, and so runs with those of `--workload`."""
 
     @property
     def name(self) -> str:

@@ -17,7 +17,7 @@ _NOT_IN_VERSION_1: dict[str, Any] = {
     "deadlines": {"lasting"},
     "results": {
         "__all__": {
-            **dict.fromkeys(["caveats", "revision", "provisional"], True),
+            **dict.fromkeys(["caveats", "revision", "provisional", "workload"], True),
             "violations": {"__all__": {"rule"}},
             "symptoms": {"__all__": {"failed_earlier"}},
         }
@@ -103,6 +103,8 @@ class Result(Record):
     """The fault that `conformance explore` added."""
     mutant: str = ""
     """In a run of `conformance mutants`, the one that was judged."""
+    workload: str = ""
+    """With `--workload`, the one whose shape the pods had."""
     command: str = ""
     """Repeats this result alone. Shell variables stand for local paths and secrets."""
     waivers: list[Waiver] = []
@@ -115,7 +117,12 @@ class Result(Record):
 
     @property
     def title(self) -> str:
-        return " ".join(filter(None, [self.name, f"[{self.family}]", self.mutant, self.point]))
+        return " ".join(filter(None, [self.name, f"[{self.family}]", self.particulars]))
+
+    @property
+    def particulars(self) -> str:
+        """What sets it apart from the case as the catalogue has it."""
+        return " ".join(filter(None, [self.workload, self.mutant, self.point]))
 
     @property
     def kinds(self) -> list[Breach]:

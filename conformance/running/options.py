@@ -27,6 +27,7 @@ class Options:
     chart: str = ""
     values: tuple[Path, ...] = ()
     hardware: tuple[str, ...] = ()
+    workload: tuple[Path, ...] = ()
 
     cluster: BackendName = DEFAULT_BACKEND
     kubernetes: str = "1.34"
@@ -76,6 +77,7 @@ class Options:
             # An option that also takes a name or a reference is a path only where there is one.
             *((flag, Path(text)) for flag, text in either if os.path.exists(text)),  # noqa: PTH110 - it never raises
             *(("--values", path) for path in self.values),
+            *(("--workload", path) for path in self.workload),
             *(("--cases", path) for path in self.cases),
             ("--out", self.out),
             ("--known-failures", self.known_failures),
@@ -101,6 +103,7 @@ class Options:
         given += [("--set", f"{key}={value}") for key, value in self.set]
         given += [("--values", str(path)) for path in self.values]
         given += [("--hardware", text) for text in self.hardware]
+        given += [("--workload", str(path)) for path in self.workload]
         given += [("--cases", str(path)) for path in self.cases]
         return [word for pair in given for word in pair]
 
@@ -147,6 +150,8 @@ def declare_target(add: Declare) -> None:
 def declare_setup(add: Declare) -> None:
     hardware = "a node of your own, such as 8xl40s, in place of each case's; repeat it for nodes that differ"
     add("--hardware", type=expanded, action="append", default=[], metavar="NAME|FILE", help=hardware)
+    workload = "your own manifests, whose pods' shapes go through the lifecycle cases or the hunt"
+    add("--workload", type=user_path, action="append", default=[], metavar="FILE", help=workload)
     add("--cluster", choices=list(BACKENDS), default=Options.cluster, help="the back end (default: %(default)s)")
     kubernetes = "a version (default: %(default)s) or a folder of programs"
     add("--kubernetes", type=expanded, default=Options.kubernetes, metavar="VERSION|DIR", help=kubernetes)

@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from conformance.audit.fit import pod_fits
+from conformance.audit.state import describe_asks
 from conformance.files import bundled
+from conformance.files.bundled import MOST_DEVICES
 from conformance.files.hardware import read_hardware
 from conformance.model.case import Case
-from conformance.model.errors import CannotStageError, UsageError, suggestion
+from conformance.model.errors import CannotStageError, UsageError
 from conformance.model.hardware import USUAL_SPLIT, Family, Hardware
+from conformance.model.workload import Workload
 
-MOST_NODES, MOST_DEVICES, LEAST_MEMORY = 8, 16, 4096
-_COUNTED = re.compile(r"([0-9]{1,9})[x\u00d7](.+)")
+MOST_NODES, LEAST_MEMORY = 8, 4096
 _CUT = re.compile(r"([0-9]+) of (.+)")
 _AND = " + "
 
@@ -29,11 +32,30 @@ def read(given: Sequence[str], families: Sequence[Family]) -> list[Hardware]:
     return sorted(nodes, key=lambda node: node.memory)
 
 
-def nodes_for(case: Case, family: Family, own: Sequence[Hardware]) -> list[Hardware]:
+def nodes_for(case: Case, family: Family, own: Sequence[Hardware], workload: Workload | None = None) -> list[Hardware]:
     """Those that a trial starts with."""
     usual, nodes = bundled.hardware(case.families[family]), [node for node in own if node.family == family]
     if not nodes:
-        return [usual]
+        return [large_enough(usual, workload) if workload else usual]
+    nodes = _adapted(case, usual, nodes)
+    if workload and not any(pod_fits(workload.containers, node, [], must=True) for node in nodes):
+        raise CannotStageError(f"{workload.name} ({describe_asks(workload.containers)}) does not fit on {nodes[0]}")
+    return nodes
+
+
+def large_enough(usual: Hardware, workload: Workload) -> Hardware:
+    """The usual hardware, or else the bundled node with the fewest and smallest devices that holds the workload."""
+    kinds = [kind for kind in map(bundled.hardware, bundled.shipped_hardware()) if kind.family == usual.family]
+    cards = [kind for kind in kinds if kind.family != "neuron" and len(kind.devices) == 1 and kind.split == usual.split]
+    nodes = [*cards, *(bundled.hardware(f"{count}x{card.name}") for card in cards for count in (2, 4, 8))] or kinds
+    for node in [usual, *sorted(nodes, key=lambda node: (len(node.devices), node.memory))]:
+        if pod_fits(workload.containers, node, [], must=True):
+            return node
+    asks = describe_asks(workload.containers)
+    raise CannotStageError(f"{workload.name} ({asks}) fits on no bundled node; name yours with --hardware")
+
+
+def _adapted(case: Case, usual: Hardware, nodes: list[Hardware]) -> list[Hardware]:
     first = nodes[0]
     if case.adapts_to is None:
         raise CannotStageError(f"the case is written for {usual.name}, and gives no `adapts_to`")
@@ -42,12 +64,12 @@ def nodes_for(case: Case, family: Family, own: Sequence[Hardware]) -> list[Hardw
     return {"cluster": nodes, "node": [first], "device": [_cut(first, usual)]}[case.adapts_to]
 
 
-def name_for(case: Case, family: Family, own: Sequence[Hardware]) -> str:
+def name_for(case: Case, family: Family, own: Sequence[Hardware], workload: Workload | None = None) -> str:
     """What a report calls a trial's hardware."""
     try:
-        return _AND.join(node.name for node in nodes_for(case, family, own))
+        return _AND.join(node.name for node in nodes_for(case, family, own, workload))
     except CannotStageError:
-        return next(node.name for node in own if node.family == family)
+        return next((node.name for node in own if node.family == family), case.families[family])
 
 
 def described(name: str, own: Sequence[Hardware]) -> str:
@@ -61,21 +83,15 @@ def described(name: str, own: Sequence[Hardware]) -> str:
 
 def _named(text: str) -> Hardware:
     names = [*bundled.shipped_hardware(), *bundled.vendors_hardware()]
-    counted = _COUNTED.fullmatch(text.lower())
-    if text.lower() in names:
-        return bundled.hardware(text.lower())
-    if os.path.isfile(text):  # noqa: PTH113 - it never raises
+    if text not in names and os.path.isfile(text):  # noqa: PTH113 - it never raises
         # Reports go by the name, so a file must not pass for a card of the catalogue.
         return read_hardware(Path(text), re.sub(r"[^\w.-]", "-", Path(text).name), "node")
-    if counted and counted[2] in names:
-        kind, count = bundled.hardware(counted[2]), int(counted[1])
-        if kind.family == "neuron" or len(kind.devices) > 1:
-            raise UsageError(f"--hardware {text}: {kind.name} is a whole node; repeat --hardware for several")
-        if not 0 < count <= MOST_DEVICES:
-            raise UsageError(f"--hardware {text}: a node has from 1 to {MOST_DEVICES} devices")
-        return replace(kind.with_devices(count, "node"), name=f"{count}x{kind.name}")
-    hint = suggestion(counted[2] if counted else text.lower(), names)
-    raise UsageError(f"--hardware {text}: there is no such file, and no such hardware; {hint}")
+    if "/" in text or text.endswith((".yaml", ".yml", ".json")):
+        raise UsageError(f"--hardware {text}: there is no such file")
+    try:
+        return bundled.hardware(text if text in names else text.lower().replace("\u00d7", "x"))
+    except UsageError as error:
+        raise UsageError(f"--hardware {text}: {error}") from error
 
 
 def _checked(node: Hardware, text: str) -> Hardware:

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from conformance.backends.backend import ClusterChoice, ImageBuild
 from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family, Hardware
+from conformance.model.workload import Workload
 from conformance.report.model import Shard, Waiver
 from conformance.running.backends import BackendName
 from conformance.targets import needs
@@ -21,9 +22,10 @@ class Trial(BaseModel, frozen=True):
     attempt: int = 1
     point: str = ""
     mutant: str = ""
+    workload: str = ""
 
     def __str__(self) -> str:
-        parts = [self.case, self.family, self.mutant, self.point, str(self.attempt) * (self.attempt > 1)]
+        parts = [self.case, self.family, self.workload, self.mutant, self.point, str(self.attempt) * (self.attempt > 1)]
         return ".".join(filter(None, parts)).replace("/", ".").replace(":", ".")
 
 
@@ -31,6 +33,7 @@ class Plan(BaseModel, frozen=True):
     target: Target
     trials: list[Trial]
     case_files: list[Path]
+    workloads: list[Workload] = []
     cluster: BackendName
     choice: ClusterChoice
     programs: dict[str, Path]
@@ -82,6 +85,9 @@ class Plan(BaseModel, frozen=True):
         return Deadlines().stretched(
             scale=self.timeout_scale, period=file.period, release_delay=file.release_delay, expiry=self.target.expiry
         )
+
+    def workload_of(self, trial: Trial) -> Workload | None:
+        return next((workload for workload in self.workloads if workload.name == trial.workload), None)
 
     def target_of(self, trial: Trial) -> Target:
         return self.target.with_settings({"mutant": trial.mutant}) if trial.mutant else self.target

@@ -19,7 +19,7 @@ from conformance.process import containment
 from conformance.report.certify import known_failures
 from conformance.report.folder import read_run
 from conformance.report.model import Shard
-from conformance.running import inputs, own_hardware
+from conformance.running import inputs, own_hardware, own_workloads
 from conformance.running.backends import BACKENDS, check_fit
 from conformance.running.options import Options
 from conformance.running.plan import Plan, Trial
@@ -68,9 +68,11 @@ def _failed(path: Path, chosen: list[Trial], cases: list[Case], target: Target) 
     if unknown := [result.name for result in failed if result.name not in {case.name for case in cases}]:
         raise UsageError(f"--failed {path}: there is no case {unknown[0]}; if it is one of your own, pass --cases")
     trials = [
-        Trial(case=result.name, family=result.family, point=result.point, mutant=result.mutant)
+        Trial(
+            case=result.name, family=result.family, point=result.point, mutant=result.mutant, workload=result.workload
+        )
         for result in failed
-        if Trial(case=result.name, family=result.family) in chosen
+        if Trial(case=result.name, family=result.family, workload=result.workload) in chosen
     ]
     if not trials:
         raise UsageError(f"--failed {path}: nothing to run: no {'chosen ' * bool(failed)}case failed there")
@@ -90,7 +92,7 @@ def _part(trials: list[Trial], options: Options) -> tuple[list[Trial], Shard | N
 
 
 def target_of(options: Options) -> Target:
-    return load_target(
+    target = load_target(
         options.target,
         dict(options.set),
         chart=options.chart,
@@ -98,11 +100,12 @@ def target_of(options: Options) -> Target:
         kubernetes=options.kubernetes,
         containers=BACKENDS[options.cluster].abilities.containers,
     )
+    return target.on(own_hardware.read(options.hardware, options.family))
 
 
 def families_of(options: Options, target: Target) -> list[Family]:
-    """Those of `--family`, or else those of `--hardware`, or else all of the target's."""
-    nodes = own_hardware.read(options.hardware, options.family)
+    """Those of `--family`, or else those of `--hardware`, or else the target's; with `--workload`, its own."""
+    nodes = target.own_hardware
     for node in nodes:
         if node.family not in target.families:
             cure = "; for its cards without MIG, add --family vgpu" if node.family == "mig" else ""
@@ -111,19 +114,28 @@ def families_of(options: Options, target: Target) -> list[Family]:
                 f"--hardware {node.name}: it is of the family {node.family}, and the target has {has}{cure}"
             )
     wanted = options.family or [node.family for node in nodes] or target.families
-    return [family for family in target.families if family in wanted]
+    families = [family for family in target.families if family in wanted]
+    if not (workloads := own_workloads.read(options.workload, target)[0]):
+        return families
+    if not (shared := [family for family in families if any(each.family == family for each in workloads)]):
+        cause = f"{workloads[0].name} is of the family {workloads[0].family}"
+        raise UsageError(f"--workload {options.workload[0]}: {cause}, and this run has {', '.join(families) or 'none'}")
+    return shared
 
 
 def selected(options: Options, target: Target) -> list[Trial]:
     cases = finding.catalogue(finding.beyond_catalogue(options.cases))
-    wanted = [case for name in options.case for case in finding.named(cases, name)] or cases
+    workloads, _ = own_workloads.read(options.workload, target)
+    usual = [case for case in cases if case.lifecycle or not workloads]
+    wanted = [case for name in options.case for case in finding.named(cases, name)] or usual
     families = families_of(options, target)
     trials = [
-        Trial(case=case.name, family=family)
+        Trial(case=case.name, family=family, workload=workload)
         for case in cases
         if case in wanted and options.level in (None, case.level)
         for family in case.families
         if family in families
+        for workload in [each.name for each in workloads if each.family == family and case.lifecycle] or [""]
     ]
     if not trials:
         has = ", ".join(target.families)
@@ -147,9 +159,11 @@ def plan_trials(options: Options, target: Target, trials: list[Trial], command: 
     asked = None if options.node_image else programs.get("kube-scheduler")
     absent = gates.absent(target.file.kubernetes.feature_gates, asked) if asked else []
     unset = "has no feature gate {}, so it is not set; either the feature is always on, or it is not there"
-    warnings = (*target.warnings, *(f"this Kubernetes {unset.format(gate)}" for gate in absent))
+    workloads, unread = own_workloads.read(options.workload, target)
+    warnings = (*target.warnings, *unread, *(f"this Kubernetes {unset.format(gate)}" for gate in absent))
     return Plan(
-        target=target.on(own_hardware.read(options.hardware, options.family)).model_copy(update={"warnings": warnings}),
+        target=target.model_copy(update={"warnings": warnings}),
+        workloads=workloads,
         trials=trials,
         case_files=finding.case_files(finding.beyond_catalogue(options.cases)),
         cluster=options.cluster,

@@ -20,7 +20,8 @@ def result_of(
     folder, symptoms = f"trials/{trial}" if history else "", manifest.numbered().symptoms
     result = derive(case, trial.family, judgement, history, seconds=round(seconds, 2), folder=folder, symptoms=symptoms)
     of_the_run = {
-        "hardware": own_hardware.name_for(case, trial.family, plan.hardware),
+        "hardware": own_hardware.name_for(case, trial.family, plan.hardware, plan.workload_of(trial)),
+        "workload": trial.workload,
         "point": trial.point,
         "mutant": trial.mutant,
         "command": shlex.join(command),

@@ -11,6 +11,7 @@ from pathlib import Path
 import allure
 
 from conformance.audit.judge import judge
+from conformance.audit.remainder import units
 from conformance.catalogue.manifest import CATALOGUE
 from conformance.faults.points import Point
 from conformance.faults.proxy import Proxy
@@ -21,6 +22,8 @@ from conformance.harness.bench import Bench
 from conformance.harness.installed import Setup, scheduler_name
 from conformance.harness.recorder import Recorder
 from conformance.harness.trial import Harness
+from conformance.hunt.needs import needs
+from conformance.hunt.steps import Submit
 from conformance.lab.lab import Lab
 from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
@@ -30,6 +33,7 @@ from conformance.model.features import OWN_PLUGIN
 from conformance.model.hardware import Hardware
 from conformance.model.share import Measures
 from conformance.model.verdict import Judgement, Verdict
+from conformance.model.workload import Workload
 from conformance.process import room
 from conformance.process.logs import bytes_left_out, read_log
 from conformance.report.model import Result
@@ -68,18 +72,24 @@ class Worker:
             self.output.write(f"trials/{trial}/{name}", text)
             allure.attach(text, name, allure.attachment_type.TEXT)
 
-        target = self.plan.target_of(trial)
-        if lacking := [feature for feature in case.features if feature not in target.features(trial.family)]:
+        target, workload = self.plan.target_of(trial), self.plan.workload_of(trial)
+        try:
+            nodes = own_hardware.nodes_for(case, trial.family, self.plan.hardware, workload)
+            unstaged = None
+        except CannotStageError as error:
+            nodes, unstaged = [], Judgement(Verdict.UNSUPPORTED, str(error), reason=error.code)
+        of_shape = needs(Submit("", workload.containers), units(nodes[0])[0]) if workload and nodes else ()
+        if lacking := [
+            feature for feature in (*case.features, *sorted(of_shape)) if feature not in target.features(trial.family)
+        ]:
             unclaimed = f"{target.file.name} does not claim the feature {lacking[0]}"
             if lacking[0] == OWN_PLUGIN:
                 unclaimed = (
                     f"the case is about a target's own device plugin, and that of {target.file.name} did not run"
                 )
             return result_of(self.plan, trial, case, Judgement(Verdict.UNSUPPORTED, unclaimed, reason="not-claimed"))
-        try:
-            nodes = own_hardware.nodes_for(case, trial.family, self.plan.hardware)
-        except CannotStageError as error:
-            return result_of(self.plan, trial, case, Judgement(Verdict.UNSUPPORTED, str(error), reason=error.code))
+        if unstaged:
+            return result_of(self.plan, trial, case, unstaged)
         try:
             if len(self._false_starts) >= _FALSE_STARTS:
                 raise HarnessError(f"not tried, as the last trials could not start: {self._false_starts[-1]}")
@@ -143,7 +153,7 @@ class Worker:
         for caveat in setup.target.caveats(case.name, trial.family):
             recorder.record(h.Caveat(caveat))
         harness = Harness(setup, bench, recorder)
-        lab = _lab(harness, bench, plan.seed)
+        lab = _lab(harness, bench, plan.seed, plan.workload_of(trial))
         try:
             harness.run_trial(lambda: body(lab), Point.parse(trial.point) if trial.point else None)
         except KeyboardInterrupt:
@@ -192,11 +202,12 @@ def trial_began(plan: Plan, trial: Trial, case: Case, kubernetes: str) -> h.Tria
         total_refusals=target.dialect(trial.family).total_refusals,
         deadlines=plan.deadlines,
         measures=target.measures,
-        own_setup=bool(plan.hardware or target.chart or target.values) or target.measures != Measures(),
+        own_setup=bool(plan.hardware or plan.workloads or target.chart or target.values)
+        or target.measures != Measures(),
     )
 
 
-def _lab(harness: Harness, bench: Bench, seed: int) -> Lab:
+def _lab(harness: Harness, bench: Bench, seed: int, workload: Workload | None) -> Lab:
     return Lab(
         installed=harness.target,
         machines=harness.machines,
@@ -205,6 +216,7 @@ def _lab(harness: Harness, bench: Bench, seed: int) -> Lab:
         waiter=harness.waiter,
         faults=TargetFaults(harness.target, harness.machines, bench.proxy, harness.waiter),
         seed=seed,
+        shape=workload.containers if workload else (),
     )
 
 

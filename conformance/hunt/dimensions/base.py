@@ -16,7 +16,14 @@ _MOST_SLOTS = 13
 class Draw:
     """The chance, the names and the scene of one scenario."""
 
-    def __init__(self, scene: Scene, chance: random.Random, dimensions: Sequence["Dimension"] = ()) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        chance: random.Random,
+        dimensions: Sequence["Dimension"] = (),
+        shape: tuple[Container, ...] = (),
+    ) -> None:
+        self._shape = tuple(each.share if each.share and each.role == "main" else each for each in shape)
         self.scene, self.chance, self._dimensions = scene, chance, dimensions
         self._numbers = count(1)
 
@@ -30,6 +37,8 @@ class Draw:
         return self.chance.choice(self.scene.ordinary())
 
     def plain(self, *parts: Share | Container) -> Submit:
+        if not parts and self._shape and self.happens(0.7) and self.scene.allows(Submit("sample", self._shape)):
+            parts = self._shape
         return Submit(self.name(), parts or (self.share(),))
 
     def pod(self, *parts: Share | Container) -> Submit:

@@ -16,7 +16,7 @@ from conformance.report.folder import Run
 from conformance.report.model import WORST_FIRST, Attempt, Result
 from conformance.report.results import combined, derive
 
-_OF_THE_RUN = {"point", "mutant", "command", "waivers"}
+_OF_THE_RUN = {"point", "mutant", "workload", "command", "waivers"}
 _VARIABLE = re.compile(r"\$[A-Z]")
 
 
@@ -88,7 +88,7 @@ class Evidence:
     def _history(self, result: Result, attempt: Attempt, number: int) -> h.History:
         own = f"trials/{result.name.replace('/', '.')}.{result.family}" + (f".{number}" if number > 1 else "")
         # Where a run was cut short, an earlier attempt may have no result.
-        if attempt.folder != own and self._run.report.complete and not (result.point or result.mutant):
+        if attempt.folder != own and self._run.report.complete and not result.particulars:
             raise _UnfoundedError(f"its history is {attempt.folder}, and not {own}")
         try:
             return self._run.history(attempt.folder)

@@ -102,7 +102,7 @@ def write(path: Path, report: Report) -> int:
     results = {
         (result.case, result.variant, result.family): result
         for result in report.results
-        if result.verdict in (Verdict.PASS, Verdict.FAIL) and not (result.point or result.mutant)
+        if result.verdict in (Verdict.PASS, Verdict.FAIL) and not result.particulars
     }
     judged = {
         index: entry for index, entry in enumerate(before) if entry.target in ("", target) and entry.subject in results

@@ -7,7 +7,7 @@ from conformance.model.case import Case
 from conformance.model.errors import UnsupportedError
 from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
-from conformance.report.model import FamilySummary, Provenance, Report, Result, Status, TargetSummary
+from conformance.report.model import WORST_FIRST, FamilySummary, Provenance, Report, Result, Status, TargetSummary
 from conformance.report.timings import typical
 from conformance.report.waivers import is_known, is_unexpected_pass
 
@@ -26,7 +26,7 @@ def _cases_for(family: Family, catalogue: Catalogue, features: Sequence[str]) ->
 
 def is_unmeasured(result: Result) -> bool:
     """Whether a core case is about a measure, such as compute, that the target's shares do not have."""
-    return result.level == "core" and result.reason == UnsupportedError.code
+    return result.level == "core" and result.reason == UnsupportedError.code and bool(result.evidence)
 
 
 def summarize(
@@ -37,7 +37,9 @@ def summarize(
     components: Mapping[str, Provenance],
 ) -> FamilySummary:
     plain = [result for result in results if result.family == family and not (result.mutant or result.point)]
-    verdicts = {result.name: result.verdict for result in plain}
+    # With several workloads a case has several results, and the worst one stands.
+    worst_last = sorted(plain, key=lambda result: -WORST_FIRST.index(result.verdict))
+    verdicts = {result.name: result.verdict for result in worst_last}
     attempts = [attempt for result in plain for attempt in result.attempts]
     unmeasured = {result.name for result in plain if is_unmeasured(result)}
     required = [case for case in required_cases(family, catalogue, target) if case.name not in unmeasured]

@@ -29,8 +29,9 @@ def verify(run: Run) -> Findings:
     report = run.report
     if (catalogue := manifest.find(report.catalogue_version)) is None:
         return Findings([manifest.unknown(report.catalogue_version)])
-    if " --hardware" in report.command or any(" --hardware " in result.command for result in report.results):
-        return Findings(["it ran on the hardware of --hardware, and a certificate is for the catalogue's own"])
+    for option in ("--hardware", "--workload"):
+        if any(f" {option} " in result.command for result in report.results):
+            return Findings([f"it ran with {option}, and a certificate is for the catalogue's own hardware and pods"])
     families = list(dict.fromkeys([*report.families, *(result.family for result in report.results)]))
     objections = [
         *_to_the_run(report),
@@ -56,7 +57,7 @@ def _to_the_run(report: Report) -> Iterator[str]:
     if len({result.title for result in results}) < len(results):
         yield "it has two results for one case"
     for result in results:
-        if result.point or result.mutant:
+        if result.particulars:
             yield f"{result.title}: it is not the case as the catalogue has it"
 
 

@@ -56,7 +56,7 @@ def _contents(run: Run) -> dict[str, object]:
     by_title = {section.result.title: section for section in sections}
     rows: dict[str, dict[Family, Section]] = {}
     for result in report.results:
-        name = " ".join(filter(None, [result.name, result.mutant, result.point]))
+        name = " ".join(filter(None, [result.name, result.particulars]))
         rows.setdefault(name, {})[result.family] = by_title[result.title]
     families = [family for family in FAMILIES if any(family in cells for cells in rows.values())]
     anchors = {title: section.anchor for title, section in by_title.items()}

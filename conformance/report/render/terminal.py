@@ -62,7 +62,7 @@ def show(report: Report, upstream: Sequence[str] = ()) -> None:
     table = Table("case", "level", *families, box=None, pad_edge=False)
     rows: dict[tuple[str, str], dict[str, Text]] = {}
     for result in report.results:
-        name = printable(" ".join(filter(None, [result.name, result.mutant, result.point])))
+        name = printable(" ".join(filter(None, [result.name, result.particulars])))
         rows.setdefault((name, result.level), {})[result.family] = Text(wording.outcome(result), STYLES[result.verdict])
     for (name, level), cells in rows.items():
         table.add_row(Text(name), level, *(cells.get(family, "") for family in families))

@@ -12,7 +12,9 @@ from conformance.running.plan import Trial
 def describe(case: Case, trial: Trial) -> None:
     dynamic = allure.dynamic
     attempt = f"attempt {trial.attempt}" * (trial.attempt > 1)
-    dynamic.title(" ".join(filter(None, [case.name, f"[{trial.family}]", trial.mutant, trial.point, attempt])))
+    dynamic.title(
+        " ".join(filter(None, [case.name, f"[{trial.family}]", trial.workload, trial.mutant, trial.point, attempt]))
+    )
     dynamic.description(case.requirement)
     dynamic.parent_suite(trial.family)
     dynamic.suite(case.topic)
