@@ -1,5 +1,6 @@
 """`--chart` and `--values`, through the real Helm, on a small chart of our own that runs HAMi's programs."""
 
+import json
 import tarfile
 import threading
 from functools import partial
@@ -9,9 +10,15 @@ from pathlib import Path
 import pytest
 import yaml
 
+from conformance import Vgpu
 from conformance.backends import binaries
+from conformance.catalogue.manifest import numbered
+from conformance.dialects.api import Context
 from conformance.dialects.hami.chart import settings_from_chart
+from conformance.files import bundled
 from conformance.model.errors import UsageError
+from conformance.report.certify.status import summarize
+from conformance.report.model import TargetSummary
 from conformance.targets.spec.loading import load_target
 
 CHART = {
@@ -90,10 +97,9 @@ def test_values_reach_the_settings_and_the_later_file_wins(load):
 
 
 def test_each_value_that_is_not_honoured_is_listed(load):
-    target = load("replicas: 3\nhook: {enabled: true, policy: Fail}", "hook: {polcy: Fail}\nflags: [--profiling]")
+    target = load("hook: {enabled: true, policy: Fail}", "hook: {polcy: Fail}\nflags: [--profiling]")
 
     assert target.warnings == (
-        "values,0.yaml: replicas is not honoured: it changes nothing that this run takes from the chart",
         "values,1.yaml: hook.polcy is not honoured: it changes nothing in what the chart renders",
         "values,1.yaml: flags is not honoured: it changes nothing that this run takes from the chart",
     )
@@ -106,36 +112,69 @@ def test_a_setting_beats_a_value_which_is_then_listed(load):
     assert ["hook.policy is not honoured" in warning for warning in target.warnings] == [True]
 
 
-def test_what_our_nodes_cannot_follow_is_put_back_with_a_warning(load):
+def dialect_of(target):
+    return target.dialect("vgpu")(Context(api=None, settings=target.settings, pods_on=list, guessed=print))
+
+
+def test_a_value_reaches_the_scheduler_the_pods_and_the_audit(load):
     target = load(
-        "nvidia: {resourceCountName: example.com/gpu, deviceMemoryScaling: 1.5}\n"
-        "flags: [--node-label-selector=gpu=on]\nhook: {enabled: false}"
+        "nvidia: {resourceCountName: example.com/gpu, deviceMemoryScaling: 1.5, deviceCoreScaling: 2}\n"
+        "flags: [--node-label-selector=gpu=on]\nreplicas: 2"
     )
 
-    nvidia = yaml.safe_load(target.settings["device_config"])["nvidia"]
-    assert (nvidia["resourceCountName"], nvidia["deviceMemoryScaling"]) == ("nvidia.com/gpu", 1)
-    assert not any("selector" in flag for flag in target.settings["flags"])
-    words = ["--node-label-selector=gpu=on", "example.com/gpu", "deviceMemoryScaling: 1.5", "webhook is disabled"]
-    assert [word in warning for word, warning in zip(words, target.warnings, strict=True)] == [True] * 4
+    dialect, t4 = dialect_of(target), bundled.hardware("t4")
+    offered = dialect.offered(t4, "node-a")
+    assert yaml.safe_load(target.settings["device_config"])["nvidia"]["resourceCountName"] == "example.com/gpu"
+    assert "example.com/gpu" in target.settings["resources"]
+    assert dialect.limits(Vgpu(1000), t4) == {"example.com/gpu": 1, "nvidia.com/gpumem": 1000}
+    assert (offered.memory, offered.compute) == (23040, 200)
+    assert (target.node_labels, target.settings["replicas"], target.warnings) == ({"gpu": "on"}, "2", ())
+
+
+def test_a_nodes_own_settings_hold_for_that_node_alone(load):
+    entry = {"name": "gpu-7", "devicememoryscaling": 2, "devicesplitcount": 4, "filterdevices": {"index": [0]}}
+    dialect = dialect_of(load(node_config=json.dumps({"nodeconfig": [entry]})))
+
+    def offered(node):
+        hardware = dialect.offered(dialect.configure_node(bundled.hardware("2xl4", node), node), node)
+        return hardware.memory, hardware.split, [card.index for card in hardware.devices]
+
+    assert (offered("node-a"), offered("node-b")) == ((46068, 4, [1]), (23034, 10, [0, 1]))
+
+
+def test_what_our_pods_cannot_follow_is_put_back_and_named_in_the_verdict(load):
+    target = load("nvidia: {memoryFactor: 1024}\nhook: {enabled: false}")
+
+    assert yaml.safe_load(target.settings["device_config"])["nvidia"]["memoryFactor"] == 1
+    words = ["memoryFactor: 1024", "webhook is disabled"]
+    assert [word in warning for word, warning in zip(words, target.warnings, strict=True)] == [True] * 2
+    named = dict.fromkeys(("name", "organization", "project", "version"), "x")
+    summary = TargetSummary(**named, claimed_by="suite", features={}, warnings=target.warnings)
+    assert "2 of the given settings not honoured" in summarize("vgpu", [], numbered(), summary, {}).conclusion
+
+
+def test_a_value_that_hami_would_choke_on_is_refused_with_its_file(load):
+    with pytest.raises(UsageError, match=r"values,0\.yaml.*deviceMemoryScaling: should be"):
+        load("nvidia: {deviceMemoryScaling: lots}", "replicas: 2")
 
 
 def test_a_chart_of_v2_4_has_flags_where_later_ones_have_a_file():
     def runs(kind, *command):
         return {"kind": kind, "spec": {"template": {"spec": {"containers": [{"command": command}]}}}}
 
-    resolution = settings_from_chart(
-        [
-            runs("Deployment", "scheduler", "--resource-name=example.com/gpu", "-v=4"),
-            runs("DaemonSet", "nvidia-device-plugin", "--device-split-count=3", "--mig-strategy=mixed"),
-            {"kind": "MutatingWebhookConfiguration", "webhooks": [{}]},
-            {"kind": "ConfigMap", "data": {"config.json": '{"nodeconfig": [{"name": "n", "operatingmode": "mig"}]}'}},
-        ]
-    )
+    objects = [
+        runs("Deployment", "scheduler", "--resource-name=example.com/gpu", "-v=4"),
+        runs("DaemonSet", "nvidia-device-plugin", "--device-split-count=3", "--mig-strategy=mixed"),
+        {"kind": "MutatingWebhookConfiguration", "webhooks": [{}]},
+    ]
 
-    flags = ["--resource-name=nvidia.com/gpu", "-v=4"]
-    assert resolution.settings == {"flags": flags, "split_count": "3", "webhook_policy": "Fail"}
-    words = ["--resource-name=example.com/gpu", "--mig-strategy=mixed", "operatingmode mig of node n"]
-    assert [word in warning for word, warning in zip(words, resolution.warnings, strict=True)] == [True] * 3
+    resolution = settings_from_chart(objects, {"resources": []})
+
+    assert resolution.settings["flags"] == ["--resource-name=example.com/gpu", "-v=4"]
+    assert (resolution.settings["split_count"], resolution.settings["webhook_policy"]) == ("3", "Fail")
+    assert ["--mig-strategy=mixed" in warning for warning in resolution.warnings] == [True]
+    # A target file of an earlier release names the resources itself, and so cannot follow.
+    assert settings_from_chart(objects, {}).settings["flags"][0] == "--resource-name=nvidia.com/gpu"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -187,8 +226,8 @@ def test_a_chart_that_is_installed_honours_every_value(load, chart):
         ("small", "hook: {policy: null}", "(?s)--chart small: helm said: .*a policy is needed"),
         ("small", "a: [", "values,0.yaml: line 1: not valid YAML"),
         ("small", "- a", "values,0.yaml: expected a mapping"),
-        ("small", "nvidia: {deviceSplitCount: many}", "deviceSplitCount: expected a whole number above 0, not 'many'"),
-        ("small", "hook: {policy: Retry}", "webhook.failure_policy: 'Retry' is not valid"),
+        ("small", "nvidia: {deviceSplitCount: many}", "values,0.yaml: .*deviceSplitCount: .*integer, not 'many'"),
+        ("small", "hook: {policy: Retry}", "values,0.yaml: .*webhook.failure_policy: 'Retry' is not valid"),
     ],
 )
 def test_a_mistake_is_named(load, chart, values, said):

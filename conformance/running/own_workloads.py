@@ -75,7 +75,8 @@ class _Reader:
             (share, limits.keys() & written.keys())
             for share, hardware in _candidates(sorted(set(written.values())), self._nodes)
             for dialect in self._dialects
-            if (limits := _limits(dialect, share, hardware)) and _agree(limits, written, share)
+            if (limits := _limits(dialect, share, hardware))
+            and _agree(limits, written, share, _limits(dialect, replace(share, count=2), hardware))
         ]
         share, read = max(readings, key=lambda reading: len(reading[1]), default=(None, set()))
         if clash := sorted({name for _, names in readings for name in names} - read):
@@ -111,8 +112,9 @@ def _limits(dialect: Dialect, share: Share, hardware: Hardware) -> dict[str, int
     return {}
 
 
-def _agree(limits: Mapping[str, int], written: Mapping[str, int], share: Share) -> bool:
-    """A container may give a card's memory and leave out its count, which is then one."""
-    unsaid = [amount for name, amount in limits.items() if name not in written]
+def _agree(limits: Mapping[str, int], written: Mapping[str, int], share: Share, of_two: Mapping[str, int]) -> bool:
+    """A container may leave out a count of one. Nor need it say "100%", as a dialect does to overrule a default."""
+    sizeless = isinstance(share, Vgpu) and share.memory is None and share.percent is None and share.compute != 100
     said = [written[name] == amount for name, amount in limits.items() if name in written]
-    return bool(said) and all(said) and (not unsaid or (unsaid == [1] and share.count == 1))
+    unsaid = {(amount, of_two.get(name)) for name, amount in limits.items() if name not in written}
+    return bool(said) and all(said) and unsaid <= {(1, 2), *[(100, 100)] * sizeless}

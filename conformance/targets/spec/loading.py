@@ -5,7 +5,8 @@ import json
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -81,6 +82,7 @@ def load_target(
         with open_chart(reference, release=file.name, kubernetes=kubernetes) as opened:
             shipped = [path.parent / expanded(given.filled(each)) for each in installed.values] if installed else []
             objects = opened.render([*shipped, *values])
+            _blame_values(given, values, lambda files: opened.render([*shipped, *files]), objects)
             unhonoured = [] if installed else opened.unhonoured(values, given.resolve)
     target = _target(given, objects)
     # An installed chart takes effect whether or not the dialect reads it.
@@ -130,6 +132,27 @@ def prerequisite_files(target: Target) -> list[Path]:
             raise UsageError(f"{target.path}: prerequisites[{index}]: no file matches {filled}")
         files += [target.path.parent / name for name in found]
     return files
+
+
+def _blame_values(
+    given: Given, values: Sequence[Path], render: Callable[[Sequence[Path]], list[Obj]], whole: list[Obj]
+) -> None:
+    """If the rendered chart is refused, names the values file with which that same complaint begins."""
+
+    def complaint(objects: list[Obj]) -> str:
+        try:
+            _target(given, objects)
+        except UsageError as error:
+            return str(error)
+        return ""
+
+    if not (final := complaint(whole)):
+        return
+    for count in reversed(range(len(values))):
+        with suppress(UsageError):
+            if complaint(render(values[:count])) == final:
+                continue
+        raise UsageError(f"{values[count]}: it makes the chart render {final.removeprefix(f'{given.path}: ')}")
 
 
 def _own_chart(given: Given, helm: Helm) -> str:
