@@ -20,6 +20,7 @@ from conformance.model.errors import UsageError
 from conformance.report.certify.status import summarize
 from conformance.report.model import TargetSummary
 from conformance.targets.spec.loading import load_target
+from conformance.targets.wiring import labels_meeting
 
 CHART = {
     "Chart.yaml": "apiVersion: v2\nname: small\nversion: 1.0.0\n",
@@ -49,7 +50,8 @@ data:
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata: {name: hook}
-webhooks: [{name: hook, failurePolicy: {{ required "a policy is needed" .Values.hook.policy }} }]
+webhooks: [{name: hook, failurePolicy: {{ required "a policy is needed" .Values.hook.policy }},
+            namespaceSelector: {{ toJson .Values.hook.namespaces }} }]
 {{- end }}
 """,
 }
@@ -129,6 +131,17 @@ def test_a_value_reaches_the_scheduler_the_pods_and_the_audit(load):
     assert dialect.limits(Vgpu(1000), t4) == {"example.com/gpu": 1, "nvidia.com/gpumem": 1000}
     assert (offered.memory, offered.compute) == (23040, 200)
     assert (target.node_labels, target.settings["replicas"], target.warnings) == ({"gpu": "on"}, "2", ())
+
+
+def test_the_trials_namespaces_meet_the_webhooks_selector(load):
+    terms = "[{key: tier, operator: In, values: [a, b]}, {key: skip, operator: DoesNotExist}]"
+
+    target = load(f"hook: {{namespaces: {{matchLabels: {{gpu: 'yes'}}, matchExpressions: {terms}}}}}")
+
+    assert (labels_meeting(target.namespace_selector), target.warnings) == ({"gpu": "yes", "tier": "a"}, ())
+    by_name = load("hook: {namespaces: {matchLabels: {kubernetes.io/metadata.name: ml}}}")
+    assert labels_meeting(by_name.namespace_selector) == {}
+    assert "a trial names its namespaces" in by_name.warnings[0]
 
 
 def test_a_nodes_own_settings_hold_for_that_node_alone(load):

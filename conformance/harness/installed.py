@@ -76,7 +76,12 @@ class InstalledTarget:
         self.dialect: Dialect = target.dialect(self._setup.family)(context)
         scheduler = "" if target.file.routes_pods else scheduler_name(target)
         self.manifests = Manifests(
-            self._setup.name, self._bench.cluster.workload_image, scheduler or "default-scheduler", target.measures
+            self._setup.name,
+            self._bench.cluster.workload_image,
+            scheduler or "default-scheduler",
+            target.measures,
+            namespace_labels=wiring.labels_meeting(target.namespace_selector),
+            pod_labels=wiring.labels_meeting(target.object_selector),
         )
 
     def prepare(self, hardware: Hardware) -> None:

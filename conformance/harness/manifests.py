@@ -55,15 +55,17 @@ class Manifests:
     image: str
     scheduler_name: str
     measures: Measures = field(default_factory=Measures)
+    namespace_labels: Mapping[str, str] = field(default_factory=dict)
+    pod_labels: Mapping[str, str] = field(default_factory=dict)
 
     def namespace_name(self, word: str) -> str:
         return f"{self.trial}-{word}" if word else self.trial
 
     def namespace(self, word: str) -> list[Obj]:
-        name = self.namespace_name(word)
+        name, labels = self.namespace_name(word), {**self.namespace_labels, TRIAL_LABEL: self.trial}
         # Making the account ourselves saves waiting for its controller.
         return [
-            {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": {TRIAL_LABEL: self.trial}}},
+            {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": labels}},
             {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default", "namespace": name}},
         ]
 
@@ -79,7 +81,7 @@ class Manifests:
             "metadata": {
                 "name": name,
                 "namespace": self.namespace_name(options.namespace),
-                "labels": {TRIAL_LABEL: self.trial},
+                "labels": {**self.pod_labels, TRIAL_LABEL: self.trial},
                 "annotations": {**_selecting(containers, dialect), **options.annotations},
             },
             "spec": {

@@ -13,6 +13,7 @@ from conformance.model.errors import HarnessError, UsageError
 from conformance.process.waiting import poll
 from conformance.targets.spec.placeholders import Lookup, fill, fill_all
 from conformance.targets.spec.schema import Extender, ExtenderCalls, Webhook
+from conformance.targets.spec.target import Target
 
 WEBHOOK_PATH = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/conformance-target"
 
@@ -61,12 +62,23 @@ def ca_bundle(authority: CA) -> str:
     return base64.b64encode(authority.cert_pem.bytes()).decode()
 
 
-def webhook_configuration(webhook: Webhook, lookup: Lookup, authority: CA) -> Obj:
+def labels_meeting(selector: Obj) -> dict[str, str]:
+    """Those that a user would give an object, so that the selector takes it."""
+    labels = {}
+    for term in selector.get("matchExpressions", ()):
+        if term["operator"] in ("In", "Exists"):
+            labels[term["key"]] = [*term.get("values", ()), "true"][0]
+    return labels | dict(selector.get("matchLabels", {}))
+
+
+def webhook_configuration(webhook: Webhook, target: Target, lookup: Lookup, authority: CA) -> Obj:
+    terms = [*target.namespace_selector.get("matchExpressions", ()), {"key": "conformance/trial", "operator": "Exists"}]
     hook = {
         "name": "target.conformance.test",
         "clientConfig": {"url": fill(webhook.url, lookup), "caBundle": ca_bundle(authority)},
         "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}],
-        "namespaceSelector": {"matchExpressions": [{"key": "conformance/trial", "operator": "Exists"}]},
+        "namespaceSelector": {**target.namespace_selector, "matchExpressions": terms},
+        "objectSelector": target.object_selector,
         "failurePolicy": fill(webhook.failure_policy, lookup),
         "admissionReviewVersions": webhook.review_versions,
         "sideEffects": "None",

@@ -46,6 +46,10 @@ class Resolution:
     """What of the user's settings or values is not honoured."""
     node_labels: Mapping[str, str] = field(default_factory=dict)
     """Those that an administrator would give a node, so that the target manages it."""
+    namespace_selector: Obj = field(default_factory=dict)
+    """That of its webhook. The trial's namespaces get labels that meet it."""
+    object_selector: Obj = field(default_factory=dict)
+    """That of its webhook. The trial's pods get labels that meet it."""
     rbac: tuple[Obj, ...] = ()
     """Roles and their bindings, which are installed with the target."""
     accounts: Mapping[str, str] = field(default_factory=dict)

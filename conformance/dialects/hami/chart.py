@@ -3,9 +3,12 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, Field
 
 from conformance.dialects.api import Obj, Resolution, Settings, UsageError, aws, nvidia
-from conformance.dialects.hami.config import FLAGS, vendors_in
+from conformance.dialects.hami.config import FLAGS, checked, vendors_in
 
 _DEVICE_CONFIG = "device-config.yaml"
 # These say where the process listens, reads and writes, which is for the target file to say.
@@ -38,6 +41,7 @@ _PLUGIN_FLAGS = {
     "device-cores-scaling": "deviceCoreScaling",
 }
 """v2.4.0 has flags where later releases have these keys."""
+_NAMESPACE_NAME = "kubernetes.io/metadata.name"
 _RBAC = ("ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding")
 
 
@@ -96,12 +100,15 @@ def settings_from_chart(objects: Sequence[Obj], declared: Settings) -> Resolutio
     if (strategy := of_plugin.get("mig-strategy", "none")) != "none":
         warnings.append(f"the device plugin's --mig-strategy={strategy} is not honoured: only dynamic MIG is tested")
 
-    rbac = _rbac(objects)
+    rbac, hook = _rbac(objects), next(iter(hooks), {})
+    namespaces, pods = (_selector(hook, field, warnings) for field in ("namespaceSelector", "objectSelector"))
     programs = {"components": extender, "kube-scheduler": _running(objects, "kube-scheduler"), "device-plugin": plugin}
     return Resolution(
         settings=settings,
         warnings=tuple(warnings),
         node_labels={key: str(value) for key, value in ((plugin and plugin.pod.get("nodeSelector")) or {}).items()},
+        namespace_selector=namespaces,
+        object_selector=pods,
         rbac=rbac,
         accounts={name: user for name, program in programs.items() if program and (user := _user(program, rbac))},
     )
@@ -111,6 +118,27 @@ def node_selector(flags: Sequence[str]) -> dict[str, str]:
     """The labels of the nodes that a scheduler with these flags manages."""
     lists = [value for name, value in _parse(flags) if name == "node-label-selector" and value]
     return dict(pair.partition("=")[::2] for pairs in lists for pair in pairs.split(","))
+
+
+class _Term(BaseModel):
+    key: str
+    operator: Literal["In", "NotIn", "Exists", "DoesNotExist"]
+    values: list[str] = []
+
+
+class _Selector(BaseModel):
+    labels: dict[str, str] | None = Field(None, alias="matchLabels")
+    terms: list[_Term] | None = Field(None, alias="matchExpressions")
+
+
+def _selector(hook: Obj, field: str, warnings: list[str]) -> Obj:
+    """Without a demand for a namespace by its name, which no label can meet."""
+    selector = checked(_Selector, hook.get(field) or {}, f"the webhook's {field}.")
+    terms = [_Term(key=key, operator="In", values=[value]) for key, value in (selector.labels or {}).items()]
+    terms += selector.terms or ()
+    named = [term for term in terms if term.key == _NAMESPACE_NAME and term.operator == "In"]
+    warnings += [f"the webhook's {field} on {term.key} is not honoured: a trial names its namespaces" for term in named]
+    return {"matchExpressions": [term.model_dump() for term in terms if term not in named]}
 
 
 def _of_kind(objects: Sequence[Obj], *kinds: str) -> list[Obj]:

@@ -126,12 +126,14 @@ def read_config(settings: Settings) -> Config:
 def _read(device_config: str, node_config: str, split_count: str, flags: tuple[str, ...]) -> Config:
     given = dict(flag.lstrip("-").partition("=")[::2] for flag in flags)
     from_flags = {key: given[flag] for flag, key in FLAGS.items() if flag in given}
-    section = _checked(Nvidia, {**vendors_in(device_config).get("nvidia", {}), **from_flags}, "device_config: nvidia.")
+    section = checked(
+        Nvidia, {**vendors_in(device_config).get("nvidia", {}), **from_flags}, "settings.device_config: nvidia."
+    )
     try:
         nodes = json.loads(node_config or "{}")
     except ValueError as error:
         raise UsageError(f"settings.node_config: it is not valid JSON: {error}") from error
-    entries = _checked(_NodeFile, nodes, "node_config: ").nodeconfig
+    entries = checked(_NodeFile, nodes, "settings.node_config: ").nodeconfig
     if split_count and not (split_count.isdecimal() and 0 < int(split_count) < 1000):
         raise UsageError(f"settings.split_count: expected a whole number from 1 to 999, not {split_count!r}")
     split = int(split_count or section.split)
@@ -151,11 +153,11 @@ def _filled(section: Mapping[str, Any]) -> Obj:
     return {key: value for key, value in section.items() if value is not None}
 
 
-def _checked(model: type[M], data: object, where: str) -> M:
+def checked(model: type[M], data: object, where: str) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
         cause = first["msg"].replace("Input should", "should")
-        raise UsageError(f"settings.{where}{field}: {cause}, not {first['input']!r:.80}") from error
+        raise UsageError(f"{where}{field}: {cause}, not {first['input']!r:.80}") from error

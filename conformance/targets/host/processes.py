@@ -192,7 +192,9 @@ class Processes:
     def _wire_webhook(self) -> None:
         if (webhook := self._target.file.webhook) is None:
             return
-        self._api.apply(wiring.webhook_configuration(webhook, self._leader.value, self._site.cluster.authority))
+        self._api.apply(
+            wiring.webhook_configuration(webhook, self._target, self._leader.value, self._site.cluster.authority)
+        )
         admitted = partial(wiring.dry_run, self._api, self._site.sample_pod)
 
         def in_force() -> bool:

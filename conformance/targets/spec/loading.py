@@ -170,6 +170,8 @@ def _target(given: Given, chart: Sequence[Obj] | None) -> Target:
         lacks=resolution.lacks,
         warnings=resolution.warnings,
         node_labels=dict(resolution.node_labels),
+        namespace_selector=resolution.namespace_selector,
+        object_selector=resolution.object_selector,
         rbac=resolution.rbac,
         accounts=dict(resolution.accounts),
         artifacts=given.artifacts,

@@ -26,6 +26,8 @@ class Target(BaseModel, frozen=True):
     """The families and features that the file claims and this version, or these settings, do not have."""
     warnings: tuple[str, ...] = ()
     node_labels: dict[str, str] = {}
+    namespace_selector: dict[str, Any] = {}
+    object_selector: dict[str, Any] = {}
     rbac: tuple[dict[str, Any], ...] = ()
     accounts: dict[str, str] = {}
     artifacts: dict[str, str] = {}
