@@ -16,6 +16,7 @@ from conformance.node.containers import BEHAVIOUR, Delivery
 from conformance.targets.pods.admission import GATE, TARGET_LABEL, Fitting
 from conformance.targets.pods.packaging import Package
 from conformance.targets.spec.loading import load_target
+from conformance.targets.spec.placeholders import fill_all
 
 HEAD = """
 schema_version: 1
@@ -111,7 +112,9 @@ def test_the_reference_manages_the_same_resources_on_both_back_ends():
 
     managed = yaml.safe_load(config)["extenders"][0]["managedResources"]
 
-    assert [each["name"] for each in managed] == target.file.kube_scheduler.extender.managed_resources
+    assert [each["name"] for each in managed] == fill_all(
+        target.file.kube_scheduler.extender.managed_resources, target.value
+    )
 
 
 def fitted(owner, account="vendor", **options):

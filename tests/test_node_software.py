@@ -109,7 +109,9 @@ def plugin(tmp_path):
         (tmp_path / "device-plugins" / "kubelet.sock").touch()
         (tmp_path / "ca").touch()
         access = SimpleNamespace(server="https://127.0.0.1:1", token="t", ca=tmp_path / "ca", write_kubeconfig=id)
-        proxy = SimpleNamespace(traffic=SimpleNamespace(plugins={}, record=events.append), access_for=lambda _: access)
+        proxy = SimpleNamespace(
+            traffic=SimpleNamespace(plugins={}, record=events.append), access_for=lambda *_, **__: access
+        )
         cluster, deadlines = SimpleNamespace(host="127.0.0.1"), SimpleNamespace(kubernetes=1)
         site = SimpleNamespace(proxy=proxy, logs=tmp_path, cluster=cluster, deadlines=deadlines)
         machine = SimpleNamespace(
@@ -207,7 +209,8 @@ def test_cards_get_real_ids_that_last():
 
 
 def test_hami_is_asked_only_for_the_profiles_that_memory_alone_leads_to():
-    hardware, hami, asked = bundled.hardware("a100-40gb"), dialect(Hami), {}
+    settings = load_target("hami", {"binary": "true", "version": "v2.10.0"}).settings
+    hardware, hami, asked = bundled.hardware("a100-40gb"), Hami(SimpleNamespace(api=None, settings=settings)), {}
     for profile in hardware.profiles:
         try:
             asked[profile.name] = hami.limits(Mig(profile.name), hardware)["nvidia.com/gpumem"]

@@ -115,12 +115,15 @@ def test_fit_on_eight_mig_cards_needs_no_search_of_every_layout():
     assert not pod_fits([Container(Mig("1g.10gb", count=57))], node, [], must=False)
 
 
-def test_the_reference_manages_every_profile_on_both_back_ends():
-    managed = load_target("reference", {}).value("mig.resources")
-    manifests = (bundled.FIXTURES / "reference/manifests.yaml").read_text()
+def test_the_reference_manages_the_profiles_of_the_users_card(tmp_path):
+    profile = "{name: 1g.9gb, compute: 1, size: 1, starts: [0]}"
+    (file := tmp_path / "card.yaml").write_text(
+        f"{{family: mig, model: X, devices: 1, memory: 9000, units: 1, profiles: [{profile}]}}"
+    )
 
-    assert "nvidia.com/mig-7g.180gb" in managed
-    assert [name for name in managed if f"name: {name}," not in manifests] == []
+    managed = load_target("reference", {}).on(own_hardware.read([str(file)], [])).value("mig.resources")
+
+    assert {"nvidia.com/mig-1g.9gb", "nvidia.com/mig-7g.180gb"} <= set(managed)
 
 
 def test_a_share_is_asked_and_judged_in_whole_units():

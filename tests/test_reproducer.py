@@ -68,7 +68,7 @@ def lab():
     spec = load_target("reference", {})
     dialect = spec.dialect("vgpu")(Mock(settings=spec.settings))
     target = Mock(observer=observer, dialect=dialect, manifests=Manifests("trial-1", "busybox", "theirs"))
-    target.spec.file.routes_pods = False
+    target.spec = spec
 
     def create(obj):
         uid = obj["metadata"]["name"]
@@ -228,7 +228,7 @@ def test_a_bundle_is_a_whole_reproducer_and_a_draft(suite):
 
     zipfile.ZipFile("bundle.zip").extractall("theirs")
     done, calls = play(f"theirs/{TRIAL}", typed="\n", fails="wait pod/waiter*")
-    assert (done.returncode, [call[0] for call in calls]) == (1, ["create", "create", "wait", "get"])
+    assert (done.returncode, [call[0] for call in calls]) == (1, ["create", "create", "wait", "wait", "get"])
     draft = Path("theirs/issue.md").read_text()
     assert draft.splitlines()[0].endswith(": The leak bug")
     for words in (

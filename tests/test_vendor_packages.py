@@ -103,7 +103,7 @@ def test_a_mistake_names_its_package(suite, install, files, entries, words):
     ("text", "words"),
     [
         (CARD.replace("split: 4", ""), "split: is required for the family vgpu"),
-        (CARD.replace("devices: 2", "devices: 0"), "devices: should be greater than 0"),
+        (CARD.replace("devices: 2", "devices: 0"), "devices: should be a number from 1 to 1024"),
         (CARD + "units: 2", "units: means nothing for the family vgpu"),
         (CARD + "schema_version: 2", "schema_version: this release reads version 1"),
         (MIG.replace("[0]", "[0, 3]"), "profiles[0].starts: a size of 2 at 3 ends beyond the 4 units"),

@@ -100,7 +100,7 @@ def settings_from_chart(objects: Sequence[Obj], declared: Settings) -> Resolutio
     if (strategy := of_plugin.get("mig-strategy", "none")) != "none":
         warnings.append(f"the device plugin's --mig-strategy={strategy} is not honoured: only dynamic MIG is tested")
 
-    rbac, hook = _rbac(objects), next(iter(hooks), {})
+    rbac, hook = _rbac(objects), hooks[0] if hooks else {}
     namespaces, pods = (_selector(hook, field, warnings) for field in ("namespaceSelector", "objectSelector"))
     programs = {"components": extender, "kube-scheduler": _running(objects, "kube-scheduler"), "device-plugin": plugin}
     return Resolution(
