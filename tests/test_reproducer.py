@@ -67,7 +67,7 @@ def lab():
     observer = SimpleNamespace(workloads={}, last_sight={}, first_sight={})
     spec = load_target("reference", {})
     dialect = spec.dialect("vgpu")(Mock(settings=spec.settings))
-    target = Mock(observer=observer, dialect=dialect, manifests=Manifests("trial-1", "busybox", "theirs"))
+    target = Mock(observer=observer, dialect=dialect, manifests=Manifests("trial-1", "busybox", "reference-scheduler"))
     target.spec = spec
 
     def create(obj):
