@@ -14,7 +14,7 @@ from conformance.process.waiting import poll
 
 
 class NoContainers:
-    def started(self, container_id: str, pod_uid: str, name: str, delivery: Delivery) -> None:
+    def started(self, container_id: str, pod_uid: str, name: str, delivery: Delivery) -> bool:
         raise AssertionError("a bare cluster has no pod")
 
     def ended(self, container_id: str, exit_code: int) -> None:

@@ -24,6 +24,10 @@ def judge(history: h.History) -> Judgement:
         return Judgement(Verdict.ERROR, trouble.message)
     if ours:
         return Judgement(Verdict.ERROR, f"our device plugin had to guess the pod, and then {ours[0].message}")
+    if state.trial and state.trial.by_hand and state.case_began:
+        return Judgement(
+            Verdict.UNSUPPORTED, "no violation, but a lab by hand has no probe", reason=CannotStageError.code
+        )
     if declined := next((event for event in history if isinstance(event, h.Declined)), None):
         return Judgement(Verdict.UNSUPPORTED, declined.reason, reason=declined.code)
     if doubt := next((finding for finding in findings if isinstance(finding, Doubt)), None):
@@ -43,7 +47,8 @@ def _audit(history: h.History) -> tuple[State, list[Finding], h.Trouble | None]:
     state, findings, trouble = State(), list[Finding](), None
 
     def apply(rule: Rule, subject: h.Event | h.History) -> None:
-        for finding in rule.check(subject, state) if rule.since <= state.catalogue else ():
+        in_force = rule.since <= state.catalogue and (rule.by_hand or not (state.trial and state.trial.by_hand))
+        for finding in rule.check(subject, state) if in_force else ():
             if isinstance(finding, Violation) and state.catalogue > 1:
                 findings.append(replace(finding, rule=rule.name))
             else:

@@ -18,6 +18,8 @@ class Rule:
     """The events that it is given, each with the state just after it. With none, it is given the whole history."""
     since: int = 1
     """The first catalogue that has it. An older history lacks the events on which it rests."""
+    by_hand: bool = True
+    """Whether it holds where the user acts by hand, and so may have done what it would blame on the target."""
 
     @property
     def summary(self) -> str:
@@ -41,8 +43,8 @@ RULES = (
     Rule("waits-for-room", placement.waits_for_room, _POD),
     Rule("cordon-honoured", placement.honours_cordon, _POD, since=2),
     Rule("no-crash", disruption.no_crash, (h.Crashed,)),
-    Rule("pods-kept", disruption.pods_kept, (*_POD, *_START), since=2),
-    Rule("nodes-kept", disruption.nodes_kept, (h.NodeSeen,), since=2),
+    Rule("pods-kept", disruption.pods_kept, (*_POD, *_START), since=2, by_hand=False),
+    Rule("nodes-kept", disruption.nodes_kept, (h.NodeSeen,), since=2, by_hand=False),
     Rule("expectation-met", expectations.met, (h.Expected,)),
     Rule("assertion-holds", expectations.assertions_hold, (h.Asserted,), since=2),
     Rule("fault-fired", faults.fired, (h.FaultEnded,)),

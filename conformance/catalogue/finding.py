@@ -2,7 +2,7 @@
 
 import re
 import runpy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -72,16 +72,20 @@ def beyond_catalogue(own: Sequence[Path]) -> list[Path]:
     return [*(file.path for file in vendors_cases()), *own]
 
 
-@cache
 def cases_in(file: Path) -> list[Case]:
+    return [case for case, _ in bodies_in(file)]
+
+
+@cache
+def bodies_in(file: Path) -> list[tuple[Case, Callable[..., object]]]:
     try:
         names = runpy.run_path(str(file))
     except UsageError:
         raise
     except Exception as error:
         raise UsageError(f"{file}: cannot load its cases: {type(error).__name__}: {error}") from error
-    marks = [mark for value in names.values() for mark in reversed(getattr(value, "pytestmark", []))]
-    return [mark.args[0] for mark in marks if mark.name == "conformance_case"]
+    marks = [(mark, value) for value in names.values() for mark in reversed(getattr(value, "pytestmark", []))]
+    return [(mark.args[0], body) for mark, body in marks if mark.name == "conformance_case"]
 
 
 def named(cases: Sequence[Case], wanted: str) -> list[Case]:

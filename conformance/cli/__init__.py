@@ -18,6 +18,7 @@ _COMMANDS = {
     "list": ("listing", "list the cases, the targets, the hardware or the mutants"),
     "doctor": ("doctor", "say what this machine and this target lack, and how to get it"),
     "hunt": ("hunt", "search generated scenarios for bugs, and shrink each to a small case"),
+    "up": ("up", "start emulated nodes and the target, and give a shell in which kubectl works"),
     "explore": ("explore", "put a fault at each of the target's API writes in turn"),
     "mutants": ("mutants", "show that each case can fail, on the reference with one bug at a time"),
     "stand-in": (

@@ -55,7 +55,7 @@ def _pods(obj: Any, path: Path, place: str) -> Iterator[WrittenPod]:
         raise UsageError(f"{where}: {_POD_SPEC[kind]}.containers: is missing, or is not a list")
     for field, spec in specs.items():
         words = re.findall("[a-z0-9]+", f"{kind} {name}".lower())
-        yield WrittenPod("-".join(words)[:50].strip("-"), tuple(_containers(spec, f"{where}: {field}")))
+        yield WrittenPod("-".join(words)[:50].strip("-"), tuple(containers_in(spec, f"{where}: {field}")))
 
 
 def _pod_specs(value: Any, field: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -70,7 +70,7 @@ def _pod_specs(value: Any, field: str) -> Iterator[tuple[str, dict[str, Any]]]:
             yield from _pod_specs(inner, f"{field}.{key}")
 
 
-def _containers(spec: dict[str, Any], where: str) -> Iterator[WrittenContainer]:
+def containers_in(spec: dict[str, Any], where: str) -> Iterator[WrittenContainer]:
     if not spec["containers"]:
         raise UsageError(f"{where}.containers: is empty")
     for key in ("initContainers", "containers"):

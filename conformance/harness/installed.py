@@ -46,6 +46,7 @@ class Setup:
     """Those that it starts with."""
     deadlines: Deadlines
     logs: Path
+    live: bool = False
 
 
 def scheduler_name(target: Target) -> str:
@@ -89,7 +90,7 @@ class InstalledTarget:
         bench, setup = self._bench, self._setup
         sample, _ = self.manifests.pod("sample", named([self.unit(hardware)]), PodOptions(), self.dialect, hardware)
         home = bench.home / setup.name / f"target-{next(self._numbers)}"
-        self._site = Site(bench.cluster, bench.proxy, setup.deadlines, home, setup.logs, sample)
+        self._site = Site(bench.cluster, bench.proxy, setup.deadlines, home, setup.logs, sample, setup.live)
         self._installation = installation_for(self.spec, self._site)
         wiring.apply_prerequisites(bench.cluster.api, prerequisite_files(self.spec), setup.deadlines.start)
         for each in self.spec.rbac:

@@ -22,8 +22,11 @@ class Observer:
         self.workloads: dict[str, tuple[Container, ...]] = {}
         """The containers of the pods that carry each workload label."""
         self.silicon: dict[str, Silicon] = {}
+        self.guests: Callable[[Obj], tuple[Container, ...] | None] | None = None
+        """While the user makes pods by hand: the containers of such a pod, if it is to be followed."""
         self.first_sight: dict[str, Obj] = {}
         self.last_sight: dict[str, Obj] = {}
+        self._strangers: set[str] = set()
         self._recorder, self._state = recorder, recorder.state
         self._trial, self._dialect, self._seconds = trial, dialect, seconds
 
@@ -63,8 +66,17 @@ class Observer:
 
     def pod_changed(self, pod: Obj, gone: bool) -> None:
         uid, labels = pod["metadata"]["uid"], pod["metadata"].get("labels", {})
-        if uid not in self.first_sight and labels.get(TRIAL_LABEL) != self._trial:
-            return
+        containers = None
+        if uid not in self.first_sight:
+            if self.guests:
+                containers = self.guests(pod)
+            elif labels.get(TRIAL_LABEL) == self._trial:
+                containers = self.workloads[labels[WORKLOAD_LABEL]]
+            if containers is None:
+                self._strangers.add(uid)
+                with self._recorder.changed:
+                    self._recorder.changed.notify_all()
+                return
         seen = _pod_seen(pod, gone)
         self.last_sight[uid] = pod
         # A dialect may call the API for this, so it comes before the lock.
@@ -72,31 +84,38 @@ class Observer:
         if seen.node in self.silicon and not gone:
             promise = self._dialect().promise(pod, self.silicon[seen.node])
         with self._recorder.changed:
-            if uid not in self.first_sight:
+            if containers is not None:
                 self.first_sight[uid] = pod
                 namespace = pod["metadata"]["namespace"].removeprefix(self._trial).removeprefix("-")
-                containers = self.workloads[labels[WORKLOAD_LABEL]]
                 self._recorder.record(h.PodCreated(uid, pod["metadata"]["name"], containers, namespace))
             if replace(self._state.pods[uid].seen, at=0, revision=0) != seen:
                 self._recorder.record(replace(seen, revision=revision(pod)))
             if promise not in (None, self._state.pods[uid].promise):
                 self._recorder.record(h.Promised(uid, promise))
 
-    def started(self, container_id: str, pod_uid: str, name: str, delivery: Delivery) -> None:
-        if BEHAVIOUR not in delivery.env:
-            return
+    def started(self, container_id: str, pod_uid: str, name: str, delivery: Delivery) -> bool:
+        if BEHAVIOUR not in delivery.env and not self.guests:
+            return False
         pods = self._state.pods
+
+        def known() -> object:
+            return pod_uid in self._strangers or (pod_uid in pods and pods[pod_uid].seen.node)
+
         # The kubelet's watch may be ahead of ours, and the audit needs the bind before the start.
         with self._recorder.changed:
-            if not self._recorder.changed.wait_for(lambda: pod_uid in pods and pods[pod_uid].seen.node, self._seconds):
+            if not self._recorder.changed.wait_for(known, self._seconds):
                 raise HarnessError(f"a container started in pod {pod_uid}, whose bind we never saw")
+        if pod_uid not in pods:
+            return delivery.env.get(BEHAVIOUR) == "exit"
         node, container = pods[pod_uid].seen.node, pods[pod_uid].container(name)
         silicon, share = self.silicon.get(node), container.share if container else None
         grant = self._dialect().grant(delivery, silicon, share) if silicon else ()
         self._recorder.record(h.ContainerStarted(container_id, pod_uid, name, node, grant))
         # One that lingers stands for a container between two programs, whose slice no driver protects.
-        if silicon and delivery.env[BEHAVIOUR] == "serve":
+        behaviour = delivery.env.get(BEHAVIOUR, "exit" if container and container.role == "init" else "serve")
+        if silicon and behaviour == "serve":
             silicon.process_started(container_id, grant)
+        return behaviour == "exit"
 
     def ended(self, container_id: str, exit_code: int) -> None:
         self._recorder.record(h.ContainerEnded(container_id, exit_code))

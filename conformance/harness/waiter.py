@@ -14,6 +14,7 @@ from conformance.process import run_queue
 _REQUEUE_SECONDS = 1.0
 _TICK_SECONDS = 0.2
 _AUDIT_SECONDS = 4.0
+_SKEW_SECONDS = 1.0
 _PROMPT_SECONDS = 2.5
 """Most waits are over by then, and need not pay for a look at every thread."""
 
@@ -27,6 +28,10 @@ class Waiter:
         self, recorder: Recorder, requeue: Callable[[], None], check: Callable[[], None], deadlines: Deadlines
     ) -> None:
         self.recorder, self.deadlines, self.check = recorder, deadlines, check
+        self.audits = True
+        """Whether a long wait ends at a violation."""
+        self.stops_at_once = False
+        """Whether every wait does, so that the cluster stays as it was at the first violation."""
         self._requeue = requeue
 
     def until(self, reached: Callable[[], object], seconds: float, *, requeue: bool = False) -> bool:
@@ -34,6 +39,9 @@ class Waiter:
 
         Time that the cluster or the target spent queueing for a CPU is given back, once.
         """
+        if self.stops_at_once and judge(self.recorder.so_far()).violations:
+            time.sleep(_SKEW_SECONDS)
+            self.stop_if_failed(_SKEW_SECONDS)
         prompt = min(seconds, _PROMPT_SECONDS)
         if (met := self._wait(reached, prompt, requeue=requeue)) or seconds == prompt:
             return met
@@ -49,7 +57,7 @@ class Waiter:
         def attempt() -> bool:
             nonlocal requeued, audited
             self.check()
-            if spent - audited >= _AUDIT_SECONDS:
+            if self.audits and spent - audited >= _AUDIT_SECONDS:
                 audited = spent
                 self.stop_if_failed(_AUDIT_SECONDS)
             if requeue and spent - requeued >= _REQUEUE_SECONDS:

@@ -25,14 +25,14 @@ class Access:
     cert: Path | None = None
     key: Path | None = None
 
-    def write_kubeconfig(self, path: Path) -> Path:
+    def write_kubeconfig(self, path: Path, *, namespace: str = "default") -> Path:
         user = {"token": self.token} if self.token else {"client-certificate": self.cert, "client-key": self.key}
         config = {
             "apiVersion": "v1",
             "kind": "Config",
             "clusters": [{"name": "lab", "cluster": {"server": self.server, "certificate-authority": self.ca}}],
             "users": [{"name": "lab", "user": user}],
-            "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "lab"}}],
+            "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "lab", "namespace": namespace}}],
             "current-context": "lab",
         }
         path.parent.mkdir(parents=True, exist_ok=True)

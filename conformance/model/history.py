@@ -50,6 +50,8 @@ class TrialBegan(Event):
     measures: Measures = field(default_factory=Measures)
     own_setup: bool = False
     """Whether the hardware, the values or the measures are the user's, for which no case was written."""
+    by_hand: bool = False
+    """Whether the user took the steps, in `conformance up`."""
 
 
 @dataclass(frozen=True)

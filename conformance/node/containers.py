@@ -20,7 +20,8 @@ class Delivery:
 
 
 class ContainerListener(Protocol):
-    def started(self, container_id: str, pod_uid: str, name: str, delivery: Delivery) -> None: ...
+    def started(self, container_id: str, pod_uid: str, name: str, delivery: Delivery) -> bool:
+        """Whether the container is one that ends by itself, for a runtime that runs nothing."""
 
     def ended(self, container_id: str, exit_code: int) -> None: ...
 

@@ -180,9 +180,10 @@ class Runtime:
         with self._lock:
             if container.state != _CREATED:
                 raise RpcRefusalError("the container was stopped before it started")
-            self._listener.started(container.id, container.sandbox.config.metadata.uid, config.metadata.name, delivery)
+            pod = container.sandbox.config.metadata.uid
+            brief = self._listener.started(container.id, pod, config.metadata.name, delivery)
             container.started_at, container.state = time.time_ns(), _RUNNING
-        if env.get(BEHAVIOUR) == "exit":
+        if brief:
             self.exit(container.id, 0)
 
     def _stop(self, request: Any) -> None:

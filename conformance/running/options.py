@@ -38,6 +38,7 @@ class Options:
     out: Path | None = None
     seed: int = 1
     timeout_scale: float = 1.0
+    no_deadlines: bool = False
 
     case: tuple[str, ...] = ()
     family: tuple[Family, ...] = ()
@@ -174,6 +175,10 @@ def declare_setup(add: Declare) -> None:
         metavar="X",
         help="multiplies every deadline",
     )
+
+
+def declare_deadlines(add: Declare) -> None:
+    add("--no-deadlines", action="store_true", help="wait for the target without end, as while it is in a debugger")
 
 
 def declare_family(add: Declare) -> None:

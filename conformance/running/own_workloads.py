@@ -25,7 +25,7 @@ _COMMON = ("reference", "neuron", "volcano", "gpushare")
 
 def read(paths: Sequence[Path], target: Target) -> tuple[list[Workload], list[str]]:
     """Each shape once, under the name of the first pod that has it, and warnings of what is left out."""
-    reader, shapes, names = _Reader(target), dict[tuple[Container, ...], Workload](), Counter[str]()
+    reader, shapes, names = ShareReader(target), dict[tuple[Container, ...], Workload](), Counter[str]()
     for path in paths:
         found = False
         for pod in read_pods(path):
@@ -50,7 +50,7 @@ def read(paths: Sequence[Path], target: Target) -> tuple[list[Workload], list[st
     return list(shapes.values()), warnings
 
 
-class _Reader:
+class ShareReader:
     """Finds the share for which a dialect would write a container's limits."""
 
     def __init__(self, target: Target) -> None:

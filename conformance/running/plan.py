@@ -14,6 +14,8 @@ from conformance.running.backends import BackendName
 from conformance.targets import needs
 from conformance.targets.spec.target import Target
 
+_ENDLESS = 7 * 24 * 3600.0
+
 
 class Trial(BaseModel, frozen=True):
     case: str
@@ -45,6 +47,9 @@ class Plan(BaseModel, frozen=True):
     out: Path
     seed: int
     timeout_scale: float
+    no_deadlines: bool = False
+    live: bool = False
+    """Whether the user may make pods by hand."""
     setup_arguments: list[str]
     """The arguments that say what is tested and on what, for a command that repeats one trial."""
     command: str
@@ -82,7 +87,8 @@ class Plan(BaseModel, frozen=True):
     @property
     def deadlines(self) -> Deadlines:
         file = self.target.file
-        return Deadlines().stretched(
+        usual = Deadlines(start=_ENDLESS, kubernetes=_ENDLESS, decide=_ENDLESS) if self.no_deadlines else Deadlines()
+        return usual.stretched(
             scale=self.timeout_scale, period=file.period, release_delay=file.release_delay, expiry=self.target.expiry
         )
 

@@ -175,6 +175,7 @@ def plan_trials(options: Options, target: Target, trials: list[Trial], command: 
         out=out.absolute(),
         seed=options.seed,
         timeout_scale=options.timeout_scale,
+        no_deadlines=options.no_deadlines,
         setup_arguments=options.setup_arguments(),
         command=shlex.join(command),
         local_paths=_local_paths(options),

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import Protocol
 
 import allure
 
@@ -55,8 +56,18 @@ class _NoRoomError(HarnessError):
     pass
 
 
+class Attendant(Protocol):
+    """Somebody at the terminal."""
+
+    def before(self, lab: Lab, harness: Harness, bench: Bench) -> None: ...
+
+    def after(self, *, failed: bool) -> None:
+        """The trial's cluster is still as the case left it. Nothing that happens now is judged."""
+
+
 class Worker:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, attendant: Attendant | None = None) -> None:
+        self._attendant = attendant
         self.plan, self.output = plan, Output(plan.out)
         self.scratch = BACKENDS[plan.cluster].settle_in(plan)
         self.kubernetes = ""
@@ -147,6 +158,7 @@ class Worker:
             family=trial.family,
             nodes=nodes,
             deadlines=plan.deadlines,
+            live=plan.live,
             logs=Path(tempfile.mkdtemp()),
         )
         recorder.record(trial_began(plan, trial, case, self.kubernetes))
@@ -154,14 +166,20 @@ class Worker:
             recorder.record(h.Caveat(caveat))
         harness = Harness(setup, bench, recorder)
         lab = _lab(harness, bench, plan.seed, plan.workload_of(trial))
+        judged = None
         try:
+            if self._attendant:
+                self._attendant.before(lab, harness, bench)
             harness.run_trial(lambda: body(lab), Point.parse(trial.point) if trial.point else None)
+            if self._attendant:
+                judged = recorder.so_far()
+                self._attendant.after(failed=judge(judged).verdict is Verdict.FAIL)
         except KeyboardInterrupt:
             recorder.record(h.Interrupted())
             raise
         finally:
             # The history is saved before it is judged, so that a bug in the audit loses no evidence.
-            history = recorder.close()
+            history = recorder.close()[: len(judged) if judged else None]
             redactor = Redactor(plan, [*bench.proxy.traffic.tokens, bench.cluster.api.access.token])
             keep("history.jsonl", redactor.json_lines(dump_history(history, trial=str(trial))))
             keep(ACTIONS, redactor.json_lines(dump_actions(harness.workloads.actions)))
@@ -202,6 +220,7 @@ def trial_began(plan: Plan, trial: Trial, case: Case, kubernetes: str) -> h.Tria
         total_refusals=target.dialect(trial.family).total_refusals,
         deadlines=plan.deadlines,
         measures=target.measures,
+        by_hand=plan.live and case.topic == "up",
         own_setup=bool(plan.hardware or plan.workloads or target.chart or target.values)
         or target.measures != Measures(),
     )

@@ -27,6 +27,8 @@ class Site:
     logs: Path
     sample_pod: Obj
     """A pod with a share, for dry runs that show whether a webhook is in force."""
+    live: bool = False
+    """Whether the user may make pods in any namespace, all of which a webhook must then see."""
 
 
 class Installation(Protocol):

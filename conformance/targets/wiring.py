@@ -15,6 +15,8 @@ from conformance.targets.spec.placeholders import Lookup, fill, fill_all
 from conformance.targets.spec.schema import Extender, ExtenderCalls, Webhook
 from conformance.targets.spec.target import Target
 
+_OF_TRIALS = {"key": "conformance/trial", "operator": "Exists"}
+_OF_USERS = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["kube-system"]}
 WEBHOOK_PATH = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/conformance-target"
 
 
@@ -71,8 +73,8 @@ def labels_meeting(selector: Obj) -> dict[str, str]:
     return labels | dict(selector.get("matchLabels", {}))
 
 
-def webhook_configuration(webhook: Webhook, target: Target, lookup: Lookup, authority: CA) -> Obj:
-    terms = [*target.namespace_selector.get("matchExpressions", ()), {"key": "conformance/trial", "operator": "Exists"}]
+def webhook_configuration(webhook: Webhook, target: Target, lookup: Lookup, authority: CA, *, live: bool) -> Obj:
+    terms = [*target.namespace_selector.get("matchExpressions", ()), _OF_USERS if live else _OF_TRIALS]
     hook = {
         "name": "target.conformance.test",
         "clientConfig": {"url": fill(webhook.url, lookup), "caBundle": ca_bundle(authority)},

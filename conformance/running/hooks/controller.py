@@ -15,6 +15,7 @@ from conformance.process.python import PYTHON
 from conformance.process.signals import SHIELD
 from conformance.report.model import Result
 from conformance.report.render import terminal
+from conformance.report.text import printable
 from conformance.running.backends import BACKENDS
 from conformance.running.reporting import Reporter
 from conformance.running.results import result_of
@@ -80,6 +81,7 @@ class ControllerHooks:
             self._trouble = str(error)
             pytest.exit(self._trouble)
         if self._console:
+            print(printable(report.capstdout + report.capstderr), end="", file=self._console.file)
             self._console.print(terminal.progress(result, len(self._reporter.results), len(self._reporter.planned)))
 
 

@@ -193,7 +193,9 @@ class Processes:
         if (webhook := self._target.file.webhook) is None:
             return
         self._api.apply(
-            wiring.webhook_configuration(webhook, self._target, self._leader.value, self._site.cluster.authority)
+            wiring.webhook_configuration(
+                webhook, self._target, self._leader.value, self._site.cluster.authority, live=self._site.live
+            )
         )
         admitted = partial(wiring.dry_run, self._api, self._site.sample_pod)
 

@@ -9,7 +9,9 @@ unexpected() {
     status=1
 }
 
+# In the shell of `conformance up`, the command `lab` takes most of these steps.
 by_hand() {
+    [ -n "${CONFORMANCE_LAB-}" ] && lab "$1" && return
     printf 'BY HAND: %s\nPress Enter when that is done.\n' "$1"
     read -r _ || exit 2
 }

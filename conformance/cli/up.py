@@ -1,0 +1,58 @@
+"""`conformance up`"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from conformance.backends import binaries
+from conformance.files import bundled
+from conformance.lab.case import SMALL
+from conformance.model.errors import HarnessError, UsageError
+from conformance.model.verdict import Verdict
+from conformance.report.text import printable
+from conformance.running import options as run_options
+from conformance.running import planning, session
+from conformance.running.backends import BACKENDS
+from conformance.running.live.starting import results_of
+from conformance.running.live.worker import UP, Session, lab_case
+from conformance.running.plan import Trial
+
+_OUT = Path("reports/up")
+
+
+def declare(parser: ArgumentParser) -> None:
+    run_options.declare_target(parser.add_argument)
+    run_options.declare_setup(parser.add_argument)
+    run_options.declare_family(parser.add_argument)
+    run_options.declare_deadlines(parser.add_argument)
+    parser.add_argument("command", nargs="*", metavar="COMMAND", help="after `--`: what to run (default: a shell)")
+
+
+def run(arguments: Namespace, command: list[str]) -> int:
+    options = run_options.Options.parsed(arguments)
+    if BACKENDS[options.cluster].abilities.containers:
+        raise UsageError(
+            f"--cluster {options.cluster}: a live lab is a local cluster; to look into kind, use run --keep"
+        )
+    if len(options.family) > 1:
+        raise UsageError("--family: a live lab has one family")
+    target = planning.target_of(options)
+    if not (families := planning.families_of(options, target)):
+        raise UsageError(f"--family {options.family[0]}: {target.file.name} has only {', '.join(target.families)}")
+    family = "vgpu" if "vgpu" in families else families[0]
+    case = lab_case(family, next(name for name in SMALL if bundled.hardware(name).family == family))
+    # The user's command may hold a secret, so the report has only ours.
+    ours = command[: len(command) - len(arguments.command)]
+    plan = planning.plan_trials(
+        replace(options, out=options.out or _OUT), target, [Trial(case=UP, family=family)], ours
+    )
+    with session.reporting(plan.model_copy(update={"live": True})) as reporter:
+        live = Session(plan=reporter.plan, kubectl=binaries.tool("kubectl"), up=case, command=arguments.command)
+        [(result, status)] = results_of(live, reporter)
+        if result.verdict is Verdict.ERROR:
+            raise HarnessError(result.message)
+        found = [f"{violation.kind}: {violation.message}" for violation in result.violations]
+        said = ["The audit found:", *found] if found else ["The audit found no violation."]
+        print(printable("\n".join([*said, f"History and logs: {reporter.plan.out}"])), file=sys.stderr)
+    return status or int(bool(found))

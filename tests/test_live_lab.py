@@ -1,0 +1,89 @@
+"""`conformance up`, and a run with somebody at the terminal, on real Kubernetes."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+pytestmark = pytest.mark.cluster
+CASE = ("--case", "completed-pod-release/succeeded", "--family", "vgpu")
+LEAK = ("--set", "mutant=releases-on-delete-only")
+BY_HAND = """
+pod() {
+    kubectl create -f - <<END
+{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "$1", "namespace": "default"}, "spec": {
+ "initContainers": [{"name": "fetch", "image": "any"}],
+ "containers": [{"name": "train", "image": "any",
+                 "resources": {"limits": {"nvidia.com/gpu": 1, "nvidia.com/gpumem": 9000}}}]}}
+END
+    kubectl wait "pod/$1" -n default --for=jsonpath={.status.phase}=Running --timeout=30s
+}
+kubectl get nodes
+pod first
+lab devices
+lab boot node-a || echo "refused with $?"
+lab kill the target
+lab start the target again
+pod second
+"""
+OWN_CASE = '''
+from conformance import case
+
+@case("mine", on="t4")
+def test_mine(lab):
+    """It is mine."""
+    pod = lab.run()
+    print("it is on", *pod.devices)
+    {}
+'''
+
+
+def typed(folder, text, *arguments):
+    command = [sys.executable, "-m", "conformance", *arguments]
+    env = {**os.environ, "SHELL": "/bin/sh"}
+    return subprocess.run(command, cwd=folder, env=env, input=text, capture_output=True, text=True, check=False)
+
+
+def test_a_lab_by_hand_is_audited_and_leaves_the_users_kubeconfig_alone(conformance, tmp_path):
+    (theirs := tmp_path / "kubeconfig").write_text("mine")
+    mutant = ("--set", "mutant=starts-empty")
+
+    done = conformance("up", *mutant, "--", "sh", "-ec", BY_HAND, env={**os.environ, "KUBECONFIG": str(theirs)})
+
+    assert done.status == 1, done
+    assert "node-a Ready" in " ".join(done.stdout.split())
+    assert "GPU-node-a-0: pod first has" in done.stdout
+    assert "refused with 2" in done.stdout
+    assert "overcommit: GPU-node-a-0" in done.stderr
+    assert theirs.read_text() == "mine"
+
+
+def test_a_paused_failure_and_then_its_bundle_in_the_lab(conformance, tmp_path):
+    paused = typed(tmp_path, "lab devices; kubectl delete pod holder-0", "run", *CASE, *LEAK, "--pause")
+
+    assert paused.returncode == 1, paused
+    assert "Paused at:\nstarved" in paused.stdout
+    assert "pod waiter waits for" in paused.stdout
+    assert 'pod "holder-0" deleted' in paused.stdout
+    [result] = json.loads((tmp_path / "reports/latest/report.json").read_text())["results"]
+    assert [violation["kind"] for violation in result["violations"]] == ["starved"]
+
+    conformance("bundle", "reports/latest")
+    zipfile.ZipFile(tmp_path / "bundle.zip").extractall(tmp_path / "theirs")
+    again = conformance("up", *LEAK, "--", "sh", *tmp_path.glob("theirs/trials/*/reproduce.sh"))
+
+    assert again.status == 1, again
+    assert "UNEXPECTED: waiter was to run" in again.stdout
+
+
+def test_a_case_can_print_and_stop_at_a_breakpoint(tmp_path):
+    (tmp_path / "test_mine.py").write_text(OWN_CASE.format("breakpoint(); pod.finish()"))
+
+    done = typed(tmp_path, "p pod.name * 2\nc\n", "run", "--cases", "test_mine.py", "--case", "mine")
+
+    assert done.returncode == 0, done
+    assert "it is on GPU-node-a-0" in done.stdout
+    assert "'pod-0pod-0'" in done.stdout
