@@ -80,7 +80,7 @@ def test_a_paused_failure_and_then_its_bundle_in_the_lab(conformance, tmp_path):
 
 
 def test_a_case_can_print_and_stop_at_a_breakpoint(tmp_path):
-    (tmp_path / "test_mine.py").write_text(OWN_CASE.format("breakpoint(); pod.finish()"))
+    (tmp_path / "test_mine.py").write_text(OWN_CASE.format("breakpoint()\n    pod.finish()"))
 
     done = typed(tmp_path, "p pod.name * 2\nc\n", "run", "--cases", "test_mine.py", "--case", "mine")
 
