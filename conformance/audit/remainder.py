@@ -7,6 +7,8 @@ from conformance.model.grant import Part
 from conformance.model.hardware import Hardware
 from conformance.model.share import Mig, NeuronCores, NeuronDevices, Share, Vgpu
 
+_FEW_CARDS = 4
+
 
 def units(hardware: Hardware) -> list[Share]:
     """Ordinary shares of this hardware, best first: a case that names none gets the first that its dialect has."""
@@ -16,7 +18,9 @@ def units(hardware: Hardware) -> list[Share]:
         return [Vgpu(hardware.memory * 2 // 5, compute=20), Vgpu(hardware.memory // hardware.split)]
     plain = [profile for profile in hardware.profiles if not profile.media and profile.compute == profile.size]
     small = [profile for profile in reversed(plain) if profile.size <= 2]
-    return [Mig(profile.name) for profile in small or hardware.profiles[:1]]
+    # Slices are made one after the other, and small ones would take minutes to fill many cards.
+    large = hardware.profiles[-1:] if len(hardware.devices) > _FEW_CARDS else ()
+    return [Mig(profile.name) for profile in [*large, *(small or hardware.profiles[:1])]]
 
 
 def size(share: Share) -> tuple[int, int]:
