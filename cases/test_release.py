@@ -105,6 +105,8 @@ def test_running_holds(lab: Lab) -> None:
 
 
 @lifecycle("terminating-pod-holds", revision=2)
+# On one card, a count of the node's total would hide a mistake in the card's own books.
+@case("terminating-pod-holds", variant="two-cards", on="2xt4", adapts_to="device")
 def test_terminating_holds(lab: Lab) -> None:
     """A pod that is being deleted holds its share until its containers have stopped."""
     holders = lab.fill(lingers=True)

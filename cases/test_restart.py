@@ -18,6 +18,8 @@ def expect_still_full(lab: Lab, holders: list[Pod]) -> None:
 
 
 @lifecycle("restart-when-full")
+# On one card, a count of the node's total would hide a mistake in the card's own books.
+@case("restart-when-full", variant="two-cards", on="2xt4", adapts_to="device")
 def test_restart_when_full(lab: Lab) -> None:
     """A target that is killed while its node is full knows afterwards that it is full."""
     holders = lab.fill()

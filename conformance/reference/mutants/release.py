@@ -61,6 +61,7 @@ class KeepsRejectedPods(Ledger):
 @mutant(
     "frees-terminating-pods",
     "terminating-pod-holds vgpu=overcommit neuron,mig=rejected",
+    "terminating-pod-holds/two-cards vgpu=overcommit",
     "sweep/endings neuron,vgpu=overcommit mig=no-answer",
 )
 class FreesTerminatingPods(Ledger):

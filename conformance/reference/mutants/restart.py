@@ -62,6 +62,7 @@ class SavesCheckpoint(Extender):
 @mutant(
     "starts-empty",
     "restart-when-full vgpu=overcommit neuron,mig=rejected",
+    "restart-when-full/two-cards vgpu=overcommit",
     "reinstall-cleanup/pod-kept vgpu=overcommit neuron,mig=rejected",
     "sweep/faults vgpu=overcommit neuron,mig=rejected",
 )
