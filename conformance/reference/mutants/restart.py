@@ -64,7 +64,7 @@ class SavesCheckpoint(Extender):
     "restart-when-full vgpu=overcommit neuron,mig=rejected",
     "restart-when-full/two-cards vgpu=overcommit",
     "reinstall-cleanup/pod-kept vgpu=overcommit neuron,mig=rejected",
-    "sweep/faults vgpu=overcommit neuron,mig=rejected",
+    "sweep/faults vgpu=overcommit neuron=rejected|overcommit mig=rejected",
 )
 class StartsEmpty(Forgetful):
     """It does not count the pods that were bound before its start."""
