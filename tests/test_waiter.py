@@ -6,8 +6,11 @@ import sys
 
 import pytest
 
+from conformance import Lab, Vgpu
+from conformance.files import bundled
 from conformance.harness import waiter as module
 from conformance.harness.recorder import Recorder
+from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
 from conformance.process import run_queue
 
@@ -46,3 +49,13 @@ def test_two_processes_on_one_cpu_are_seen_to_queue():
     for spinner in spinners:
         spinner.communicate(b"\n")
     assert all(queued[str(spinner.pid)] > 0 for spinner in spinners)
+
+
+def test_a_fill_waits_out_a_taint_that_kubernetes_puts_on_a_ready_node():
+    recorder = Recorder()
+    recorder.record(h.Inventory("a", bundled.hardware("t4", "a")))
+    recorder.record(h.NodeSeen("a", ready=True, schedulable=False))
+    waits = waiter.Waiter(recorder, print, lambda: recorder.record(h.NodeSeen("a")), Deadlines())
+    unused = dict.fromkeys(("installed", "machines", "workloads", "expect", "faults"))
+
+    assert Lab(waiter=waits, seed=1, **unused).has_room(Vgpu(1000))

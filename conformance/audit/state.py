@@ -276,6 +276,12 @@ class State:
             return f"tainted with {', '.join(seen.taints)}"
         return "deleted" if seen.gone else "cordoned" if seen.cordoned else ""
 
+    @property
+    def stale_taint(self) -> bool:
+        """Whether Kubernetes keeps pods from a sound node. Its controller can taint one that has just become Ready."""
+        shut = (seen for seen in self.nodes.values() if seen.ready and not seen.schedulable)
+        return any(not (seen.cordoned or seen.taints or seen.gone or self.troubled(seen.node)) for seen in shut)
+
     def in_service(self, node: str) -> bool:
         seen, now = self.nodes.get(node), float("inf")
         return seen is not None and seen.ready and seen.schedulable and not self.faults_on(node, now, now)

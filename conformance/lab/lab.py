@@ -102,8 +102,12 @@ class Lab:
 
     def has_room(self, *parts: Share | Container) -> bool:
         """Whether such a pod must fit now."""
-        with self._recorder.changed:
-            return bool(self._recorder.state.room_for(self._containers(parts), must=True))
+        state = self._recorder.state
+        while True:
+            with self._recorder.changed:
+                if not state.stale_taint:
+                    return bool(state.room_for(self._containers(parts), must=True))
+            self._waiter.for_kubernetes(lambda: not state.stale_taint, "Kubernetes to untaint a Ready node")
 
     def add_node(self, hardware: str | None = None) -> Node:
         """A further node, by default of the first one's kind."""
