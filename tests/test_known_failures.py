@@ -10,7 +10,7 @@ import yaml
 from test_nothing_lost import room_for
 from written_runs import CASE, ONE, report_in, starves
 
-from conformance.files.editing import EditedYaml
+from conformance.files.syntax.editing import EditedYaml
 from conformance.model.errors import HarnessError
 from conformance.report.certify import known_failures
 from conformance.report.model import Report

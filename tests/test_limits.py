@@ -10,10 +10,11 @@ import pytest
 from test_target_files import BASE
 from written_runs import ONE
 
-from conformance.files import limits, yaml_data
+from conformance.files import limits
 from conformance.files.documents import read_manifests, read_yaml
 from conformance.files.histories import load_history
-from conformance.files.json_data import TooDeepError, parse_json
+from conformance.files.syntax import yaml_data
+from conformance.files.syntax.json_data import TooDeepError, parse_json
 from conformance.files.values import read_values
 from conformance.model.errors import UsageError
 from conformance.targets.spec.loading import read_target_file

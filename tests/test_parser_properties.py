@@ -13,11 +13,12 @@ from written_runs import passes
 from conformance.dialects.api import nvidia, parse_version
 from conformance.faults.points import Point
 from conformance.faults.writes import WriteFaultKind
-from conformance.files import bundled, yaml_data
+from conformance.files import bundled
 from conformance.files.documents import read_document
-from conformance.files.editing import EditedYaml
 from conformance.files.hardware import HardwareFile
 from conformance.files.histories import dump_history, load_history
+from conformance.files.syntax import yaml_data
+from conformance.files.syntax.editing import EditedYaml
 from conformance.model.errors import UsageError
 from conformance.model.grant import Part
 from conformance.targets.spec.placeholders import fill, names_in

@@ -23,9 +23,9 @@ from conformance.model.action import Action
 from conformance.model.deadlines import Deadlines
 from conformance.model.share import Vgpu
 from conformance.model.verdict import Breach, Violation
-from conformance.report.render.excerpts import excerpt
-from conformance.report.render.manual_steps import manual_steps
-from conformance.report.render.reproducer import Reproducer
+from conformance.report.bundle.excerpts import excerpt
+from conformance.report.bundle.manual_steps import manual_steps
+from conformance.report.bundle.reproducer import Reproducer
 from conformance.targets.spec.loading import load_target
 
 TRIAL = "trials/completed-pod-release.succeeded.vgpu"

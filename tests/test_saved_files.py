@@ -11,8 +11,8 @@ from test_target_files import BASE
 from written_runs import CASE, ONE, report_in, starves
 
 from conformance.backends import binaries
-from conformance.files import yaml_data
-from conformance.files.editing import EditedYaml
+from conformance.files.syntax import yaml_data
+from conformance.files.syntax.editing import EditedYaml
 from conformance.files.values import merged, options_for, read_values
 from conformance.model.errors import UsageError
 from conformance.targets.spec.loading import load_target, prerequisite_files

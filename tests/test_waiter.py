@@ -55,7 +55,7 @@ def test_a_fill_waits_out_a_taint_that_kubernetes_puts_on_a_ready_node():
     recorder = Recorder()
     recorder.record(h.Inventory("a", bundled.hardware("t4", "a")))
     recorder.record(h.NodeSeen("a", ready=True, schedulable=False))
-    waits = waiter.Waiter(recorder, print, lambda: recorder.record(h.NodeSeen("a")), Deadlines())
+    waits = module.Waiter(recorder, print, lambda: recorder.record(h.NodeSeen("a")), Deadlines())
     unused = dict.fromkeys(("installed", "machines", "workloads", "expect", "faults"))
 
     assert Lab(waiter=waits, seed=1, **unused).has_room(Vgpu(1000))

@@ -5,8 +5,9 @@ from dataclasses import asdict
 
 from conformance.catalogue import finding
 from conformance.catalogue.manifest import CATALOGUE, Catalogue, Entry, KnownSymptom, ShippedTarget
-from conformance.files import bundled, yaml_data
+from conformance.files import bundled
 from conformance.files.documents import read_yaml
+from conformance.files.syntax import yaml_data
 from conformance.model.case import Case
 from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family

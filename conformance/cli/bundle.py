@@ -11,9 +11,9 @@ from conformance.files.whole import write_whole
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.hardware import FAMILIES
 from conformance.model.verdict import Verdict
+from conformance.report.bundle.archive import MARK, bundle
 from conformance.report.folder import read_run
 from conformance.report.model import Report, Result
-from conformance.report.render.bundle import MARK, bundle
 from conformance.running.options import DEFAULT_OUT
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from conformance.files.documents import read_text
-from conformance.files.json_data import parse_json
+from conformance.files.syntax.json_data import parse_json
 from conformance.model.action import Action
 from conformance.model.errors import UsageError
 

@@ -11,7 +11,8 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from conformance.files import limits, yaml_data
+from conformance.files import limits
+from conformance.files.syntax import yaml_data
 from conformance.model.errors import UsageError, suggestion
 
 M = TypeVar("M", bound=BaseModel)

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from conformance.files import limits
 from conformance.files.documents import read_text
-from conformance.files.json_data import TooDeepError, parse_json
+from conformance.files.syntax.json_data import TooDeepError, parse_json
 from conformance.model.errors import UsageError
 from conformance.model.history import Event, History
 

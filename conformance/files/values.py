@@ -5,8 +5,9 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from conformance.files import limits, yaml_data
+from conformance.files import limits
 from conformance.files.documents import read_text
+from conformance.files.syntax import yaml_data
 from conformance.model.errors import UsageError
 
 Values = dict[str, Any]

@@ -7,7 +7,7 @@ from pathlib import Path
 from conformance.files.actions import ACTIONS, load_actions
 from conformance.files.documents import read_text, validated
 from conformance.files.histories import load_history
-from conformance.files.json_data import TooDeepError, parse_json
+from conformance.files.syntax.json_data import TooDeepError, parse_json
 from conformance.model.action import Action
 from conformance.model.errors import UsageError
 from conformance.model.history import History, Interrupted

@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from conformance.backends.binaries import cache_dir
-from conformance.files import bundled, yaml_data
+from conformance.files import bundled
 from conformance.files.paths import user_path
+from conformance.files.syntax import yaml_data
 from conformance.files.values import read_values
 from conformance.report.secrets import SECRET, masked
 from conformance.running.plan import Plan

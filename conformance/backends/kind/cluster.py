@@ -19,9 +19,9 @@ from conformance.backends.kind.machine import KindMachine, remove_node
 from conformance.backends.kind.node import CTR, KindNode
 from conformance.backends.kind.worker import KindWorker, mounts
 from conformance.backends.protocol import HARNESS_LABEL
-from conformance.files import yaml_data
 from conformance.files.bundled import FIXTURES
 from conformance.files.documents import read_manifests
+from conformance.files.syntax import yaml_data
 from conformance.kube.api import Access, Api, condition
 from conformance.kube.mirror import Mirror
 from conformance.model.errors import CannotStageError, HarnessError

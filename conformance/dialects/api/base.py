@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Literal
 
 from conformance.dialects.api.node_side import NodeSide
 from conformance.faults.writes import Write
-from conformance.files import limits, yaml_data
+from conformance.files import limits
+from conformance.files.syntax import yaml_data
 from conformance.kube.api import Api, Obj
 from conformance.model.errors import CannotExpressError
 from conformance.model.grant import Grant, Promise

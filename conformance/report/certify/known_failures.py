@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import field_validator
 
 from conformance.files.documents import Document, read_document, read_text, read_yaml
-from conformance.files.editing import EditedYaml, comments_in
+from conformance.files.syntax.editing import EditedYaml, comments_in
 from conformance.files.whole import write_whole
 from conformance.model.case import Case
 from conformance.model.errors import HarnessError, UsageError, suggestion

@@ -11,8 +11,8 @@ from typing import Any
 
 from conformance.backends import binaries
 from conformance.files import values as helm_values
-from conformance.files import yaml_data
 from conformance.files.paths import user_path
+from conformance.files.syntax import yaml_data
 from conformance.kube.api import Obj
 from conformance.model.errors import UsageError
 from conformance.process.tools import ToolError, output_of

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from conformance.backends import binaries
-from conformance.files import yaml_data
+from conformance.files.syntax import yaml_data
 from conformance.files.values import options_for, read_values
 from conformance.kube.api import Api, Obj
 from conformance.model.errors import HarnessError, UsageError

@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from conformance.files import yaml_data
+from conformance.files.syntax import yaml_data
 from conformance.model.errors import UsageError
 
 _Splice = tuple[int, int, str]

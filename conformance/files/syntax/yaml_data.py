@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from conformance.files import limits, yaml_scalars
+from conformance.files import limits
 from conformance.files.limits import YamlLimit
+from conformance.files.syntax import yaml_scalars
 from conformance.model.errors import UsageError
 
 _STANDARD = "tag:yaml.org,2002:"

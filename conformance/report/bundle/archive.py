@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from conformance.files.documents import read_bytes
 from conformance.report import causes as causes_file
+from conformance.report.bundle import issue
+from conformance.report.bundle.reproducer import SCRIPT, reproducer_of
 from conformance.report.folder import HISTORY, Run
 from conformance.report.model import Result
-from conformance.report.render import html, issue
-from conformance.report.render.reproducer import SCRIPT, reproducer_of
+from conformance.report.render import html
 from conformance.report.secrets import masked
 
 MARK = b"conformance-bundle 1"

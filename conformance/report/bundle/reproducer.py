@@ -10,15 +10,15 @@ from itertools import pairwise
 from math import ceil
 from urllib.parse import quote
 
-from conformance.files import yaml_data
+from conformance.files.syntax import yaml_data
 from conformance.harness.requeue import STORAGE_CLASS
 from conformance.model import history as h
 from conformance.model.action import Action
 from conformance.model.deadlines import Deadlines
 from conformance.model.verdict import Breach, Verdict, Violation
+from conformance.report.bundle.manual_steps import case_began, manual_steps
 from conformance.report.folder import Run
 from conformance.report.model import Result
-from conformance.report.render.manual_steps import case_began, manual_steps
 from conformance.report.text import printable
 
 SCRIPT = "reproduce.sh"
@@ -58,7 +58,7 @@ class Reproducer:
         return sorted({image for images in named for image in images})
 
     def script(self, heading: Sequence[str]) -> str:
-        start = files(__package__).joinpath("templates", SCRIPT).read_text()
+        start = files(__package__).joinpath(SCRIPT).read_text()
         return "\n".join(["#!/bin/sh", *map(_comment, heading), "#", start, self.commands, 'exit "$status"', ""])
 
     def _steps(self) -> Iterator[_Line]:

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from conformance.files.documents import read_bytes
 from conformance.model import history as h
 from conformance.model.verdict import Verdict
+from conformance.report.bundle import excerpts
+from conformance.report.bundle.manual_steps import manual_steps
+from conformance.report.bundle.reproducer import SCRIPT, reproducer_of
 from conformance.report.causes import Causes
 from conformance.report.folder import Run
 from conformance.report.grouping import grouped
 from conformance.report.model import Report, Result
-from conformance.report.render import excerpts, narrative, wording
 from conformance.report.render import markdown as md
-from conformance.report.render.manual_steps import manual_steps
-from conformance.report.render.reproducer import SCRIPT, reproducer_of
+from conformance.report.render import narrative, wording
 from conformance.report.secrets import masked
 
 _MOST_COMMANDS = 8000

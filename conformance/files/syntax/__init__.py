@@ -1,0 +1,1 @@
+"""YAML and JSON as text, whatever the file means."""

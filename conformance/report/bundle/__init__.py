@@ -1,0 +1,1 @@
+"""What `conformance bundle` gives a maintainer who has none of our code."""
