@@ -10,7 +10,7 @@ from written_runs import CASE, ONE
 
 from conformance.backends.backend import Abilities
 from conformance.backends.local.backend import Local
-from conformance.cli import hunt
+from conformance.cli import hunt, run
 from conformance.files import bundled
 from conformance.model.errors import UsageError
 from conformance.running import planning
@@ -49,11 +49,12 @@ def plan_of(*arguments):
 
 
 def test_each_flag_is_a_field_with_the_same_default():
-    of_hunt = ArgumentParser()
+    of_run, of_hunt = ArgumentParser(), ArgumentParser()
+    run.declare(of_run)
     hunt.declare(of_hunt)
-    flags = {*vars(parser().parse_args([])), *vars(of_hunt.parse_args([]))}
-    # The budget is the command's own, and no part of a plan.
-    assert flags - {"minutes"} == {field.name for field in fields(Options)}
+    flags = {*vars(of_run.parse_args([])), *vars(of_hunt.parse_args([]))}
+    # The budget and the debugging are the commands' own, and no part of a plan.
+    assert flags - {"minutes", "pause", "pdb"} == {field.name for field in fields(Options)}
     assert Options.parsed(of_hunt.parse_args([])).known == ()
     assert parsed() == Options()
 
