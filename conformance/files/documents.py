@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from conformance.files import limits
@@ -24,6 +24,17 @@ class Document(BaseModel):
     """A part of a user's file. An unknown key is a mistake, never ignored."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+def only_version(known: int) -> AfterValidator:
+    """For the `schema_version` of a format that has had only one."""
+
+    def check(version: int) -> int:
+        if version != known:
+            raise ValueError(f"this release reads version {known}, not {version}")
+        return version
+
+    return AfterValidator(check)
 
 
 def read_bytes(path: Path, most: int = limits.STORED_BYTES) -> bytes:

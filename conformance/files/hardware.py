@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
-from conformance.files.documents import Document, read_document
+from conformance.files.documents import Document, only_version, read_document
 from conformance.model.hardware import Family, Hardware
 
 SCHEMA_VERSION = 1
@@ -42,7 +42,7 @@ class CardEntry(Document):
 
 
 class HardwareFile(Document):
-    schema_version: int = SCHEMA_VERSION
+    schema_version: Annotated[int, only_version(SCHEMA_VERSION)] = SCHEMA_VERSION
     family: Family
     model: _Text | None = None
     devices: Annotated[list[CardEntry], BeforeValidator(_as_entries), Field(min_length=1)]
@@ -56,13 +56,6 @@ class HardwareFile(Document):
     def cards(self) -> list[tuple[str, int]]:
         """The model and the MiB of each device."""
         return [(e.model or self.model or "", e.memory or self.memory) for e in self.devices for _ in range(e.count)]
-
-    @field_validator("schema_version")
-    @classmethod
-    def _known_version(cls, version: int) -> int:
-        if version != SCHEMA_VERSION:
-            raise ValueError(f"this release reads version {SCHEMA_VERSION}, not {version}")
-        return version
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

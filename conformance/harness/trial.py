@@ -88,7 +88,7 @@ class Harness:
         self.machines.report()
         target.hasten()
         self.expectations.in_service()
-        self.waiter.for_kubernetes(lambda: not self._recorder.state.stale_taint, "Kubernetes to untaint a Ready node")
+        self.waiter.for_untainted_nodes()
         self._recorder.record(h.CaseBegan())
 
     @contextmanager

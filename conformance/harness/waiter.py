@@ -100,3 +100,6 @@ class Waiter:
         violations = judge(self.recorder.so_far()).violations
         if violations and violations[0].at < self.recorder.now() - age:
             raise SettledError(violations[0].message)
+
+    def for_untainted_nodes(self) -> None:
+        self.for_kubernetes(lambda: not self.recorder.state.stale_taint, "Kubernetes to untaint a Ready node")

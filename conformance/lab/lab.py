@@ -107,7 +107,7 @@ class Lab:
             with self._recorder.changed:
                 if not state.stale_taint:
                     return bool(state.room_for(self._containers(parts), must=True))
-            self._waiter.for_kubernetes(lambda: not state.stale_taint, "Kubernetes to untaint a Ready node")
+            self._waiter.for_untainted_nodes()
 
     def add_node(self, hardware: str | None = None) -> Node:
         """A further node, by default of the first one's kind."""

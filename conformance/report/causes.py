@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field
 
-from conformance.files.documents import Document, read_document
+from conformance.files.documents import Document, only_version, read_document
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.hardware import Family
 from conformance.model.verdict import Breach, Verdict
@@ -64,19 +64,12 @@ class Cause(Document):
 class Causes(Document):
     """The bugs behind the failures of one report."""
 
-    schema_version: int
+    schema_version: Annotated[int, only_version(SCHEMA_VERSION)]
     target: str
     """The report's target and version, as in `hami v2.10.0`."""
     labelled_by: Literal["model", "person"]
     """Who traced the causes. The pages say so."""
     causes: list[Cause] = []
-
-    @field_validator("schema_version")
-    @classmethod
-    def _known_version(cls, version: int) -> int:
-        if version != SCHEMA_VERSION:
-            raise ValueError(f"this release reads version {SCHEMA_VERSION}, not {version}")
-        return version
 
     @property
     def credit(self) -> str:

@@ -35,7 +35,6 @@ class Plan(BaseModel, frozen=True):
     target: Target
     trials: list[Trial]
     case_files: list[Path]
-    workloads: list[Workload] = []
     cluster: BackendName
     choice: ClusterChoice
     programs: dict[str, Path]
@@ -71,6 +70,10 @@ class Plan(BaseModel, frozen=True):
     @property
     def hardware(self) -> Sequence[Hardware]:
         return self.target.own_hardware
+
+    @property
+    def workloads(self) -> Sequence[Workload]:
+        return self.target.own_workloads
 
     @property
     def kubernetes(self) -> str:

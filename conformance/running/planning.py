@@ -42,7 +42,7 @@ def plan_run(options: Options, command: Sequence[str]) -> Plan:
     if options.write_known_failures:
         known_failures.existing(options.write_known_failures)
     chosen = selected(options, target)
-    chosen, shard = _part(_failed(options.failed, chosen, cases, target) if options.failed else chosen, options)
+    chosen, shard = _part(_failed(options.failed, chosen, cases, target) if options.failed else chosen, options, target)
     trials = [
         trial.model_copy(update={"attempt": attempt, "point": options.point or trial.point})
         for attempt in range(1, options.repeat + 1)
@@ -79,14 +79,14 @@ def _failed(path: Path, chosen: list[Trial], cases: list[Case], target: Target) 
     return trials
 
 
-def _part(trials: list[Trial], options: Options) -> tuple[list[Trial], Shard | None]:
+def _part(trials: list[Trial], options: Options, target: Target) -> tuple[list[Trial], Shard | None]:
     """Dealt out in turn, so that the slow cases of one topic spread over the shards."""
     if not options.shard:
         return trials, None
     index, count = options.shard
     if count > len(trials):
         raise UsageError(f"--shard {index}/{count}: more shards than the {len(trials)} chosen to run")
-    nodes = "".join(map(repr, own_hardware.read(options.hardware, options.family)))
+    nodes = "".join(map(repr, target.own_hardware))
     selection = hashlib.sha256(f"{list(map(str, trials))} {options.repeat} {options.point}{nodes}".encode()).hexdigest()
     return trials[index - 1 :: count], Shard(index=index, count=count, selection=selection[:12])
 
@@ -100,7 +100,11 @@ def target_of(options: Options) -> Target:
         kubernetes=options.kubernetes,
         containers=BACKENDS[options.cluster].abilities.containers,
     )
-    return target.on(own_hardware.read(options.hardware, options.family))
+    target = target.on(own_hardware.read(options.hardware, options.family))
+    if not options.workload:
+        return target
+    workloads, unread = own_workloads.read(options.workload, target)
+    return target.model_copy(update={"own_workloads": tuple(workloads), "warnings": (*target.warnings, *unread)})
 
 
 def families_of(options: Options, target: Target) -> list[Family]:
@@ -115,7 +119,7 @@ def families_of(options: Options, target: Target) -> list[Family]:
             )
     wanted = options.family or [node.family for node in nodes] or target.families
     families = [family for family in target.families if family in wanted]
-    if not (workloads := own_workloads.read(options.workload, target)[0]):
+    if not (workloads := target.own_workloads):
         return families
     if not (shared := [family for family in families if any(each.family == family for each in workloads)]):
         cause = f"{workloads[0].name} is of the family {workloads[0].family}"
@@ -125,7 +129,7 @@ def families_of(options: Options, target: Target) -> list[Family]:
 
 def selected(options: Options, target: Target) -> list[Trial]:
     cases = finding.catalogue(finding.beyond_catalogue(options.cases))
-    workloads, _ = own_workloads.read(options.workload, target)
+    workloads = target.own_workloads
     usual = [case for case in cases if case.lifecycle or not workloads]
     wanted = [case for name in options.case for case in finding.named(cases, name)] or usual
     families = families_of(options, target)
@@ -159,11 +163,9 @@ def plan_trials(options: Options, target: Target, trials: list[Trial], command: 
     asked = None if options.node_image else programs.get("kube-scheduler")
     absent = gates.absent(target.file.kubernetes.feature_gates, asked) if asked else []
     unset = "has no feature gate {}, so it is not set; either the feature is always on, or it is not there"
-    workloads, unread = own_workloads.read(options.workload, target)
-    warnings = (*target.warnings, *unread, *(f"this Kubernetes {unset.format(gate)}" for gate in absent))
+    warnings = (*target.warnings, *(f"this Kubernetes {unset.format(gate)}" for gate in absent))
     return Plan(
         target=target.model_copy(update={"warnings": warnings}),
-        workloads=workloads,
         trials=trials,
         case_files=finding.case_files(finding.beyond_catalogue(options.cases)),
         cluster=options.cluster,

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 
+from conformance.audit.fit import on_device
 from conformance.audit.judge import judge
 from conformance.audit.state import PodState
+from conformance.files.bundled import MOST_DEVICES
 from conformance.harness.trial import Harness
 from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
@@ -38,7 +40,9 @@ class Commands:
             "restart the kubelet of NODE": lambda name: node(name).restart_kubelet(),
             "set the split count of NODE to COUNT": lambda name, count: node(name).set_split(int(count)),
             "give each card of NODE COUNT MiB": lambda name, size: node(name).set_memory(int(size)),
-            "leave NODE with COUNT devices": lambda name, count: node(name).set_device_count(min(int(count), 16)),
+            "leave NODE with COUNT devices": lambda name, count: node(name).set_device_count(
+                min(int(count), MOST_DEVICES)
+            ),
             "add a node": lambda: lab.add_node().name,
             "start a standby replica": target.start_standby,
             "kill the leader": target.kill_leader,
@@ -98,7 +102,7 @@ class Commands:
                 yield f"{name}: {hardware}"
                 holders = [(pod, pod.held(at_most=False)) for pod in state.pods_on(name) if pod.holds]
                 for device in hardware.devices:
-                    shares = ((pod, tuple(part for part in held if part.device == device.id)) for pod, held in holders)
+                    shares = ((pod, tuple(on_device(held, device.id))) for pod, held in holders)
                     said = "; ".join(f"pod {pod.name} has {describe(parts)}" for pod, parts in shares if parts)
                     yield f"  {device.id}{'' if device.healthy else ' (unhealthy)'}: {said or 'free'}"
             waiting = (pod for pod in state.pods.values() if pod.waiting)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from conformance.files.documents import Document
+from conformance.files.documents import Document, only_version
 from conformance.model.deadlines import MAX_EXPIRY, MAX_PERIOD
 from conformance.model.errors import suggestion
 from conformance.model.features import FEATURES
@@ -290,7 +290,7 @@ class Caveat(Document):
 class TargetFile(Document):
     """A scheduler under test."""
 
-    schema_version: int
+    schema_version: Annotated[int, only_version(SCHEMA_VERSION)]
     """It is 1."""
     name: Name
     """Lower-case letters, digits and hyphens."""
@@ -345,13 +345,6 @@ class TargetFile(Document):
     def routes_pods(self) -> bool:
         """Whether a webhook gives pods their `scheduler_name`."""
         return self.webhook.routes_pods if self.webhook else bool(self.pods and self.pods.routes_pods)
-
-    @field_validator("schema_version")
-    @classmethod
-    def _known_version(cls, version: int) -> int:
-        if version != SCHEMA_VERSION:
-            raise ValueError(f"this release reads version {SCHEMA_VERSION}, not {version}")
-        return version
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -14,6 +14,7 @@ from conformance.files import bundled
 from conformance.model.features import OWN_PLUGIN
 from conformance.model.hardware import Family, Hardware
 from conformance.model.share import Measures
+from conformance.model.workload import Workload
 from conformance.targets.spec.schema import DevicePluginSection, TargetFile
 
 
@@ -39,6 +40,8 @@ class Target(BaseModel, frozen=True):
     upgrade: "Target | None" = None
     own_hardware: tuple[Hardware, ...] = ()
     """From `--hardware`."""
+    own_workloads: tuple[Workload, ...] = ()
+    """From `--workload`."""
 
     @property
     def families(self) -> list[Family]:
