@@ -13,16 +13,19 @@ if TYPE_CHECKING:
     from conformance.lab.lab import Lab
     from conformance.lab.nodes import Node
     from conformance.lab.pods import Pod
+    from conformance.model.batch import Gang, Queue
     from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Selection, Share, Vgpu
 
 __all__ = [
     "Container",
+    "Gang",
     "Lab",
     "Mig",
     "NeuronCores",
     "NeuronDevices",
     "Node",
     "Pod",
+    "Queue",
     "Selection",
     "Share",
     "Vgpu",
@@ -32,6 +35,7 @@ __all__ = [
 ]
 
 _HOMES = {"case": "lab.case", "Lab": "lab.lab", "Node": "lab.nodes", "Pod": "lab.pods", "play": "hunt.player"}
+_HOMES |= dict.fromkeys(("Gang", "Queue"), "model.batch")
 
 
 # Loaded on demand: the reference lives in this package, starts for every case and needs none of it.

@@ -1,5 +1,7 @@
 """Whether the history so far shows what a case expects. The lab waits on this, and the audit asks again."""
 
+from conformance.audit.batch.debts import debts
+from conformance.audit.batch.demands import gang_of
 from conformance.audit.checks.slices import miscounts
 from conformance.audit.state import PodState, State
 from conformance.model import history as h
@@ -15,8 +17,15 @@ def shown(expected: h.Expected, state: State) -> bool:
         case h.Expect.IN_SERVICE:
             return not any(map(state.shut_by_target, state.hardware))
         case h.Expect.LASTS:
-            return expected.at - expected.since >= state.deadlines.lasting
+            return expected.at - expected.since >= lasting(state)
+        case h.Expect.PROGRESS:
+            return not debts(state)
     return pod is not None and _shown_of(pod, expected, state)
+
+
+def lasting(state: State) -> float:
+    """For how long a lasting state is watched."""
+    return state.deadlines.lasting + (2 * state.trial.gang_timeout if state.trial and state.gangs else 0)
 
 
 def webhook_broke(denial: h.Denied) -> bool:
@@ -28,7 +37,8 @@ def said_no(pod: PodState, what: h.Expect, state: State) -> bool:
     """Whether the pod looks refused. That may yet prove to be a passing state."""
     if not pod.waiting or pod.slipped_past_webhook:
         return False
-    if pod.seen.gated:
+    # A batch scheduler need not say why a pod waits, and any total is a reason.
+    if pod.seen.gated or pod.terms:
         return True
     # A pod that can never run is as well kept out by any scheduler. The books of the devices are the target's alone.
     return pod.seen.refusal == "Unschedulable" and (what is not h.Expect.WAITS or not refused_by_another(pod, state))
@@ -46,6 +56,8 @@ def refused_by_another(pod: PodState, state: State) -> str:
 
 def watch_needed(pod: PodState, what: h.Expect, state: State) -> float:
     """For how long a pod that looks refused must stay so. An unregistered node or a held lock looks the same."""
+    if pod.terms:
+        return state.deadlines.dwell * (1 if pod.seen.gated or pod.seen.refusal == "Unschedulable" else 3)
     if pod.seen.gated:
         # A gate says nothing by itself. Only a pod that waits for room gets a control later: it has to run.
         return state.deadlines.dwell if what is h.Expect.WAITS else state.deadlines.lasting
@@ -69,6 +81,12 @@ def _shown_of(pod: PodState, expected: h.Expected, state: State) -> bool:
             return pod.promise is not None and not pod.promise.pending and not pod.record_lost
         case h.Expect.ANNOTATION:
             return pod.lost_annotations == ()
+        case h.Expect.EVICTS:
+            return any((other.evicted_at or 0) > pod.created_at for other in state.pods.values())
+        case h.Expect.GANG_RUNS if gang := gang_of(pod, state):
+            return not gang.missing and all(member.running for member in gang.placed)
+        case h.Expect.GANG_WAITS if gang := gang_of(pod, state):
+            return not gang.placed and expected.at - expected.since >= watch_needed(pod, what, state)
         case h.Expect.REMOVED:
             return pod.seen.gone
     return what is h.Expect.ACCEPTED

@@ -5,7 +5,7 @@ from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.verdict import Breach, Violation
 
-_OF_SILENCE = {Breach.STARVED, Breach.NO_ANSWER, Breach.CRASHED, Breach.ASSERTION}
+_OF_SILENCE = {Breach.STARVED, Breach.NO_ANSWER, Breach.CRASHED, Breach.ASSERTION, Breach.PARTIAL_GANG}
 """A sick cluster causes these too, and may be found out only afterwards."""
 _OF_DELIVERY = {Breach.WRONG_GRANT, Breach.BROKEN_PROMISE, Breach.OVERCOMMIT, Breach.ILLEGAL_LAYOUT, Breach.SLICE_LOST}
 

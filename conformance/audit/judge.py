@@ -10,6 +10,8 @@ from conformance.model import history as h
 from conformance.model.errors import CannotStageError
 from conformance.model.verdict import Breach, Judgement, Verdict, Violation
 
+_RULES_ON = {kind: [rule for rule in RULES if kind in rule.on] for kind in h.Event.__subclasses__()}
+
 
 def judge(history: h.History) -> Judgement:
     """By the rules of the catalogue that the history names."""
@@ -48,7 +50,7 @@ def _audit(history: h.History) -> tuple[State, list[Finding], h.Trouble | None]:
 
     def apply(rule: Rule, subject: h.Event | h.History) -> None:
         in_force = rule.since <= state.catalogue and (rule.by_hand or not (state.trial and state.trial.by_hand))
-        for finding in rule.check(subject, state) if in_force else ():
+        for finding in rule.check(subject, state) if in_force and (state.has_batch_pods or not rule.batch) else ():
             if isinstance(finding, Violation) and state.catalogue > 1:
                 findings.append(replace(finding, rule=rule.name))
             else:
@@ -60,9 +62,8 @@ def _audit(history: h.History) -> tuple[State, list[Finding], h.Trouble | None]:
             break
         sound.append(event)
         state.apply(event)
-        for rule in RULES:
-            if isinstance(event, rule.on):
-                apply(rule, event)
+        for rule in _RULES_ON[type(event)]:
+            apply(rule, event)
     for rule in RULES:
         if not rule.on:
             apply(rule, sound)

@@ -2,9 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from conformance.audit.checks import disruption, expectations, faults, grants, placement, probe, promises, slices
+from conformance.audit.checks import (
+    disruption,
+    expectations,
+    faults,
+    gangs,
+    grants,
+    placement,
+    preemption,
+    probe,
+    promises,
+    queues,
+    slices,
+)
 from conformance.audit.findings import Findings
 from conformance.audit.state import State
 from conformance.model import history as h
@@ -20,14 +33,45 @@ class Rule:
     """The first catalogue that has it. An older history lacks the events on which it rests."""
     by_hand: bool = True
     """Whether it holds where the user acts by hand, and so may have done what it would blame on the target."""
+    batch: bool = False
+    """Whether it holds only once there is a pod with a gang, a priority or a queue."""
 
     @property
     def summary(self) -> str:
         return (self.check.__doc__ or "").splitlines()[0]
 
 
-_START, _POD = (h.ContainerStarted,), (h.PodSeen,)
+_START, _POD, _WAIT = (h.ContainerStarted,), (h.PodSeen,), (h.Expected,)
+_batch = partial(Rule, since=2, by_hand=False, batch=True)
 RULES = (
+    # These come first, so that a violation which a general rule finds too goes by the more telling name.
+    _batch("gang-all-or-nothing", gangs.all_or_nothing, _WAIT),
+    _batch("gang-starts", gangs.starts, _WAIT),
+    _batch("gangs-take-turns", gangs.take_turns, _WAIT),
+    _batch("gang-gives-back", gangs.gives_back, _WAIT),
+    _batch("gang-recovers", gangs.recovers, _WAIT),
+    _batch("gang-outlives-success", gangs.outlives_success, _POD),
+    _batch("gang-takes-replacement", gangs.takes_replacement, _WAIT),
+    _batch("gang-charged-together", gangs.charged_together, (*_START, *_POD)),
+    _batch("victims-leave-first", preemption.victims_leave_first, (*_START, *_POD)),
+    _batch("preemptor-runs", preemption.preempts, _WAIT),
+    _batch("eviction-not-in-vain", preemption.not_in_vain, _POD),
+    _batch("eviction-only-in-need", preemption.only_in_need, _POD),
+    _batch("victim-in-the-way", preemption.victim_in_the_way, _POD),
+    _batch("victim-is-lower", preemption.victim_is_lower, _POD),
+    _batch("eviction-ends", preemption.eviction_ends, _POD),
+    _batch("gang-evicts-only-to-fit", preemption.whole_gang_fits, _POD),
+    _batch("victim-keeps-grace", preemption.grace_kept, _POD),
+    _batch("room-not-stranded", preemption.room_not_stranded, _WAIT),
+    _batch("fewest-victims", preemption.fewest_victims, _POD),
+    _batch("queue-within-limit", queues.within_limit, _POD),
+    _batch("queue-exact-fit", queues.exact_fit, _WAIT),
+    _batch("queue-refunded", queues.quota_returns, _WAIT),
+    _batch("queue-reclaims", queues.reclaims, _WAIT),
+    _batch("guarantee-kept", queues.guarantee_kept, _POD),
+    _batch("queues-independent", queues.independent, _WAIT),
+    _batch("queue-wakes", queues.wakes, _WAIT),
+    _batch("idle-device-lent", queues.lends, _WAIT),
     Rule("grant-matches-share", grants.matches_share, _START),
     Rule("devices-usable", grants.usable_devices, _START),
     Rule("layout-legal", grants.legal_layout, _START),
@@ -45,7 +89,7 @@ RULES = (
     Rule("no-crash", disruption.no_crash, (h.Crashed,)),
     Rule("pods-kept", disruption.pods_kept, (*_POD, *_START), since=2, by_hand=False),
     Rule("nodes-kept", disruption.nodes_kept, (h.NodeSeen,), since=2, by_hand=False),
-    Rule("expectation-met", expectations.met, (h.Expected,)),
+    Rule("expectation-met", expectations.met, _WAIT),
     Rule("assertion-holds", expectations.assertions_hold, (h.Asserted,), since=2),
     Rule("fault-fired", faults.fired, (h.FaultEnded,)),
     Rule("probe-left-no-room", probe.left_no_room, (h.Filled,), since=2),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from conformance.audit.fit import least_memory, memory_in, pod_fits
 from conformance.model import history as h
+from conformance.model.batch import Queue, Terms
 from conformance.model.deadlines import Deadlines
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import Hardware
@@ -15,7 +16,7 @@ def describe_asks(containers: tuple[Container, ...]) -> str:
     return " and ".join(str(container.share) for container in containers if container.share) or "no device"
 
 
-@dataclass
+@dataclass(eq=False)
 class PodState:
     uid: str
     name: str
@@ -33,8 +34,16 @@ class PodState:
     starts: int = 0
     forced: bool = False
     had_to_wait: bool = False
-    ending: bool = False
-    """Whether the case has begun to end it."""
+    ending_at: float | None = None
+    """When the case began to end it."""
+    left_at: float | None = None
+    """When it was first seen deleted."""
+    evicted_at: float | None = None
+    """The same, if that was not the case's doing."""
+    evicted_by: str = ""
+    terms: Terms | None = None
+    gang_key: tuple[str, int] = ("", 0)
+    """Its gang's name, and how many gangs there were before that one. A name may come again."""
     restarted: bool = False
     """Whether the container that started last had run before."""
     slipped_past_webhook: bool = False
@@ -48,6 +57,20 @@ class PodState:
     def holds(self) -> bool:
         """A hold lasts from the bind until the pod is terminal or gone."""
         return self.bound_at is not None and self.ended_at is None
+
+    @property
+    def settled_in(self) -> bool:
+        """Whether it holds its share, and has not been told to leave."""
+        return self.holds and self.left_at is None
+
+    @property
+    def over(self) -> bool:
+        """Whether it neither holds a share nor can come to."""
+        return not (self.holds or self.waiting)
+
+    @property
+    def ending(self) -> bool:
+        return self.ending_at is not None
 
     @property
     def removed(self) -> bool:
@@ -119,6 +142,12 @@ class State:
     windows: list[Window] = field(default_factory=list)
     quotas: dict[str, list[h.QuotaSet]] = field(default_factory=dict)
     """By namespace, each that it has had."""
+    queues: dict[str, list[h.QueueSet]] = field(default_factory=dict)
+    """By name, each form that it has had."""
+    gangs: dict[tuple[str, int], list[PodState]] = field(default_factory=dict)
+    has_batch_pods: bool = False
+    changed_at: float = 0.0
+    """When a pod last came, was bound, was deleted or ended, or a queue changed."""
     denials: dict[str, h.Denied] = field(default_factory=dict)
     guessed: list[tuple[str, ...]] = field(default_factory=list)
     node_before: h.NodeSeen | None = None
@@ -160,15 +189,19 @@ class State:
                 self.roomiest[node] = _roomier(self.roomiest.get(node, hardware), hardware)
             case h.NodeSeen(node):
                 self.node_before, self.nodes[node] = self.nodes.get(node), event
-            case h.PodCreated(uid, name, containers, namespace):
-                meant = tuple(map(self._as_meant, containers))
-                self.pods[uid] = PodState(uid, name, meant, event.at, h.PodSeen(uid), namespace, containers)
+            case h.PodCreated():
+                self._create(event)
+            case h.Eviction(uid, component):
+                self.pods[uid].evicted_by = self.pods[uid].evicted_by or component
+            case h.QueueSet(name):
+                self.queues.setdefault(name, []).append(event)
+                self.changed_at = event.at
             case h.Denied(denial):
                 self.denials[denial] = event
             case h.WebhookFailed(uid):
                 self.pods[uid].slipped_past_webhook = True
             case h.Ending(uid):
-                self.pods[uid].ending = True
+                self.pods[uid].ending_at = self.pods[uid].ending_at or event.at
             case h.RecordLost(uid):
                 self.pods[uid].record_lost = True
             case h.AnnotationsSeen(uid, submitted, found):
@@ -226,6 +259,18 @@ class State:
                 window.fired_at = event.at
                 window.blocking |= isinstance(event, h.Fired) and event.blocking
 
+    def _create(self, created: h.PodCreated) -> None:
+        uid, written, terms = created.uid, created.containers, created.terms
+        meant = tuple(map(self._as_meant, written))
+        pod = PodState(uid, created.name, meant, created.at, h.PodSeen(uid), created.namespace, written, terms=terms)
+        self.pods[uid], self.changed_at = pod, created.at
+        self.has_batch_pods |= terms is not None
+        if terms and terms.gang:
+            name = terms.gang.name
+            live = (key for key, members in self.gangs.items() if not all(each.over for each in members))
+            pod.gang_key = next((key for key in live if key[0] == name), (name, len(self.gangs)))
+            self.gangs.setdefault(pod.gang_key, []).append(pod)
+
     def _see(self, seen: h.PodSeen) -> None:
         pod = self.pods[seen.uid]
         if seen.node and pod.bound_at is None:
@@ -233,8 +278,13 @@ class State:
             self._tenants.setdefault(seen.node, {})[pod.uid] = pod
         if seen.refusal == "Unschedulable" and (seen.refusal, seen.words) != (pod.seen.refusal, pod.seen.words):
             pod.refused_at = seen.at
+        if pod.left_at is None and (seen.terminating or seen.gone):
+            pod.left_at = seen.at
+            pod.evicted_at = None if pod.ending or pod.forced or pod.ended_at is not None else seen.at
         if pod.ended_at is None and (seen.gone or seen.phase in ("Succeeded", "Failed")):
             pod.ended_at = seen.at
+        if seen.at in (pod.bound_at, pod.left_at, pod.ended_at):
+            self.changed_at = seen.at
         self.pod_before, pod.seen = pod.seen, seen
 
     def _begin(self, began: h.FaultBegan) -> None:
@@ -253,6 +303,12 @@ class State:
 
     def faults_on(self, node: str, since: float, until: float) -> set[h.Fault]:
         return {w.fault for w in self.windows if w.subject == node and w.began <= until and since <= w.ended}
+
+    def windows_since(self, since: float) -> list[Window]:
+        return [window for window in self.windows if window.ended >= since]
+
+    def queue(self, name: str) -> Queue | None:
+        return self.queues[name][-1].queue if name in self.queues else None
 
     @property
     def target_hindered(self) -> bool:

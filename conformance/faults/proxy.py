@@ -168,6 +168,8 @@ class Proxy:
             await asyncio.sleep(_REFUSAL_SECONDS)
             reply = statuses.unavailable()
         else:
+            if write.evicts:
+                traffic.evicting(write)
             async with await self._forward(request, write.body) as answer:
                 reply = await _copy(answer)
         if reply.status == 201 and not write.routine and not write.name and write.resource != "bindings":

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from conformance.faults.writes import WriteFault
+from conformance.faults.writes import Write, WriteFault
 from conformance.model import history as h
 
 STAND_IN = "node-side"
@@ -15,6 +15,8 @@ class Traffic:
     """What the proxy does and has seen during one trial."""
 
     record: Callable[[h.Event], None] = lambda event: None
+    evicting: Callable[[Write], None] = lambda write: None
+    """Hears of an eviction before the API server does, and so before any watch."""
     faults: list[WriteFault] = field(default_factory=list)
     cut_off: bool = False
     callers: set[str] = field(default_factory=set)

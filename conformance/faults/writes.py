@@ -16,20 +16,27 @@ class Write:
     """Such as `pods` or `pods/binding`."""
     name: str
     body: bytes
+    namespace: str = ""
 
     @classmethod
     def of(cls, component: str, method: str, path: str, body: bytes) -> Self:
         parts = path.strip("/").split("/")
         parts = parts[2 if parts[0] == "api" else 3 :]
+        namespace = ""
         if len(parts) > 2 and parts[0] == "namespaces":
-            parts = parts[2:]
+            _, namespace, *parts = parts
         resource, name, *below = [*parts, ""] if len(parts) == 1 else parts or ["", ""]
-        return cls(component, method, "/".join([resource, *below]), name, body)
+        return cls(component, method, "/".join([resource, *below]), name, body, namespace)
 
     @property
     def routine(self) -> bool:
         """Whether it carries no decision: an event, a lease renewal or an access review."""
         return self.resource in ("events", "leases") or self.resource.endswith("reviews")
+
+    @property
+    def evicts(self) -> bool:
+        """Whether it deletes or evicts one pod."""
+        return bool(self.name) and (self.method, self.resource) in (("DELETE", "pods"), ("POST", "pods/eviction"))
 
     def json(self) -> Any:
         """The body, or an empty dict where it is protobuf."""

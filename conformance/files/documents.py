@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -71,13 +71,19 @@ def read_yaml(path: Path) -> Any:
     return documents[0] if documents else None
 
 
-def read_document(path: Path, model: type[M], *, if_empty: M | None = None) -> M:
+def read_document(
+    path: Path,
+    model: type[M],
+    *,
+    if_empty: M | None = None,
+    completed: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+) -> M:
     data = read_yaml(path)
     if data is None and if_empty is not None:
         return if_empty
     if not isinstance(data, dict):
         raise UsageError(f"{path}: expected a mapping with the keys {', '.join(model.model_fields)}")
-    return validated(data, model, source=str(path))
+    return validated(completed(data), model, source=str(path))
 
 
 def validated(data: object, model: type[M], *, source: str) -> M:

@@ -1,6 +1,6 @@
 """Leaves the cluster as the next trial needs it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,6 +23,14 @@ def reset_cluster(bench: Bench, namespaces: Sequence[str], began: datetime, seco
     for collection in bench.proxy.traffic.created - {"/api/v1/namespaces"}:
         _remove_all(api, collection, since=began.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
     bench.nodes.catch_up(seconds)
+
+
+def remove(api: Api, paths: Iterable[str]) -> None:
+    """The target is down, so nobody else would lift a finalizer."""
+    for path in paths:
+        with _if_present():
+            api.patch(path, {"metadata": {"finalizers": None}})
+        api.delete(path)
 
 
 def _remove_all(api: Api, collection: str, *, since: str) -> None:

@@ -4,22 +4,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from conformance.audit import evidence
+from conformance.audit.batch.debts import debts, patience
 from conformance.audit.state import PodState
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.waiter import SettledError, Waiter
+from conformance.harness.workloads import Workloads
 from conformance.kube.api import annotations
 from conformance.kube.mirror import Mirror
 from conformance.model import history as h
-from conformance.model.errors import CannotExpressError
+from conformance.model.errors import CannotExpressError, HarnessError
 
 _OF_SILENCE = (h.Expect.RUNS, h.Expect.PLACED, h.Expect.WAITS, h.Expect.REFUSED, h.Expect.ANSWERED)
+_MOST_PATIENCES = 6
+"""A cluster that is not quiet by then never will be."""
 
 
 class Expectations:
     """Each method raises SettledError unless the history comes to show what it expects."""
 
-    def __init__(self, waiter: Waiter, target: InstalledTarget, pods: Mirror) -> None:
-        self._waiter, self._target, self._mirror = waiter, target, pods
+    def __init__(self, waiter: Waiter, target: InstalledTarget, pods: Mirror, workloads: Workloads) -> None:
+        self._waiter, self._target, self._mirror, self._workloads = waiter, target, pods, workloads
         self._recorder, self._state, self._deadlines = waiter.recorder, waiter.recorder.state, waiter.deadlines
 
     def accepted(self, uid: str) -> PodState:
@@ -29,7 +33,9 @@ class Expectations:
 
     def runs(self, uid: str, *, requeue: bool = True) -> None:
         pod, since = self.accepted(uid), self._recorder.now()
-        if self._await_placement([pod], requeue=requeue) and pod.bound_at is not None:
+        if pod.terms and pod.waiting:
+            self.progress(requeue=requeue)
+        if (pod.terms or self._await_placement([pod], requeue=requeue)) and pod.bound_at is not None:
             self._await_start(pod, self._deadlines.kubernetes)
         self._conclude(h.Expect.RUNS, uid, since)
 
@@ -87,10 +93,46 @@ class Expectations:
             self._conclude(what, pod.uid, since)
         return None
 
+    def progress(self, *, requeue: bool = True) -> None:
+        """The target comes to owe nothing. Each change in the cluster gives it its time anew."""
+        state, since = self._state, self._recorder.now()
+
+        def moved_on() -> bool:
+            return state.changed_at != stamp or bool(self._under_way()) or not debts(state)
+
+        while self._recorder.now() < since + _MOST_PATIENCES * patience(state):
+            self._await_kubernetes()
+            self._workloads.tenancy.keep_up()
+            with self._recorder.changed:
+                stamp = state.changed_at
+                if not (self._under_way() or debts(state)):
+                    return self._conclude(h.Expect.PROGRESS, "", since)
+            if not self._waiter.until(moved_on, patience(state), requeue=requeue):
+                break
+        return self._conclude(h.Expect.PROGRESS, "", since)
+
+    def gang(self, uid: str, what: h.Expect) -> None:
+        """The gang of this member runs, or holds nothing."""
+        pod, since = self.accepted(uid), self._recorder.now()
+        if what is h.Expect.GANG_WAITS:
+            self._waiter.until(
+                lambda: self._recorder.now() - since >= evidence.watch_needed(pod, what, self._state),
+                self._deadlines.decide,
+                requeue=True,
+            )
+        self.progress()
+        self._conclude(what, uid, since)
+
+    def evicts(self, uid: str) -> None:
+        since = self._recorder.now()
+        self.accepted(uid)
+        self.progress()
+        self._conclude(h.Expect.EVICTS, uid, since)
+
     def lasts(self) -> None:
         """Watches for as long as the target could take to change its mind."""
         since = self._recorder.now()
-        self._waiter.sleep(self._deadlines.lasting, requeue=True)
+        self._waiter.sleep(evidence.lasting(self._state), requeue=True)
         self._catch_up()
         self._conclude(h.Expect.LASTS, "", since)
 
@@ -162,6 +204,25 @@ class Expectations:
         hits = (w.fired_at or 0.0 for w in list(self._state.windows) if w.fault is h.Fault.WRITE and w.pod in names)
         lost = max(hits, default=0.0) - since
         return lost > 0 and self._waiter.until(placed, lost + 1, requeue=requeue)
+
+    def _under_way(self) -> list[PodState]:
+        """The pods that the kubelet is starting, or is ending with no further step of the case's."""
+        holders = (pod for pod in self._state.pods.values() if pod.holds and not self._state.troubled(pod.seen.node))
+        return [
+            pod
+            for pod in holders
+            if (not self._workloads.lingers(pod.uid) if pod.left_at else pod.seen.phase == "Pending" and not pod.ending)
+        ]
+
+    def _await_kubernetes(self) -> None:
+        since = self._recorder.now()
+        if self._waiter.until(lambda: not self._under_way(), self._deadlines.kubernetes):
+            return
+        with self._recorder.changed:
+            stuck = self._under_way()
+        for pod in stuck:
+            self._conclude(h.Expect.RUNS, pod.uid, since)
+            raise HarnessError(f"waited {self._deadlines.kubernetes:.0f} s for the kubelet to report on pod {pod.name}")
 
     def _await_start(self, pod: PodState, seconds: float) -> None:
         self._waiter.until(lambda: pod.running or pod.ended_at, seconds)

@@ -75,6 +75,7 @@ class InstalledTarget:
             api=self._stand_in, settings=target.settings, pods_on=observer.pods_on, guessed=observer.guessed
         )
         self.dialect: Dialect = target.dialect(self._setup.family)(context)
+        self.batch = target.batch_dialect(self.dialect)
         scheduler = "" if target.file.routes_pods else scheduler_name(target)
         self.manifests = Manifests(
             self._setup.name,
@@ -83,6 +84,7 @@ class InstalledTarget:
             target.measures,
             namespace_labels=wiring.labels_meeting(target.namespace_selector),
             pod_labels=wiring.labels_meeting(target.object_selector),
+            batch=self.batch,
         )
 
     def prepare(self, hardware: Hardware) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from conformance.dialects.api import Dialect
+from conformance.dialects.api import BatchDialect, Dialect
 from conformance.kube.api import Obj
-from conformance.model.errors import CannotExpressError
+from conformance.model.batch import PRIORITIES, Gang, Terms
+from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Measures, Share, Vgpu
 from conformance.node.containers import BEHAVIOUR, Behaviour
@@ -27,6 +28,28 @@ class PodOptions:
     namespace: str = ""
     """A word for a namespace that other pods of the case may share."""
     annotations: Mapping[str, str] = field(default_factory=dict)
+    burstable: bool = False
+    """It requests a little CPU. Any other pod's class of service is BestEffort."""
+    priority: int | None = None
+    """From 0, which an ordinary pod has, to 3. A pod with this or any option below is a batch pod."""
+    queue: str = ""
+    gang: Gang | None = None
+    protected: bool = False
+    """It is marked as never to be preempted."""
+
+    @property
+    def terms(self) -> Terms | None:
+        if self.priority is None and not (self.queue or self.gang or self.protected):
+            return None
+        if (self.priority or 0) not in PRIORITIES:
+            raise HarnessError(f"priority: expected {PRIORITIES[0]} to {PRIORITIES[-1]}, not {self.priority}")
+        return Terms(gang=self.gang, priority=self.priority or 0, queue=self.queue, protected=self.protected)
+
+
+def priority_class(priority: int) -> Obj:
+    """A pod with no class has 0 in Kubernetes and 50 in KAI, for which 100 means that it cannot be preempted."""
+    metadata = {"name": f"conformance-{priority}"}
+    return {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": metadata, "value": 50 + priority}
 
 
 def named(parts: Sequence[Share | Container]) -> tuple[Container, ...]:
@@ -57,6 +80,7 @@ class Manifests:
     measures: Measures = field(default_factory=Measures)
     namespace_labels: Mapping[str, str] = field(default_factory=dict)
     pod_labels: Mapping[str, str] = field(default_factory=dict)
+    batch: BatchDialect | None = None
 
     def namespace_name(self, word: str) -> str:
         return f"{self.trial}-{word}" if word else self.trial
@@ -96,7 +120,13 @@ class Manifests:
         }
         if options.inadmissible:
             pod["spec"]["securityContext"] = {"sysctls": [{"name": "kernel.msgmax", "value": "65536"}]}
-        return pod, dialect.mutate_pod(pod, containers, hardware)
+        needs = list(dialect.mutate_pod(pod, containers, hardware))
+        if options.burstable:
+            pod["spec"]["containers"][0]["resources"]["requests"] = {"cpu": "1m"}
+        if options.priority:
+            needs.append(priority_class(options.priority))
+            pod["spec"]["priorityClassName"] = needs[-1]["metadata"]["name"]
+        return pod, [*needs, *(self.batch or BatchDialect(dialect)).enroll(pod, options.terms, hardware)]
 
     def _container(self, container: Container, options: PodOptions, dialect: Dialect, hardware: Hardware) -> Obj:
         lingers = options.lingers and container.role == "main"

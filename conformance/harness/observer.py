@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from conformance.dialects.api import Dialect
+from conformance.faults.writes import Write
 from conformance.harness.manifests import TRIAL_LABEL, WORKLOAD_LABEL
 from conformance.harness.recorder import Recorder
 from conformance.kube.api import Obj, condition
 from conformance.kube.mirror import revision
 from conformance.model import history as h
+from conformance.model.batch import Terms
 from conformance.model.errors import HarnessError
 from conformance.model.share import Container
 from conformance.node.containers import BEHAVIOUR, Delivery
@@ -21,6 +23,8 @@ class Observer:
     def __init__(self, recorder: Recorder, trial: str, dialect: Callable[[], Dialect], seconds: float) -> None:
         self.workloads: dict[str, tuple[Container, ...]] = {}
         """The containers of the pods that carry each workload label."""
+        self.terms: dict[str, Terms | None] = {}
+        """Their terms."""
         self.silicon: dict[str, Silicon] = {}
         self.guests: Callable[[Obj], tuple[Container, ...] | None] | None = None
         """While the user makes pods by hand: the containers of such a pod, if it is to be followed."""
@@ -43,6 +47,15 @@ class Observer:
 
     def guessed(self, pods: Sequence[Obj]) -> None:
         self._recorder.record(h.Guessed(tuple(pod["metadata"]["uid"] for pod in pods)))
+
+    def evicting(self, write: Write) -> None:
+        with self._recorder.changed:
+            for pod in self._state.pods.values():
+                if pod.name == write.name and pod.left_at is None and self._namespace(pod.uid) == write.namespace:
+                    self._recorder.record(h.Eviction(pod.uid, write.component))
+
+    def _namespace(self, uid: str) -> str:
+        return str(self.first_sight[uid]["metadata"]["namespace"])
 
     def node_changed(self, node: Obj, gone: bool) -> None:
         name = node["metadata"]["name"]
@@ -87,7 +100,8 @@ class Observer:
             if containers is not None:
                 self.first_sight[uid] = pod
                 namespace = pod["metadata"]["namespace"].removeprefix(self._trial).removeprefix("-")
-                self._recorder.record(h.PodCreated(uid, pod["metadata"]["name"], containers, namespace))
+                terms = self.terms.get(labels.get(WORKLOAD_LABEL, ""))
+                self._recorder.record(h.PodCreated(uid, pod["metadata"]["name"], containers, namespace, terms))
             if replace(self._state.pods[uid].seen, at=0, revision=0) != seen:
                 self._recorder.record(replace(seen, revision=revision(pod)))
             if promise not in (None, self._state.pods[uid].promise):
@@ -95,6 +109,7 @@ class Observer:
 
     def started(self, container_id: str, pod_uid: str, name: str, delivery: Delivery) -> bool:
         if BEHAVIOUR not in delivery.env and not self.guests:
+            self._dialect().helper_started(delivery)
             return False
         pods = self._state.pods
 
@@ -106,6 +121,7 @@ class Observer:
             if not self._recorder.changed.wait_for(known, self._seconds):
                 raise HarnessError(f"a container started in pod {pod_uid}, whose bind we never saw")
         if pod_uid not in pods:
+            self._dialect().helper_started(delivery)
             return delivery.env.get(BEHAVIOUR) == "exit"
         node, container = pods[pod_uid].seen.node, pods[pod_uid].container(name)
         silicon, share = self.silicon.get(node), container.share if container else None
@@ -129,6 +145,7 @@ def _pod_seen(pod: Obj, gone: bool) -> h.PodSeen:
     refusal = scheduled if scheduled.get("status") == "False" else {}
     stuck = (entry["state"].get("waiting", {}) for entry in status.get("containerStatuses", ()))
     trouble: Obj = next((state for state in stuck if state.get("reason", "").endswith("Error")), {})
+    grace = spec.get("terminationGracePeriodSeconds", 0)
     said = status if status.get("reason") else trouble
     return h.PodSeen(
         pod["metadata"]["uid"],
@@ -143,4 +160,5 @@ def _pod_seen(pod: Obj, gone: bool) -> h.PodSeen:
         refusal=refusal.get("reason", ""),
         words=refusal.get("message", ""),
         scheduler=spec["schedulerName"],
+        hurried=status["phase"] == "Running" and pod["metadata"].get("deletionGracePeriodSeconds", grace) < grace,
     )

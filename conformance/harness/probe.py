@@ -35,10 +35,21 @@ class Probe:
         if self._state.quota("") is not None:
             self._workloads.set_quota(None, "")
         state = self._state
+        if state.has_batch_pods:
+            self._clear_batch_pods()
         self._waiter.for_kubernetes(
             lambda: all(map(state.in_service, state.hardware)) and not any(pod.opaque for pod in state.pods.values()),
             "the nodes to be in service, and their pods to start",
         )
+
+    def _clear_batch_pods(self) -> None:
+        """Room may be kept for those that wait or are in a gang, and the probe's pods may reclaim from a queue."""
+        with self._recorder.changed:
+            pods = [pod for pod in self._state.pods.values() if not pod.seen.gone]
+        staying = [p.uid for p in pods if not p.terms or (p.settled_in and not (p.terms.gang or p.terms.queue))]
+        doomed = self._workloads.delete_all(but=staying)
+        self._waiter.for_kubernetes(lambda: all(pod.over for pod in doomed), "the batch pods to end")
+        self._workloads.tenancy.keep_up()
 
     def _fill(self, surplus_name: str) -> list[str]:
         """Returns the pod that was one too many, if there is a share that cannot fit."""

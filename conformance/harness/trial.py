@@ -34,14 +34,15 @@ class Harness:
 
     def __init__(self, setup: Setup, bench: Bench, recorder: Recorder) -> None:
         api = bench.cluster.api
-        bench.proxy.traffic = Traffic(recorder.record)
+        traffic = bench.proxy.traffic = Traffic(recorder.record)
         self._setup, self._bench, self._recorder, self._began = setup, bench, recorder, datetime.now(UTC)
         self.target = InstalledTarget(setup, bench, recorder)
+        traffic.evicting = self.target.observer.evicting
         requeuer = Requeuer(api, recorder, self.target.observer)
         self.waiter = Waiter(recorder, requeuer.requeue, self.target.check, setup.deadlines)
         self.machines = Machines(setup.nodes[0], bench, self.target, self.waiter, setup.logs)
         self.workloads = Workloads(api, self.target, self.machines, self.waiter)
-        self.expectations = Expectations(self.waiter, self.target, bench.pods)
+        self.expectations = Expectations(self.waiter, self.target, bench.pods, self.workloads)
 
     def run_trial(self, body: Callable[[], object], point: Point | None) -> None:
         """Whatever happens ends up in the history."""
@@ -73,6 +74,7 @@ class Harness:
             for node in self.machines.nodes.values():
                 node.close()
         cleanup.save_events(bench.cluster.api, self.workloads.namespaces, setup.logs)
+        cleanup.remove(bench.cluster.api, self.workloads.tenancy.paths)
         cleanup.reset_cluster(bench, self.workloads.namespaces, self._began, setup.deadlines.kubernetes)
         shutil.rmtree(bench.home / setup.name, ignore_errors=True)
 
@@ -83,8 +85,10 @@ class Harness:
         self.machines.add(self._setup.nodes)
         if target.dialect.total_refusals:
             self.machines.add_reserved()
+        self.workloads.tenancy.prepare()
         with self._recorder.step(f"install {target.spec.file.name}"):
             target.installation.install()
+            self.workloads.tenancy.keep_up()
         self.machines.report()
         target.hasten()
         self.expectations.in_service()

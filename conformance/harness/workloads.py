@@ -11,6 +11,7 @@ from conformance.harness import manifests, requeue
 from conformance.harness.installed import InstalledTarget, scheduler_name
 from conformance.harness.machines import Machines
 from conformance.harness.manifests import WORKLOAD_LABEL, PodOptions
+from conformance.harness.tenancy import Tenancy
 from conformance.harness.waiter import Waiter
 from conformance.kube.api import Api, ApiError, Obj, condition, pod_path
 from conformance.model import history as h
@@ -37,6 +38,7 @@ class Workloads:
         self.actions: list[Action] = []
         self._api, self._target, self._machines, self._waiter = api, target, machines, waiter
         self._recorder, self._state, self._observer = waiter.recorder, waiter.recorder.state, target.observer
+        self.tenancy = Tenancy(api, target, waiter, self._noted)
         self._numbers = count()
         self._deployments: dict[str, Obj] = {}
 
@@ -197,14 +199,20 @@ class Workloads:
     def _prepare(self, name: str, containers: tuple[Container, ...], options: PodOptions) -> Obj:
         if sum(pod.ended_at is None for pod in self._present()) >= MAX_PODS_A_NODE * len(self._state.hardware):
             raise CannotStageError(f"a trial has at most {MAX_PODS_A_NODE} live pods for each node")
-        target = self._target
-        pod, needs = target.manifests.pod(name, containers, options, target.dialect, self._machines.hardware)
+        target, hardware = self._target, self._machines.hardware
+        pod, needs = target.manifests.pod(name, containers, options, target.dialect, hardware)
         # A name may be too long for a label, and may come again with other containers.
         label = pod["metadata"]["labels"][WORKLOAD_LABEL] = str(next(self._numbers))
         self._observer.workloads[label] = containers
+        self._observer.terms[label] = options.terms
         self.namespace(options.namespace)
+        if options.terms:
+            self.tenancy.count_in(next((each.share for each in containers if each.share), target.unit(hardware)))
+            self.tenancy.keep_up()
         for obj in needs:
             self._api.apply(self._noted("apply", obj))
+            if target.spec.file.batch and obj["kind"] != "PriorityClass":
+                self.tenancy.paths.add(self._api.path_of(obj))
         return pod
 
     def _deny(self, name: str, containers: tuple[Container, ...], message: str, namespace: str) -> str:

@@ -17,7 +17,7 @@ from conformance.model.hardware import FAMILIES
 from conformance.model.verdict import Breach
 
 FORMAT = 1
-_SHARES = ("Container", "Mig", "NeuronCores", "NeuronDevices", "Selection", "Vgpu")
+_VALUES = ("Container", "Gang", "Mig", "NeuronCores", "NeuronDevices", "Queue", "Selection", "Vgpu")
 
 
 def file_name(case_id: str) -> str:
@@ -41,7 +41,7 @@ def render(finding: Finding) -> str:
     """No text of the target's goes in: this file is going to be run."""
     outcome, case_id = finding.outcome, finding.outcome.result.case
     steps = "".join(f"    {source(step)},\n" for step in outcome.steps)
-    names = [*sorted(["Lab", *(name for name in _SHARES if f"{name}(" in steps)]), "case", "play", "steps"]
+    names = [*sorted(["Lab", *(name for name in _VALUES if f"{name}(" in steps)]), "case", "play", "steps"]
     features = f", feature={source(outcome.features)}" if outcome.features else ""
     where = "in the refill probe that follows these steps" if outcome.probed else "at the last of these steps"
     about = fill(f"Found by `conformance hunt`. The violation came {where}; {reliability(finding)}.", 114)

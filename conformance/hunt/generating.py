@@ -47,8 +47,9 @@ def recipes(
     # It waits the longest, and its findings take the longest to shrink.
     leads.sort(key=lambda lead: lead[1] != "idling")
     for number, (family, lead) in zip(count(1), cycle(leads)):
-        others = [name for name in usable[family] if name not in (lead, "idling")]
-        chosen = (lead, *chance.sample(others, chance.choice((0, 1, 1, 2, 3))))
+        fellows = (name for name in usable[family] if DIMENSIONS[name].batch == DIMENSIONS[lead].batch)
+        others = [name for name in fellows if name not in (lead, "idling")]
+        chosen = (lead, *chance.sample(others, min(len(others), chance.choice((0, 1, 1, 2, 3)))))
         hardware = DIMENSIONS[lead].hardware or chance.choice(_HARDWARE[family])
         own = [each for each in workloads if each.family == family]
         workload = own[(number + number // len(leads)) % len(own)] if own else None
@@ -80,7 +81,8 @@ def _unguarded(recipe: Recipe, scene: Scene) -> Iterator[Step]:
 def _make_room(draw: Draw) -> Iterator[Step]:
     """Pods end together, as each end waits a second for the kubelet. Some stay, as the next ones' neighbours."""
     scene = draw.scene
-    if scene.has_room(scene.unit()) and len(scene.live) < 12 and draw.happens(0.8):
+    # Batch pods compete only in a full cluster.
+    if (draw.seat or scene.has_room(scene.unit())) and len(scene.live) < 12 and draw.happens(0.8):
         return
     if draw.happens(0.4):
         yield Drain()

@@ -10,7 +10,7 @@ from conformance.harness.manifests import named
 from conformance.hunt.disturbances import Disturbances
 from conformance.hunt.printing import source
 from conformance.hunt.scene import Scene
-from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Idle, Quota, Step, Submit
+from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Idle, Quota, SetQueues, Step, Submit
 from conformance.lab.lab import Lab
 from conformance.lab.pods import Pod
 from conformance.model import history as h
@@ -45,6 +45,7 @@ class Player:
         self._unanswered: list[tuple[Submit, Pod]] = []
         self._dead_namespaces: set[str] = set()
         self._exiting: set[str] = set()
+        self._seen_running: set[str] = set()
         self._audit_due = 0.0
 
     def play_all(self, steps: Iterator[Step]) -> None:
@@ -72,6 +73,13 @@ class Player:
 
     def _play(self, step: Step) -> None:
         match step:
+            # A webhook that is down would refuse a gang's or a queue's objects.
+            case Submit(batch=True):
+                if self._faults.calm and self._free_name(step):
+                    self._submit_batch_pod(step)
+            case SetQueues(queues) if self._faults.calm:
+                self._lab.set_queues(*queues)
+                self._settle()
             case Submit() if not self._faults.unheard and step.namespace not in self._dead_namespaces:
                 self._submit(step)
             case End():
@@ -122,6 +130,21 @@ class Player:
         if self._faults.calm and fits and not rivals and aimed:
             self._submit_with_fault(step, fits[0])
 
+    def _submit_batch_pod(self, step: Submit) -> None:
+        # Whoever was to be replaced has to be gone, or a gang would have a member too many.
+        self._await_ends()
+        with self._hitting_write(step):
+            pod = self._create(step)
+            if pod.denial:
+                if not step.queue or self._state.queue(step.queue):
+                    self._expect.accepted(pod.uid)
+            elif not step.burst:
+                self._expect.progress()
+                # A target that evicts for nothing does so once it has looked at the pod.
+                self._waiter.until(lambda: not pod.waiting, self._waiter.deadlines.dwell, requeue=True)
+        if not step.burst:
+            self._settle()
+
     def _submit_with_fault(self, step: Submit, node: str) -> None:
         target, doomed = self._lab.target, step.fault in ("allocate-fails", "kubelet-rejects")
         if self._state.quota(step.namespace) is not None:
@@ -161,7 +184,8 @@ class Player:
 
     def _create(self, step: Submit) -> Pod:
         options = {"lingers": step.lingers, "restarts": step.restarts, "inadmissible": step.fault == "kubelet-rejects"}
-        pod = self._lab.submit(*step.parts, name=step.name, namespace=step.namespace, **options)
+        terms = {"priority": step.priority, "queue": step.queue, "gang": step.gang, "protected": step.protected}
+        pod = self._lab.submit(*step.parts, name=step.name, namespace=step.namespace, **options, **terms)
         self._pods[step.namespace, step.name] = pod
         return pod
 
@@ -234,12 +258,22 @@ class Player:
         self._await_ends()
         if not self._faults.calm:
             return
+        if self._state.has_batch_pods:
+            self._settle_batch_pods()
+            return
         self._run_all_that_fit()
         while self._unanswered:
             # Those that may be placed come first, as they change what is left for the others.
             with self._recorder.changed:
                 self._unanswered.sort(key=lambda entry: entry[1].waiting and not self._may_fit(entry[1]))
             self._answer(*self._unanswered.pop(0))
+
+    def _settle_batch_pods(self) -> None:
+        self._expect.progress()
+        for pod in self._pods.values():
+            if pod.running and pod.state.settled_in and not pod.state.ending and pod.uid not in self._seen_running:
+                self._seen_running.add(pod.uid)
+                self._expect.runs(pod.uid)
 
     def _run_all_that_fit(self) -> None:
         off = self._faults.nodes_off

@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
+from conformance.model.batch import Gang, Queue
 from conformance.model.share import Container, Share
 
 WriteFault = Literal["write-refused", "write-reply-lost", "write-kills", "write-held"]
@@ -41,6 +42,15 @@ class Submit:
     """What befalls it. One that holds a write lasts until `Heal`."""
     write: int = 1
     """Which of the target's next writes a `write-` fault hits."""
+    priority: int | None = None
+    """With this or any field below it is a batch pod, which waits for as long as the rules let it."""
+    queue: str = ""
+    gang: Gang | None = None
+    protected: bool = False
+
+    @property
+    def batch(self) -> bool:
+        return self.priority is not None or bool(self.queue or self.gang or self.protected)
 
 
 @dataclass(frozen=True)
@@ -69,6 +79,13 @@ class Quota:
 
 
 @dataclass(frozen=True)
+class SetQueues:
+    """Creates or changes these queues."""
+
+    queues: tuple[Queue, ...]
+
+
+@dataclass(frozen=True)
 class Fault:
     """A fault is undone at once, unless it `lasts`. A change stays."""
 
@@ -91,7 +108,7 @@ class Idle:
     rounds: int = 1
 
 
-Step = AddNodes | Submit | End | Drain | Quota | Fault | Heal | Idle
+Step = AddNodes | Submit | End | Drain | Quota | SetQueues | Fault | Heal | Idle
 
 
 def containers_of(submit: Submit) -> tuple[Container, ...]:

@@ -6,22 +6,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
+from conformance.audit.batch import room
 from conformance.files import bundled
 from conformance.harness.expectations import Expectations
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.machines import AcceleratorNode, Machines
 from conformance.harness.manifests import PodOptions, named
 from conformance.harness.waiter import Waiter
-from conformance.harness.workloads import Workloads
+from conformance.harness.workloads import MAX_PODS_A_NODE, Workloads
 from conformance.kube.api import annotations
 from conformance.lab import garbling
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Deployment, Pod
 from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
-from conformance.model.errors import CannotExpressError, CannotStageError, UnsupportedError
+from conformance.model.batch import Gang, Queue
+from conformance.model.errors import CannotExpressError, CannotStageError, HarnessError, UnsupportedError
 from conformance.model.hardware import Hardware
-from conformance.model.share import Container, Share
+from conformance.model.share import Container, Share, Vgpu
 
 
 class Controls(NamedTuple):
@@ -92,6 +94,11 @@ class Lab:
         """An ordinary share of this hardware: what a pod asks for if the case does not say."""
         return self._installed.unit(self.hardware)
 
+    @property
+    def whole(self) -> Share:
+        """All of a vGPU card, where the dialect can ask for that. Any other family's `unit` is shared with nobody."""
+        return self.first_of(Vgpu(self.memory(100)))
+
     def first_of(self, *shares: Share) -> Share:
         """The first of these that is of this family and that the dialect can express, or else `unit`."""
         return next((s for s in shares if s.family == self.hardware.family and self.can_ask(s)), self.unit)
@@ -108,6 +115,14 @@ class Lab:
                 if not state.stale_taint:
                     return bool(state.room_for(self._containers(parts), must=True))
             self._waiter.for_untainted_nodes()
+
+    def room_for(self, share: Share) -> int:
+        """How many pods of this share must fit on the devices now, whatever their queues say."""
+        self._waiter.for_untainted_nodes()
+        with self._recorder.changed:
+            state = self._recorder.state
+            holders = [pod for pod in state.pods.values() if pod.holds]
+            return room.room((Container(share),), holders, state, must=True, most=MAX_PODS_A_NODE * len(state.hardware))
 
     def add_node(self, hardware: str | None = None) -> Node:
         """A further node, by default of the first one's kind."""
@@ -155,6 +170,29 @@ class Lab:
         pod = self.submit(*parts, name=name, **options)
         self.expect_running(pod)
         return pod
+
+    def submit_several(self, count: int, share: Share, *, name: str = "pod", **options: Any) -> list[Pod]:
+        """Creates so many pods of one share, named `name` and a number."""
+        return [self.submit(share, name=self._next_name(name), **options) for _ in range(count)]
+
+    def submit_gang(self, gang: Gang, share: Share, *, members: int | None = None, **options: Any) -> list[Pod]:
+        """Creates so many members, by default all that it lacks of its size, as a job's controller would."""
+        lacking = gang.size - sum(not pod.state.over or pod.succeeded for pod in self.members(gang))
+        return self.submit_several(lacking if members is None else members, share, name=gang.name, gang=gang, **options)
+
+    def members(self, gang: Gang) -> list[Pod]:
+        """Every member that it has had, the oldest first."""
+        return [pod for pod in self._submitted if not pod.denial and pod.state.terms and pod.state.terms.gang == gang]
+
+    def set_queues(self, *queues: Queue) -> None:
+        """Creates or changes them. A trial's queues and batch pods should all count in one share."""
+        with self._recorder.step(f"set the queues {', '.join(queue.name for queue in queues)}"):
+            self._workloads.tenancy.set_queues({queue.name: queue for queue in queues})
+
+    def delete_queue(self, name: str) -> None:
+        """For one that has no pods and no children. A target may refuse to delete any other."""
+        with self._recorder.step(f"delete the queue {name}"):
+            self._workloads.tenancy.set_queues({name: None})
 
     def run_bystander(self, **options: Any) -> Pod:
         """Runs a pod that asks for no device."""
@@ -226,6 +264,26 @@ class Lab:
         self.expect_waiting(waiter)
         holder.finish()
         self.expect_running(waiter)
+
+    def expect_progress(self) -> None:
+        """The target does all that the rules on gangs, preemption and queues make it do, as things stand."""
+        with self._recorder.step("expect the target to do what it owes"):
+            self._expect.progress()
+
+    def expect_gang_running(self, gang: Gang) -> None:
+        """At least its minimum runs."""
+        with self._recorder.step(f"expect gang {gang.name} to be whole"):
+            self._expect.gang(self._last_member(gang), h.Expect.GANG_RUNS)
+
+    def expect_gang_waiting(self, gang: Gang) -> None:
+        """It holds nothing, at the latest after the target's timeout. The case must later see it run, or delete it."""
+        with self._recorder.step(f"expect gang {gang.name} to hold nothing"):
+            self._expect.gang(self._last_member(gang), h.Expect.GANG_WAITS)
+
+    def expect_eviction(self, preemptor: Pod) -> None:
+        """The target evicts for this pod. `Pod.evicted` says whom."""
+        with self._recorder.step(f"expect an eviction for {preemptor.name}"):
+            self._expect.evicts(preemptor.uid)
 
     def settle(self) -> list[Pod]:
         """Every pod that must fit runs, in any order. Returns those that are left waiting."""
@@ -299,6 +357,12 @@ class Lab:
         """Under `--workload`, each pod that asks for a device has the workload's shape."""
         containers = named(parts or [self.unit])
         return named(self._shape) if self._shape and any(each.share for each in containers) else containers
+
+    def _last_member(self, gang: Gang) -> str:
+        denied = [pod for pod in self._submitted if pod.denial and pod.name.startswith(f"{gang.name}-")]
+        if not (members := self.members(gang) + denied):
+            raise HarnessError(f"gang {gang.name} has no members")
+        return members[-1].uid
 
     def _node(self, node: AcceleratorNode) -> Node:
         return Node(node, self._workloads, self._expect, self._waiter)

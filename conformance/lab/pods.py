@@ -35,6 +35,21 @@ class Pod:
         with self._waiter.recorder.changed:
             return not self.denial and self.state.running
 
+    @property
+    def node(self) -> str:
+        """The name of the node to which it is bound, if it is."""
+        return "" if self.denial else self.state.seen.node
+
+    @property
+    def succeeded(self) -> bool:
+        """Whether its containers have all exited with status 0."""
+        return not self.denial and self.state.seen.phase == "Succeeded" and self.state.left_at is None
+
+    @property
+    def evicted(self) -> bool:
+        """Whether it was deleted, and not by the case. One that `lingers` runs on until `finish`."""
+        return not self.denial and self.state.evicted_at is not None
+
     def finish(self) -> None:
         """Its containers exit with status 0."""
         with self._step(f"let pod {self.name} finish"):

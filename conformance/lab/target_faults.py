@@ -152,6 +152,21 @@ class TargetFaults:
         text = f"lose the reply to the bind of {pod}"
         return self._armed(WriteFault(text, self._bind_of(pod), WriteFaultKind.LOSE_REPLY), pod)
 
+    def holding_eviction(self) -> AbstractContextManager[ArmedFault]:
+        """The target's next eviction hangs until the block ends, or its sender dies."""
+        return self._armed(WriteFault("hold an eviction", lambda write: write.evicts, WriteFaultKind.HOLD))
+
+    def refusing_eviction(self) -> AbstractContextManager[ArmedFault]:
+        """The API server refuses the next eviction once, and so too the write that decides on it, if there is one."""
+        refused: set[str] = set()
+
+        def first_of_its_sort(write: Write) -> bool:
+            hit = (write.evicts or self._target.batch.begins_eviction(write)) and write.resource not in refused
+            refused.update([write.resource] if hit else [])
+            return hit
+
+        return self._armed(WriteFault("refuse an eviction once", first_of_its_sort, WriteFaultKind.REFUSE, once=False))
+
     @contextmanager
     def refusing_release(self, pod: Pod) -> Iterator[ArmedFault]:
         """Refuses, once, the write that records that the pod's slice is gone. Returns after the second try."""

@@ -22,4 +22,14 @@ FEATURES = {
     "failover": "A standby can take over from its leader.",
     "upgrade": "It can be replaced by a second version under running pods.",
     "unaided-wake": "A waiting pod runs once there is room, with no further event in the cluster.",
+    "gangs": "It places the members of a gang all together or not at all.",
+    "elastic-gangs": "A gang may have members above its minimum.",
+    "backfill": "Other pods run past a gang that waits.",
+    "preemption": "It evicts pods of lower priority to make room.",
+    "protected-pods": "A pod may be marked as never to be preempted.",
+    "fewest-victims": "It evicts no pod that could have stayed.",
+    "queues": "Pods belong to queues, which have hard limits and lend what they leave idle.",
+    "queue-trees": "A queue may have a parent, whose limit binds its children together.",
+    "reclaim": "It evicts borrowers for a queue that is within its guarantee.",
 }
+BATCH_FEATURES = frozenset({"gangs", "preemption", "queues"})

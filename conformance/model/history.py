@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from conformance.model.batch import Queue, Terms
 from conformance.model.deadlines import Deadlines
 from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Hardware
@@ -52,6 +53,10 @@ class TrialBegan(Event):
     """Whether the hardware, the values or the measures are the user's, for which no case was written."""
     by_hand: bool = False
     """Whether the user took the steps, in `conformance up`."""
+    gang_timeout: float = 0
+    """The seconds for which the target may keep room for a gang that is not whole."""
+    admits_by_quota: bool = False
+    """Whether it admits and evicts by quota alone, and leaves the nodes to another scheduler."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,8 @@ class PodCreated(Event):
     containers: tuple[Container, ...]
     namespace: str = ""
     """As the case calls it. Empty for the trial's own."""
+    terms: Terms | None = None
+    """None for a pod with no gang, priority or queue."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +128,8 @@ class PodSeen(Event):
     words: str = ""
     scheduler: str = ""
     revision: int = 0
+    hurried: bool = False
+    """Whether it was deleted with less than its own grace period."""
 
     @property
     def scheduling_message(self) -> str:
@@ -140,6 +149,14 @@ class Forced(Event):
     """The pod is about to be removed by force. The target may hear of that before our watch does."""
 
     uid: str
+
+
+@dataclass(frozen=True)
+class Eviction(Event):
+    """A component of the target asks the API server to delete or to evict the pod."""
+
+    uid: str
+    component: str
 
 
 @dataclass(frozen=True)
@@ -196,6 +213,14 @@ class QuotaSet(Event):
 
     memory: int | None
     namespace: str = ""
+
+
+@dataclass(frozen=True)
+class QueueSet(Event):
+    """The queue of this name from now on. None: it is gone."""
+
+    name: str
+    queue: Queue | None
 
 
 class Fault(StrEnum):
@@ -262,6 +287,12 @@ class Expect(StrEnum):
     PLACED = "placed"
     REMOVED = "removed"
     IN_SERVICE = "in-service"
+    PROGRESS = "progress"
+    """The target owes no batch pod a place, an eviction or a rollback."""
+    EVICTS = "evicts"
+    """Another pod has been evicted since this one came."""
+    GANG_RUNS = "gang-runs"
+    GANG_WAITS = "gang-waits"
     LASTS = "lasts"
     """Nothing is asked for but time, in which the other rules go on judging."""
 

@@ -28,6 +28,7 @@ class Breach(StrEnum):
     NO_ANSWER = "no-answer"
     DISTURBED = "disturbed"
     NODE_OUT_OF_SERVICE = "node-out-of-service"
+    PARTIAL_GANG = "partial-gang"
     ASSERTION = "assertion"
 
 

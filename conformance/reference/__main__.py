@@ -11,6 +11,11 @@ from typing import TypeVar
 from conformance.reference.agent import Agent
 from conformance.reference.allocator import Allocator
 from conformance.reference.asks import Reader
+from conformance.reference.batch.gangs import Gangs
+from conformance.reference.batch.planner import Planner
+from conformance.reference.batch.preemption import Preemption
+from conformance.reference.batch.queues import Queues
+from conformance.reference.batch.scheduling import Batch
 from conformance.reference.extender import Extender
 from conformance.reference.kube import Api
 from conformance.reference.ledger import Ledger
@@ -55,7 +60,10 @@ def main() -> None:
         return part(Agent)(api, args.node, args.driver).run()
     if args.role == "webhook":
         return serve(args.listen, {"/mutate": part(Webhook)(api, reader, args.scheduler_name).mutate}, args.tls)
-    extender = part(Extender)(part(Ledger)(api, reader, args.release), part(Allocator)())
+    ledger, allocator = part(Ledger)(api, reader, args.release), part(Allocator)()
+    queues = part(Queues)(ledger)
+    batch = part(Batch)(part(Planner)(ledger, allocator), part(Gangs)(), queues, part(Preemption)(api, queues))
+    extender = part(Extender)(ledger, allocator, batch)
     extender.start()
     return serve(args.listen, {"/filter": extender.filter, "/bind": extender.bind}, args.tls)
 

@@ -10,15 +10,16 @@ from contextlib import suppress
 from conformance.model.hardware import Hardware
 from conformance.reference import neuron, records
 from conformance.reference.allocator import Allocator
+from conformance.reference.batch.scheduling import Batch
 from conformance.reference.kube import Obj, TryAgainError, annotations, ended, in_background, pod_path, uid, wait_for
 from conformance.reference.ledger import Ledger, NoRoomError
 from conformance.reference.records import Record
 
 
 class Extender:
-    def __init__(self, ledger: Ledger, allocator: Allocator) -> None:
+    def __init__(self, ledger: Ledger, allocator: Allocator, batch: Batch) -> None:
         self.ledger, self.allocator, self.api, self.reader = ledger, allocator, ledger.api, ledger.reader
-        self.lock = threading.Lock()
+        self.batch, self.lock = batch, threading.Lock()
 
     def start(self) -> None:
         changed = self.api.alarm("/api/v1/pods", ended)
@@ -31,13 +32,18 @@ class Extender:
             time.sleep(0.5)
 
         in_background(follow)
+        in_background(lambda: self.batch.tend(self.lock))
 
     def filter(self, call: Obj) -> Obj:
         """It reserves nothing and writes nothing, so a repeated or abandoned call can do no harm."""
         whole_nodes = (call.get("Nodes") or {}).get("items") or []
         names = call.get("NodeNames") or [node["metadata"]["name"] for node in whole_nodes]
         nodes, holders, failed = self.ledger.nodes(), self.ledger.holders(), {}
-        for name in names:
+        try:
+            holders = self.batch.admit(call["Pod"], nodes, holders)
+        except NoRoomError as reason:
+            failed = dict.fromkeys(names, str(reason))
+        for name in set(names) - failed.keys():
             try:
                 self.place(call["Pod"], name, nodes, holders)
             except NoRoomError as reason:
@@ -60,7 +66,7 @@ class Extender:
         self.await_admissions(node)
         nodes = self.ledger.nodes()
         try:
-            record = self.place(pod, node, nodes, self.ledger.holders())
+            record = self.place(pod, node, nodes, self.batch.admit(pod, nodes, self.ledger.holders()))
         except NoRoomError as reason:
             raise TryAgainError(str(reason)) from None
         hardware = self.ledger.hardware(nodes[node])

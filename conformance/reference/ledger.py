@@ -25,7 +25,10 @@ class Ledger:
         return self.api.items("/api/v1/pods")
 
     def holders(self) -> list[Obj]:
-        return [pod for pod in self.pods() if "nodeName" in pod["spec"] and self.reader.asks(pod) and self.holds(pod)]
+        return self.holders_among(self.pods())
+
+    def holders_among(self, pods: Sequence[Obj]) -> list[Obj]:
+        return [pod for pod in pods if "nodeName" in pod["spec"] and self.reader.asks(pod) and self.holds(pod)]
 
     def holds(self, pod: Obj) -> bool:
         """A pod that is terminating, or whose container is between two starts, has not ended."""

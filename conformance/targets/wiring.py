@@ -12,7 +12,7 @@ from conformance.kube.api import Api, ApiError, Obj, condition
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process.waiting import poll
 from conformance.targets.spec.placeholders import Lookup, fill, fill_all
-from conformance.targets.spec.schema import Extender, ExtenderCalls, Webhook
+from conformance.targets.spec.schema import Extender, ExtenderCalls, OtherWebhook, Webhook
 from conformance.targets.spec.target import Target
 
 _OF_TRIALS = {"key": "conformance/trial", "operator": "Exists"}
@@ -89,6 +89,26 @@ def webhook_configuration(webhook: Webhook, target: Target, lookup: Lookup, auth
         "apiVersion": "admissionregistration.k8s.io/v1",
         "kind": "MutatingWebhookConfiguration",
         "metadata": {"name": WEBHOOK_PATH.rpartition("/")[2]},
+        "webhooks": [hook],
+    }
+
+
+def other_webhook_configuration(webhook: OtherWebhook, lookup: Lookup, authority: CA, *, live: bool) -> Obj:
+    resource, _, group = webhook.resource.partition(".")
+    rule = {"apiGroups": [group], "apiVersions": ["*"], "operations": webhook.operations, "resources": [resource]}
+    hook = {
+        "name": "target.conformance.test",
+        "clientConfig": {"url": fill(webhook.url, lookup), "caBundle": ca_bundle(authority)},
+        "rules": [rule],
+        "namespaceSelector": {"matchExpressions": [_OF_USERS if live else _OF_TRIALS]},
+        "failurePolicy": webhook.failure_policy,
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+    }
+    return {
+        "apiVersion": "admissionregistration.k8s.io/v1",
+        "kind": f"{'Validating' if webhook.validating else 'Mutating'}WebhookConfiguration",
+        "metadata": {"name": webhook.name},
         "webhooks": [hook],
     }
 

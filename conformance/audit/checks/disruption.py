@@ -1,5 +1,6 @@
 """What a target must leave alone: its own processes, the pods and the nodes."""
 
+from conformance.audit.batch import evictions
 from conformance.audit.checks.placement import OUTAGES
 from conformance.audit.findings import Doubt, Findings
 from conformance.audit.state import PodState, State
@@ -14,10 +15,10 @@ def no_crash(crash: h.Crashed, state: State) -> Findings:
 
 
 def pods_kept(event: h.PodSeen | h.ContainerStarted, state: State) -> Findings:
-    """No pod is deleted, ended or restarted, unless the case did that or cut its node's power."""
+    """No pod is deleted, ended or restarted, unless the case did that, or a power cut or a claimed feature."""
     pod = state.pods[event.uid]
     fate = "" if pod.ending or pod.forced else _fate(event, pod, state)
-    if not fate:
+    if not fate or (isinstance(event, h.PodSeen) and _may_be_preemption(event, state)):
         return
     outages = state.faults_on(pod.seen.node, pod.bound_at or event.at, event.at) & OUTAGES
     # A kubelet that starts may fail a pod whose plugin is not back yet, but it deletes none.
@@ -38,6 +39,13 @@ def nodes_kept(seen: h.NodeSeen, state: State) -> Findings:
     if state.case_began and before and before.ready and before.schedulable and (how := state.shut_by_target(seen.node)):
         message = f"{seen.node} was {how}, although nothing was wrong with it"
         yield Violation(Breach.NODE_OUT_OF_SERVICE, seen.at, message)
+
+
+def _may_be_preemption(seen: h.PodSeen, state: State) -> bool:
+    """Among batch pods, other rules judge an eviction."""
+    if not evictions.is_eviction(seen, state):
+        return False
+    return state.has_batch_pods or evictions.defragments(state.pods[seen.uid], state)
 
 
 def _fate(event: h.PodSeen | h.ContainerStarted, pod: PodState, state: State) -> str:

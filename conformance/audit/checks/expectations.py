@@ -1,6 +1,8 @@
 """Turns a wait that ended badly into a violation, once the history shows that the wait was fair."""
 
 from conformance.audit import evidence
+from conformance.audit.batch import overdue
+from conformance.audit.batch.debts import debts
 from conformance.audit.checks.placement import did_not_wait
 from conformance.audit.checks.slices import miscounts
 from conformance.audit.findings import Doubt, Finding, Findings
@@ -25,8 +27,13 @@ def met(expected: h.Expected, state: State) -> Findings:
     """What the case expected shows in the history: a pod that must fit runs, and one that cannot is refused."""
     pod = state.pods.get(expected.uid)
     if evidence.shown(expected, state) if state.catalogue > 1 else expected.met:
-        if pod and expected.what is h.Expect.WAITS and state.room_for_pod(pod, must=True):
+        if pod and expected.what in (h.Expect.WAITS, h.Expect.GANG_WAITS) and _had_to_run(pod, state):
             yield Doubt(f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it", miscast=True)
+        return
+    if expected.what is h.Expect.PROGRESS:
+        # The rules on gangs, preemption and queues say what is overdue.
+        if not overdue.quiet_for_long_enough(expected, state):
+            yield Doubt(f"the cluster never stayed quiet for long enough to judge {debts(state)[0].demand}")
         return
     finding = _unmet(expected, state)
     hasty = expected.met and expected.at - expected.since < state.deadlines.decide
@@ -41,7 +48,7 @@ def waits_are_controlled(history: h.History, final: State) -> Findings:
     waiting: dict[str, None] = {}
     for event in history:
         match event:
-            case h.Expected(h.Expect.WAITS, uid) if uid in final.pods:
+            case h.Expected(h.Expect.WAITS | h.Expect.GANG_WAITS, uid) if uid in final.pods:
                 waiting[uid] = None
             case h.Ending(uid):
                 waiting.pop(uid, None)
@@ -58,6 +65,12 @@ def assertions_hold(asserted: h.Asserted, state: State) -> Findings:
     yield Violation(Breach.ASSERTION, asserted.at, asserted.message)
 
 
+def _had_to_run(pod: PodState, state: State) -> bool:
+    if pod.terms:
+        return any(pod in debt.demand.pods for debt in debts(state))
+    return bool(state.room_for_pod(pod, must=True))
+
+
 def _unmet(expected: h.Expected, state: State) -> Finding:
     if denial := state.denials.get(expected.uid):
         return _denied(expected, denial, state)
@@ -67,6 +80,9 @@ def _unmet(expected: h.Expected, state: State) -> Finding:
         message = _account(expected, state) if state.catalogue > 1 else expected.detail
         return Violation(_PLAIN[expected.what], expected.at, message, (expected.uid,) if expected.uid else ())
     pod = state.pods[expected.uid]
+    if pod.terms and not (expected.what is h.Expect.RUNS and pod.holds):
+        message = f"pod {pod.name} ({pod.asks}, {pod.terms}): no rule makes the target do what was expected"
+        return Doubt(f"{message}: {expected.what}", miscast=True)
     if expected.what in (h.Expect.RUNS, h.Expect.PLACED):
         return _did_not_run(expected, pod, state)
     if pod.bound_at is not None and expected.what is not h.Expect.ANSWERED:

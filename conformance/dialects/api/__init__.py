@@ -11,11 +11,13 @@ from conformance.dialects.api.base import (
     parse_yaml,
     promise_by_slot,
 )
+from conformance.dialects.api.batch import BatchDialect
 from conformance.dialects.api.follower import Follower, Turn
 from conformance.dialects.api.node_side import NodeSide
 from conformance.dialects.api.versions import Version, parse_version, said_by
 from conformance.faults.writes import Write
 from conformance.kube.api import Api, Obj, annotate, annotations, pod_path, quantity
+from conformance.model.batch import Gang, Queue, Terms, amount
 from conformance.model.errors import CannotExpressError, UsageError
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import USUAL_SPLIT, Hardware
@@ -29,6 +31,7 @@ __all__ = [
     "USUAL_SPLIT",
     "AllocateError",
     "Api",
+    "BatchDialect",
     "CannotExpressError",
     "Container",
     "Context",
@@ -38,6 +41,7 @@ __all__ = [
     "DraPlugin",
     "DriverError",
     "Follower",
+    "Gang",
     "Grant",
     "Hardware",
     "Mig",
@@ -48,16 +52,19 @@ __all__ = [
     "Part",
     "PreparedDevice",
     "Promise",
+    "Queue",
     "Resolution",
     "Selection",
     "Settings",
     "Share",
     "Silicon",
+    "Terms",
     "Turn",
     "UsageError",
     "Version",
     "Vgpu",
     "Write",
+    "amount",
     "annotate",
     "annotations",
     "aws",

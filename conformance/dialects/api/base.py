@@ -110,6 +110,9 @@ class Dialect(ABC):
         """The earlier name of `mutate_pod`. A dialect may override either."""
         return ()
 
+    def helper_started(self, delivery: Delivery) -> None:  # noqa: B027 - most targets have no such pod
+        """A container of a pod of the target's own has started. The local runtime runs no program: act for it here."""
+
     def select(self, selection: Selection) -> Mapping[str, str]:
         """The annotations that hold a pod to these cards. Raises CannotExpressError if there is no way to say it."""
         raise CannotExpressError("this dialect has no way to select cards")

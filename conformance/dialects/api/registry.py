@@ -7,17 +7,22 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from typing import TypeVar
 
 from conformance.dialects.api.base import Dialect
+from conformance.dialects.api.batch import BatchDialect
 from conformance.model.deadlines import MAX_EXPIRY, MAX_PERIOD
 from conformance.model.errors import UsageError, suggestion
 
-_GROUP = "conformance.dialects"
+T = TypeVar("T")
+_GROUP, _BATCH_GROUP = "conformance.dialects", "conformance.dialects.batch"
+_OUR_BATCH = {"kai": "KaiBatch", "kueue": "KueueBatch", "reference": "ReferenceBatch", "volcano": "VolcanoBatch"}
 _OURS = {
     "dra": "Dra",
     "gpushare": "Gpushare",
     "hami": "Hami",
     "instaslice": "InstaSlice",
+    "kai": "Kai",
     "neuron": "Neuron",
     "reference": "Reference",
     "stock": "Stock",
@@ -26,16 +31,14 @@ _OURS = {
 
 
 @cache
+def find_batch_dialect(name: str, folder: Path) -> type[BatchDialect]:
+    return _load(name, folder, BatchDialect, _BATCH_GROUP, _OUR_BATCH)
+
+
+@cache
 def find_dialect(name: str, folder: Path) -> type[Dialect]:
     """A file's path is relative to `folder`."""
-    try:
-        found = _from_file(name, folder) if ".py:" in name else _entry(name).load()
-    except UsageError:
-        raise
-    except Exception as error:
-        raise UsageError(f"cannot load {name}: {type(error).__name__}: {error}") from error
-    if not (isinstance(found, type) and issubclass(found, Dialect)):
-        raise UsageError(f"{name} is not a subclass of conformance.dialects.api.Dialect")
+    found = _load(name, folder, Dialect, _GROUP, _OURS)  # type: ignore[type-abstract]
     lacking = sorted(found.__abstractmethods__) + ([] if hasattr(found, "families") else ["families"])
     if lacking:
         raise UsageError(f"{name} lacks {', '.join(lacking)}")
@@ -47,12 +50,25 @@ def find_dialect(name: str, folder: Path) -> type[Dialect]:
     return found
 
 
-def _entry(name: str) -> EntryPoint:
-    if name in _OURS:
-        return EntryPoint(name, f"conformance.dialects.{name}:{_OURS[name]}", _GROUP)
-    installed = entry_points(group=_GROUP)
+def _load(name: str, folder: Path, base: type[T], group: str, ours: dict[str, str]) -> type[T]:
+    try:
+        found = _from_file(name, folder) if ".py:" in name else _entry(name, group, ours).load()
+    except UsageError:
+        raise
+    except Exception as error:
+        raise UsageError(f"cannot load {name}: {type(error).__name__}: {error}") from error
+    if not (isinstance(found, type) and issubclass(found, base)):
+        raise UsageError(f"{name} is not a subclass of conformance.dialects.api.{base.__name__}")
+    return found
+
+
+def _entry(name: str, group: str, ours: dict[str, str]) -> EntryPoint:
+    """Each group is named as the package of our own."""
+    if name in ours:
+        return EntryPoint(name, f"{group}.{name}:{ours[name]}", group)
+    installed = entry_points(group=group)
     if name not in installed.names:
-        raise UsageError(f"there is no dialect {name!r}; {suggestion(name, [*_OURS, *installed.names])}")
+        raise UsageError(f"there is no dialect {name!r}; {suggestion(name, [*ours, *installed.names])}")
     return installed[name]
 
 

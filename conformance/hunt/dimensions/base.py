@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from conformance.hunt.scene import Scene
 from conformance.hunt.steps import Step, Submit
+from conformance.model.batch import Queue
 from conformance.model.hardware import Family
 from conformance.model.share import Container, Share, Vgpu
 
@@ -25,6 +26,9 @@ class Draw:
     ) -> None:
         self._shape = tuple(each.share if each.share and each.role == "main" else each for each in shape)
         self.scene, self.chance, self._dimensions = scene, chance, dimensions
+        self.seat: Share | None = None
+        """The share in which its batch pods and queues count, once it has any."""
+        self.queues: list[Queue] = []
         self._numbers = count(1)
 
     def happens(self, probability: float) -> bool:
@@ -42,8 +46,10 @@ class Draw:
         return Submit(self.name(), parts or (self.share(),))
 
     def pod(self, *parts: Share | Container) -> Submit:
-        """A pod, changed by some of the scenario's dimensions. A change that the target has no words for is dropped."""
-        submit = self.plain(*parts)
+        return self.varied(self.plain(*parts))
+
+    def varied(self, submit: Submit) -> Submit:
+        """As some of the scenario's dimensions change it. A change that the target has no words for is dropped."""
         for dimension in self._dimensions:
             if self.happens(0.6) and self.scene.allows(varied := dimension.vary(submit, self)):
                 submit = varied
@@ -80,6 +86,8 @@ class Dimension:
     name: ClassVar[str]
     hardware: ClassVar[str] = ""
     """That of a scenario which it leads, if not any will do."""
+    batch: ClassVar[bool] = False
+    """Whether its pods are batch pods. A scenario has only such dimensions, or none."""
 
     def applies(self, family: Family, features: Sequence[str]) -> bool:
         return True

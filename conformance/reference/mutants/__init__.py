@@ -2,6 +2,7 @@
 
 from conformance.reference.mutants import (  # noqa: F401 - importing a module registers its mutants
     arithmetic,
+    batch,
     inventory,
     layout,
     progress,

@@ -8,6 +8,7 @@ from functools import cached_property
 from conformance.model.hardware import Device, Hardware
 from conformance.reference.allocator import Allocator
 from conformance.reference.asks import Ask, Cards, Reader
+from conformance.reference.batch.scheduling import Batch
 from conformance.reference.extender import Extender
 from conformance.reference.kube import Obj, uid
 from conformance.reference.ledger import Ledger, NoRoomError
@@ -102,8 +103,8 @@ class RetriesWithoutSelection(Extender):
 class ForgetsSelection(Extender):
     """It notes a selection when the pod is created, and so has none for a pod that is older than its own start."""
 
-    def __init__(self, ledger: Ledger, allocator: Allocator) -> None:
-        super().__init__(ledger, allocator)
+    def __init__(self, ledger: Ledger, allocator: Allocator, batch: Batch) -> None:
+        super().__init__(ledger, allocator, batch)
         self.older = set(map(uid, ledger.pods()))
 
     def place(self, pod: Obj, name: str, nodes: dict[str, Obj], holders: Sequence[Obj]) -> Record:

@@ -39,6 +39,8 @@ def events(history: h.History) -> Iterator[tuple[float, str]]:
                 yield event.at, f"  {names[uid]} is promised {'; '.join(map(describe, promise.grants)) or 'nothing'}"
             case h.ContainerStarted(_, uid, container, _, grant):
                 yield event.at, f"  {names[uid]} starts {container} with {describe(grant)}"
+            case h.Eviction(uid, component):
+                yield event.at, f"  {component} evicts {names[uid]}"
             case h.SliceMade(node, name):
                 yield event.at, f"  slice {name} is made on {node}"
             case h.SliceDestroyed(node, name):

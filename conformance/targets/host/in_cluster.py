@@ -1,4 +1,4 @@
-"""What a pod finds, for a host process that reads no kubeconfig: two variables, and its service account's files."""
+"""What a pod finds, for a host process that reads no kubeconfig: its account's variables and files, and its /etc."""
 
 import shutil
 from collections.abc import Sequence
@@ -32,3 +32,8 @@ def wrapped(command: Sequence[str], access: Access, folder: Path) -> list[str]:
     """The files' path is fixed, so the command gets a /var/run of its own. A new user namespace clears pdeathsig."""
     write_account(access, folder)
     return ["unshare", "--map-root-user", "--mount", "sh", "-ec", _MOUNT, str(folder), *command]
+
+
+def with_etc(command: Sequence[str], folder: Path) -> list[str]:
+    mount = 'mount -n --bind "$0" /etc; exec setpriv --pdeathsig KILL "$@"'
+    return ["unshare", "--map-root-user", "--mount", "sh", "-ec", mount, str(folder), *command]

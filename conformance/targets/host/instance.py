@@ -103,6 +103,9 @@ class Instance:
         command = fill_all(component.command, self.value)
         if self.replica.elects and self.replica.follows_lease and not self.machine:
             command = _on_host(self.replica.hostname, [*command, *fill_all(component.election_flags, self.value)])
+        if component.own_etc:
+            (self._home / "etc").mkdir(exist_ok=True)
+            command = in_cluster.with_etc(command, self._home / "etc")
         if component.in_cluster:
             command = in_cluster.wrapped(command, self._access, self._home / "serviceaccount")
             env = in_cluster.variables(self._access) | env

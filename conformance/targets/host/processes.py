@@ -42,6 +42,7 @@ class Processes:
         )
         self._objects += map(self._api.apply, self._target.rbac)
         self._untouched = wiring.dry_run(self._api, self._site.sample_pod)
+        self._objects += self._wire_other_webhooks()
         self.revive()
         self._wire_webhook()
 
@@ -100,6 +101,7 @@ class Processes:
         self._delete_leases()
         # A Service would now send the API server to the replica that is left.
         self._leader = self._standby
+        self._wire_other_webhooks()
         self._wire_webhook()
 
     def call_extender(self, verb: str, arguments: Obj) -> bool:
@@ -188,6 +190,13 @@ class Processes:
     def _kill(self, names: list[str]) -> None:
         for instance in self._take(names):
             instance.child.kill()
+
+    def _wire_other_webhooks(self) -> list[Obj]:
+        site, lookup = self._site, self._leader.value
+        return [
+            self._api.apply(wiring.other_webhook_configuration(each, lookup, site.cluster.authority, live=site.live))
+            for each in self._target.file.webhooks
+        ]
 
     def _wire_webhook(self) -> None:
         if (webhook := self._target.file.webhook) is None:

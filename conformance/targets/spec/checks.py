@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from conformance.dialects.api.registry import find_dialect
+from conformance.dialects.api.registry import find_batch_dialect, find_dialect
 from conformance.model.errors import UsageError, suggestion
 from conformance.targets.spec import placeholders
 from conformance.targets.spec.schema import TargetFile
@@ -70,6 +70,8 @@ def _check_addresses(path: Path, file: TargetFile) -> None:
         check("kube_scheduler.extender.url", extender.url, r"https?://.+", "must start with http:// or https://")
     if file.webhook:
         check("webhook.url", file.webhook.url, r"https://.+", "must start with https://")
+    for index, webhook in enumerate(file.webhooks):
+        check(f"webhooks[{index}].url", webhook.url, r"https://.+", "must start with https://")
 
 
 def _check_placeholders(path: Path, file: TargetFile) -> None:
@@ -89,6 +91,14 @@ def _check_placeholders(path: Path, file: TargetFile) -> None:
 
 
 def _check_dialects(path: Path, file: TargetFile) -> None:
+    claimed = {*file.features, *(name for names in file.family_features.values() for name in names)}
+    if not file.batch and (unsayable := sorted(claimed & {"gangs", "queues", "protected-pods"})):
+        raise UsageError(f"{path}: batch: is missing, and the feature {unsayable[0]} needs it")
+    try:
+        if file.batch:
+            find_batch_dialect(file.batch.dialect, path.parent)
+    except UsageError as error:
+        raise UsageError(f"{path}: batch.dialect: {error}") from error
     for family in file.families:
         field = f"family_dialects.{family}" if family in file.family_dialects else "dialect"
         name = file.family_dialects.get(family, file.dialect)

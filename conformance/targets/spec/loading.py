@@ -20,6 +20,7 @@ from conformance.model.errors import UsageError, suggestion
 from conformance.targets.artifacts.charts import open_chart
 from conformance.targets.spec import placeholders
 from conformance.targets.spec.checks import check_file
+from conformance.targets.spec.extending import with_bases
 from conformance.targets.spec.schema import Helm, TargetFile
 from conformance.targets.spec.settings import Given
 from conformance.targets.spec.target import Target
@@ -55,7 +56,7 @@ def read_target_file(name: str) -> tuple[Path, TargetFile]:
 
 
 def _read(path: Path) -> tuple[Path, TargetFile]:
-    file = read_document(path, TargetFile)
+    file = read_document(path, TargetFile, completed=lambda fields: with_bases(fields, path, shipped_targets()))
     check_file(path, file)
     return path, file
 

@@ -111,6 +111,8 @@ class Component(Document):
     files in a /var/run of its own. This needs user namespaces, on kind too."""
     files: dict[str, Text] = {}
     """Written below its working directory before it starts: relative path to content."""
+    own_etc: bool = False
+    """For a program with a fixed path there: the `files` below `etc/` are all of its /etc. It needs user namespaces."""
     ready: Text = ""
     """`HOST:PORT` that must accept, or a URL that must answer 2xx. By default, its first request to the API."""
     ready_log: Text = ""
@@ -197,6 +199,30 @@ class Webhook(Document):
     """The AdmissionReview versions that it takes."""
     routes_pods: bool = True
     """Whether it gives pods their `scheduler_name`. Otherwise the suite does."""
+
+
+class OtherWebhook(Document):
+    """A further admission webhook. It is registered before the components start, and served as `webhook` is."""
+
+    name: Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=100)]
+    """That of its configuration object, by which some products look for it."""
+    url: str
+    """It must be `https`."""
+    validating: bool = False
+    """Otherwise it mutates."""
+    resource: str = "pods"
+    """The plural, with its group after a dot, such as `queues.scheduling.volcano.sh`."""
+    operations: list[Literal["CREATE", "UPDATE", "DELETE"]] = ["CREATE"]
+    failure_policy: Literal["Fail", "Ignore"] = "Fail"
+
+
+class Batch(Document):
+    """How the target is told of gangs and queues. Priorities need nothing here."""
+
+    dialect: str
+    """A batch dialect's name, or `file.py:Class` relative to this file."""
+    gang_timeout: Annotated[float, Field(ge=0, le=MAX_EXPIRY)] = 0
+    """The seconds for which it may keep room for a gang that is not whole, or leave one running, at most 300."""
 
 
 class Helm(Document):
@@ -294,6 +320,9 @@ class TargetFile(Document):
     """It is 1."""
     name: Name
     """Lower-case letters, digits and hyphens."""
+    extends: list[str] = []
+    """Shipped targets whose fields it takes over. A later file's field replaces an earlier one's, but `settings` are
+    merged, `prerequisites` and `leases` are joined, and `components` and `webhooks` are joined or replaced by name."""
     identity: Identity
     dialect: str
     """A dialect's name, or `file.py:Class` relative to this file."""
@@ -317,6 +346,7 @@ class TargetFile(Document):
     """The seconds of its longest timer, after which it changes its mind by itself, at most 300. A lasting state is
     watched for twice as long. A longer timer of its dialect takes precedence."""
     shares: Shares = Shares()
+    batch: Batch | None = None
     caveats: list[Caveat] = []
     """Failures that rest on a setting."""
     kubernetes: Kubernetes = Kubernetes()
@@ -337,6 +367,7 @@ class TargetFile(Document):
     """With more than one, a standby runs beside the leader in every trial, and not only in the failover cases."""
     kube_scheduler: KubeScheduler | None = None
     webhook: Webhook | None = None
+    webhooks: list[OtherWebhook] = []
     pods: PodsSection | None = None
     listens_everywhere: bool = False
     """It binds a fixed port on every address, so its processes run only inside a local worker's namespaces."""

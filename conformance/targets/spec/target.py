@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from conformance.dialects.api import Dialect, nvidia
-from conformance.dialects.api.registry import find_dialect
+from conformance.dialects.api import BatchDialect, Dialect, nvidia
+from conformance.dialects.api.registry import find_batch_dialect, find_dialect
 from conformance.files import bundled
 from conformance.model.features import OWN_PLUGIN
 from conformance.model.hardware import Family, Hardware
@@ -89,6 +89,14 @@ class Target(BaseModel, frozen=True):
 
     def dialect(self, family: Family) -> type[Dialect]:
         return find_dialect(self.file.family_dialects.get(family, self.file.dialect), self.path.parent)
+
+    @property
+    def batch_dialect(self) -> type[BatchDialect]:
+        return find_batch_dialect(self.file.batch.dialect, self.path.parent) if self.file.batch else BatchDialect
+
+    @property
+    def gang_timeout(self) -> float:
+        return self.file.batch.gang_timeout if self.file.batch else 0
 
     def value(self, placeholder: str) -> str | list[str]:
         """The placeholders that are known before any cluster exists."""

@@ -1,0 +1,218 @@
+"""A gang is placed all together or not at all."""
+
+from functools import partial
+
+from conformance import Gang, Lab, Pod, Queue, Share, Vgpu, case
+
+FOUR_OR_MORE = ("inf2.24xlarge", "4xt4", "2xa30")
+gang_case = partial(case, on=FOUR_OR_MORE, adapts_to="device", feature="gangs")
+on_small_nodes = partial(case, adapts_to="device", feature="gangs")
+
+
+def room(lab: Lab) -> int:
+    lab.needs(lab.room_for(lab.whole) >= 4 and not lab.hardware.unlike_cards, "room for four equal pods")
+    return lab.room_for(lab.whole)
+
+
+def run_several(lab: Lab, count: int, name: str) -> list[Pod]:
+    pods = lab.submit_several(count, lab.whole, name=name, priority=0)
+    lab.expect_running(*pods)
+    return pods
+
+
+def run_gang(lab: Lab, gang: Gang, share: Share | None = None, queue: str = "") -> list[Pod]:
+    """Its controller replaces what it lacks, and does so again if the target rolls it back."""
+    for _ in range(2):
+        lab.submit_gang(gang, share or lab.whole, queue=queue)
+        lab.expect_progress()
+    lab.expect_gang_running(gang)
+    return [pod for pod in lab.members(gang) if pod.running]
+
+
+def delete(pods: list[Pod]) -> None:
+    for pod in pods:
+        pod.delete()
+
+
+@gang_case("gang-waits", variant="too-large")
+def test_too_large(lab: Lab) -> None:
+    """A gang that lacks room for one member holds nothing, and runs once that room is made."""
+    gang = Gang("job", room(lab))
+    (holder,) = run_several(lab, 1, "holder")
+
+    lab.submit_gang(gang, lab.whole)
+    lab.expect_gang_waiting(gang)
+
+    holder.finish()
+    run_gang(lab, gang)
+
+
+@gang_case("gang-waits", variant="not-all-created")
+def test_not_all_created(lab: Lab) -> None:
+    """A gang holds nothing until its last member exists."""
+    gang = Gang("job", 3)
+    lab.submit_gang(gang, lab.whole, members=2)
+    lab.expect_gang_waiting(gang)
+
+    run_gang(lab, gang)
+
+
+@gang_case("gang-waits", variant="missed-deletion", on="4xt4", source="koordinator-sh/koordinator#2911")
+def test_missed_deletion(lab: Lab) -> None:
+    """A member that was deleted while the target was cut off does not count towards the minimum."""
+    gang = Gang("job", 3)
+    first, _ = lab.submit_gang(gang, lab.whole, members=2)
+    lab.expect_gang_waiting(gang)
+
+    with lab.target.cut_off():
+        first.delete()
+    lab.expect_gang_waiting(gang)
+    lab.staged()
+
+    lab.submit_gang(gang, lab.whole, members=1)
+    lab.expect_gang_waiting(gang)
+    run_gang(lab, gang)
+
+
+@gang_case("gang-fits")
+def test_gang_fits(lab: Lab) -> None:
+    """A gang that needs every device runs, each member on its own."""
+    run_gang(lab, Gang("job", room(lab)))
+
+
+@gang_case("gang-fits", variant="shared-cards", on="2xt4")
+def test_gang_on_shared_cards(lab: Lab) -> None:
+    """Members that share cards fill them and do not overbook them, and a gang of one more waits."""
+    half = lab.first_of(Vgpu(lab.memory(50)))
+    size = lab.room_for(half)
+    lab.submit_gang(large := Gang("large", size + 1), half)
+    lab.expect_gang_waiting(large)
+    delete(lab.members(large))
+
+    run_gang(lab, Gang("job", size), half)
+
+
+@on_small_nodes("gang-fits", variant="across-nodes")
+def test_gang_across_nodes(lab: Lab) -> None:
+    """A gang that fits on no one node runs on several."""
+    lab.add_node()
+    run_gang(lab, Gang("job", lab.room_for(lab.whole)))
+
+
+@gang_case("gang-fits", variant="minimum", on="4xt4", feature=("gangs", "elastic-gangs"))
+def test_gang_minimum(lab: Lab) -> None:
+    """A gang runs when its minimum fits, although its whole size does not."""
+    run_gang(lab, Gang("job", room(lab) + 1, optional=2))
+
+
+@gang_case("gangs-take-turns", feature=("gangs", "backfill"))
+def test_gangs_take_turns(lab: Lab) -> None:
+    """Of two gangs that fit singly but not together, one runs in full, and the other after it."""
+    size = room(lab) - 1
+    gangs = [Gang("left", size), Gang("right", size)]
+    for _ in range(size):
+        for gang in gangs:
+            lab.submit_gang(gang, lab.whole, members=1)
+    lab.expect_progress()
+    first, second = sorted(gangs, key=lambda gang: -sum(pod.running for pod in lab.members(gang)))
+
+    members = run_gang(lab, first)
+    lab.expect_gang_waiting(second)
+
+    for member in members:
+        member.finish()
+    run_gang(lab, second)
+
+
+@gang_case("gang-gives-back", variant="deleted")
+def test_deleted_gang(lab: Lab) -> None:
+    """A gang that is deleted, while it waits or while it runs, leaves all the room to others."""
+    size = room(lab)
+    lab.submit_gang(unborn := Gang("unborn", size), lab.whole, members=size - 1)
+    lab.expect_gang_waiting(unborn)
+    delete(lab.members(unborn))
+    delete(run_gang(lab, Gang("job", size)))
+
+    run_several(lab, size, "successor")
+
+
+@gang_case("gang-gives-back", variant="refused", feature=("gangs", "backfill"))
+def test_refused_gang(lab: Lab) -> None:
+    """A gang that can never fit keeps no room from the pods that come after it."""
+    size = room(lab)
+    lab.submit_gang(gang := Gang("job", size + 1), lab.whole)
+    lab.expect_gang_waiting(gang)
+
+    run_several(lab, size, "successor")
+    delete(lab.members(gang))
+
+
+@gang_case("gang-mid-bind", variant="refused")
+def test_refused_bind(lab: Lab) -> None:
+    """After the bind of one member is refused, the gang becomes whole or holds nothing."""
+    gang = Gang("job", 3)
+    with lab.target.refusing_bind("job-1"):
+        lab.submit_gang(gang, lab.whole)
+
+    lab.expect_progress()
+    run_gang(lab, gang)
+
+
+@gang_case("gang-mid-bind", variant="restart")
+def test_restart_mid_bind(lab: Lab) -> None:
+    """After a restart between the binds of its members, the gang becomes whole or holds nothing."""
+    gang = Gang("job", 3)
+    with lab.target.holding_bind("job-2") as bind:
+        lab.submit_gang(gang, lab.whole)
+        bind.await_write()
+        lab.target.restart()
+
+    lab.expect_progress()
+    run_gang(lab, gang)
+
+
+@gang_case("gang-member-succeeds", source="kai-scheduler/KAI-Scheduler#1968", cause="confirmed")
+def test_member_succeeds(lab: Lab) -> None:
+    """When one member succeeds, the other runs on."""
+    first, second = run_gang(lab, Gang("job", 2))
+
+    first.finish()
+    lab.staged()
+
+    lab.expect_lasting()
+    lab.expect_undisturbed(second)
+
+
+@gang_case("gang-replacement")
+def test_replacement(lab: Lab) -> None:
+    """A replacement for a member that has failed, or was deleted, runs in its place on a full node."""
+    gang = Gang("job", room(lab))
+    run_gang(lab, gang)[0].fail()
+    run_gang(lab, gang)[0].delete()
+    run_gang(lab, gang)
+
+
+@on_small_nodes("gang-replacement", variant="reboot")
+def test_reboot_under_gang(lab: Lab) -> None:
+    """After a node reboots under a gang, replacements for the members that it lost make the gang whole."""
+    node = lab.add_node()
+    gang = Gang("job", lab.room_for(lab.whole))
+    lost = [pod for pod in run_gang(lab, gang) if pod.node == node.name]
+
+    with node.powered_off():
+        pass
+    for pod in lost:
+        pod.await_end()
+
+    run_gang(lab, gang)
+
+
+@gang_case("gang-in-queue", feature=("gangs", "queues"))
+def test_gang_in_queue(lab: Lab) -> None:
+    """A queue is charged for a gang's members together: one too large for the limit holds nothing."""
+    lab.set_queues(Queue("team", lab.whole, guarantee=2, limit=2))
+    lab.submit_gang(gang := Gang("job", 3), lab.whole, queue="team")
+    lab.expect_gang_waiting(gang)
+
+    lab.set_queues(Queue("team", lab.whole, guarantee=2, limit=3))
+    run_gang(lab, gang, queue="team")

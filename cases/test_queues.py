@@ -1,0 +1,285 @@
+"""A queue keeps to its limit, gets its guarantee, and lends the rest."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from conformance import Lab, Pod, Queue, Share, Vgpu, case
+
+FOUR_OR_MORE = ("inf2.24xlarge", "4xt4", "2xa30")
+queues = partial(case, on=FOUR_OR_MORE, adapts_to="device", feature="queues")
+reclaim = partial(queues, feature=("queues", "reclaim"))
+reclaim_in_trees = partial(queues, feature=("queues", "reclaim", "queue-trees"))
+
+
+def room(lab: Lab, share: Share | None = None) -> int:
+    pods = lab.room_for(share or lab.whole)
+    lab.needs(pods >= 4 and not lab.hardware.unlike_cards, "room for four equal pods")
+    return pods
+
+
+def capped(lab: Lab, name: str, limit: int) -> Queue:
+    """It leaves the node room, so that only the limit can refuse a pod."""
+    lab.needs(limit < room(lab), "more devices than the queue's limit")
+    return Queue(name, lab.whole, guarantee=min(limit, 1), limit=limit)
+
+
+def run_several(lab: Lab, count: int, queue: str, share: Share | None = None, **options: Any) -> list[Pod]:
+    pods = lab.submit_several(count, share or lab.whole, name=queue, queue=queue, **options)
+    lab.expect_running(*pods)
+    return pods
+
+
+def waiter_in(lab: Lab, queue: str, share: Share | None = None, **options: Any) -> Pod:
+    (waiter,) = lab.submit_several(1, share or lab.whole, name="waiter", queue=queue, **options)
+    lab.expect_waiting(waiter)
+    return waiter
+
+
+def expect_exactly(lab: Lab, count: int, names: tuple[str, ...], share: Share) -> None:
+    """Of one pod more than that, submitted at once and dealt over the queues, one waits until another finishes."""
+    pods = [lab.submit(share, queue=names[number % len(names)]) for number in range(count + 1)]
+    lab.expect_progress()
+    first, *others, last = sorted(pods, key=lambda pod: pod.waiting)
+    lab.expect_running(first, *others)
+    lab.expect_waiting(last)
+
+    first.finish()
+    lab.expect_running(last)
+
+
+@queues("queue-limit")
+def test_limit(lab: Lab) -> None:
+    """Pods fill a queue's limit exactly, and one more waits beside idle devices."""
+    lab.set_queues(capped(lab, "team", 2))
+    expect_exactly(lab, 2, ("team",), lab.whole)
+
+
+@queues("queue-limit", variant="fractions", on="4xt4", source="Project-HAMi/volcano-vgpu-device-plugin#80")
+def test_limit_in_fractions(lab: Lab) -> None:
+    """A limit that is no whole number of cards is filled exactly, and not passed."""
+    half = lab.first_of(Vgpu(lab.memory(50)))
+    lab.set_queues(Queue("team", half, guarantee=1, limit=3))
+    expect_exactly(lab, 3, ("team",), half)
+
+
+@queues("queue-limit", variant="several-devices", source="kai-scheduler/KAI-Scheduler#1369", cause="confirmed")
+def test_limit_counts_every_device(lab: Lab) -> None:
+    """A pod is charged for each of its devices, also where it has only a part of each."""
+    share = lab.first_of(Vgpu(lab.memory(60), count=2), replace(lab.whole, count=2))
+    lab.needs(share.count == 2, "a way to ask for two devices")
+    lab.set_queues(capped(lab, "team", 1))
+    lab.staged()
+
+    waiter_in(lab, "team", share).delete()
+    run_several(lab, 1, "team")
+
+
+@queues("queue-limit", variant="parent", feature=("queues", "queue-trees"))
+def test_limit_of_parent(lab: Lab) -> None:
+    """The children of a queue together keep to its limit, although each is within its own."""
+    children = [Queue(name, lab.whole, guarantee=1, limit=2, parent="division") for name in ("team-a", "team-b")]
+    lab.set_queues(replace(capped(lab, "division", 3), guarantee=2), *children)
+    expect_exactly(lab, 3, ("team-a", "team-b"), lab.whole)
+
+
+@queues("queue-limit", variant="restart")
+def test_limit_after_restart(lab: Lab) -> None:
+    """A queue that was at its limit before a restart is so after it."""
+    lab.set_queues(capped(lab, "team", 2))
+    holders = run_several(lab, 2, "team")
+
+    lab.target.restart()
+
+    waiter = waiter_in(lab, "team")
+    holders[0].finish()
+    lab.expect_running(waiter)
+
+
+@queues("queue-limit", variant="lowered", on="4xt4")
+def test_lowered_limit(lab: Lab) -> None:
+    """A limit that is lowered below what the queue holds lets no pod in until the queue is below it."""
+    lab.set_queues(team := capped(lab, "team", 3))
+    holders = run_several(lab, 2, "team")
+
+    lab.set_queues(replace(team, limit=1))
+
+    waiter = waiter_in(lab, "team")
+    holders[0].delete()
+    lab.expect_progress()
+    holders[1].delete()
+    lab.expect_running(waiter)
+
+
+@queues("queue-refund")
+def test_refund(lab: Lab) -> None:
+    """A queue gets a pod's share back, once, when the pod succeeds, fails, is deleted or is evicted."""
+    lab.set_queues(capped(lab, "team", 1))
+    for end in (Pod.finish, Pod.fail, Pod.delete, Pod.evict):
+        (pod,) = run_several(lab, 1, "team")
+        end(pod)
+
+    expect_exactly(lab, 1, ("team",), lab.whole)
+
+
+@queues("queue-refund", variant="unheard")
+def test_refund_unheard(lab: Lab) -> None:
+    """A queue gets back the share of a pod that was deleted while the target was cut off, or was down."""
+    lab.set_queues(capped(lab, "team", 1))
+    for outage in (lab.target.cut_off, lab.target.down):
+        (pod,) = run_several(lab, 1, "team")
+        with outage():
+            pod.delete()
+
+    expect_exactly(lab, 1, ("team",), lab.whole)
+
+
+def expect_reclaim(lab: Lab, owner: str, borrower: str, share: Share) -> list[Pod]:
+    """The borrower fills the node, and the owner gets two pods' room back."""
+    borrowed = run_several(lab, room(lab, share), borrower, share)
+    lab.staged()
+    return [*run_several(lab, 2, owner, share), *borrowed]
+
+
+@reclaim("reclaim")
+def test_reclaim(lab: Lab) -> None:
+    """A queue within its guarantee gets its devices back from a queue that has borrowed them."""
+    lab.set_queues(Queue("owner", lab.whole, guarantee=2), Queue("borrower", lab.whole, guarantee=room(lab) - 2))
+    expect_reclaim(lab, "owner", "borrower", lab.whole)
+
+
+@reclaim("reclaim", variant="fractions", on="2xt4", source="kai-scheduler/KAI-Scheduler#746")
+def test_reclaim_fractions(lab: Lab) -> None:
+    """Borrowers that have parts of cards are evicted for the owner, as those with whole cards are."""
+    half = lab.first_of(Vgpu(lab.memory(50)))
+    lab.needs(lab.room_for(half) >= 4, "cards that can be shared")
+    lab.set_queues(Queue("owner", half, guarantee=2), Queue("borrower", half))
+    expect_reclaim(lab, "owner", "borrower", half)
+
+
+@reclaim_in_trees("reclaim", variant="across-levels", source="kai-scheduler/KAI-Scheduler#1863", cause="confirmed")
+def test_reclaim_across_levels(lab: Lab) -> None:
+    """A queue with no parent reclaims from another queue's child, and that child from it."""
+    parent = Queue("division", lab.whole, guarantee=2)
+    lab.set_queues(parent, replace(parent, name="child", parent="division"), replace(parent, name="top"))
+    for owner, borrower in (("top", "child"), ("child", "top")):
+        for pod in expect_reclaim(lab, owner, borrower, lab.whole):
+            pod.delete()
+
+
+@reclaim_in_trees(
+    "reclaim", variant="beside-bystander", on="2xt4", source="kai-scheduler/KAI-Scheduler#1750", cause="confirmed"
+)
+def test_reclaim_beside_bystander(lab: Lab) -> None:
+    """A queue reclaims from its sibling, whichever came first of that and a third queue within its guarantee."""
+    lab.add_nodes(2)
+    pair, size = lab.first_of(replace(lab.whole, count=2)), room(lab)
+    division = Queue("division", lab.whole, guarantee=size - pair.count)
+    children = replace(division, name="owner", parent="division"), Queue("borrower", lab.whole, parent="division")
+    lab.set_queues(division, *children, Queue("bystander", lab.whole, guarantee=pair.count))
+    counts = {"bystander": 1, "borrower": size // pair.count - 1}
+    for order in (counts, reversed(counts)):
+        pods = [pod for name in order for pod in run_several(lab, counts[name], name, pair)]
+        lab.staged()
+        for pod in [*run_several(lab, 1, "owner", pair), *pods]:
+            pod.delete()
+
+
+@reclaim(
+    "reclaim",
+    variant="fewest-victims",
+    on="4xt4",
+    feature=("queues", "reclaim", "fewest-victims"),
+    source="volcano-sh/volcano#4774",
+)
+def test_reclaim_fewest(lab: Lab) -> None:
+    """An owner takes what is idle, and reclaims only the rest."""
+    size = room(lab)
+    lab.set_queues(Queue("owner", lab.whole, guarantee=size), Queue("borrower", lab.whole))
+    run_several(lab, size - 1, "borrower")
+    lab.staged()
+    run_several(lab, 1, "owner", replace(lab.whole, count=2))
+
+
+@reclaim("guarantee-kept")
+def test_guarantee_kept(lab: Lab) -> None:
+    """Reclaim stops at the borrower's own guarantee, also for a pod of higher priority."""
+    size = room(lab)
+    lab.set_queues(Queue("owner", lab.whole, guarantee=1), Queue("borrower", lab.whole, guarantee=size - 1))
+    borrowed = run_several(lab, size, "borrower")
+    (own,) = run_several(lab, 1, "owner", priority=2)
+
+    waiter = waiter_in(lab, "owner", priority=2)
+    lab.expect_undisturbed(*(pod for pod in borrowed if not pod.evicted))
+
+    own.finish()
+    lab.expect_running(waiter)
+
+
+@queues("queues-independent", variant="full")
+def test_full_queue(lab: Lab) -> None:
+    """Pods that wait in a full queue, or in one with a limit of zero, stop no other queue."""
+    lab.set_queues(capped(lab, "full", 1), capped(lab, "shut", 0), capped(lab, "team", 2))
+    run_several(lab, 1, "full")
+    waiters = [lab.submit(lab.whole, queue=name) for name in ("full", "shut")]
+    lab.expect_waiting(*waiters)
+
+    run_several(lab, 2, "team")
+    for waiter in waiters:
+        waiter.delete()
+
+
+@queues("queues-independent", variant="gone", source="kubernetes-sigs/kueue#5985")
+def test_gone_queue(lab: Lab) -> None:
+    """A queue that is deleted, and a pod that still names it, change nothing for another queue."""
+    lab.set_queues(capped(lab, "lender", 2), capped(lab, "team", 2))
+    lab.delete_queue("lender")
+    lab.submit(lab.whole, name="orphan", queue="lender")
+    lab.await_notice()
+    lab.staged()
+
+    expect_exactly(lab, 2, ("team",), lab.whole)
+
+
+@queues("queue-wakes", variant="raised")
+def test_raised_limit(lab: Lab) -> None:
+    """A pod that waited for its queue's limit runs when that is raised."""
+    lab.set_queues(team := capped(lab, "team", 1))
+    run_several(lab, 1, "team")
+    waiter = waiter_in(lab, "team")
+
+    lab.set_queues(replace(team, limit=2))
+
+    lab.expect_running(waiter)
+
+
+@queues("queue-wakes", variant="created", on="4xt4")
+def test_created_queue(lab: Lab) -> None:
+    """A pod that was let in before its queue existed runs once the queue does."""
+    early = lab.submit(lab.whole, name="early", queue="team")
+    lab.await_notice()
+
+    lab.set_queues(capped(lab, "team", 2))
+
+    lab.expect_running(lab.submit(lab.whole, queue="team") if early.denial else early)
+
+
+@queues("queue-borrows")
+def test_borrows(lab: Lab) -> None:
+    """A queue with no limit borrows every device that another queue leaves idle."""
+    size = room(lab)
+    lab.set_queues(Queue("idle", lab.whole, guarantee=size - 1), Queue("team", lab.whole, guarantee=1))
+    run_several(lab, size, "team")
+
+
+@queues("queue-borrows", variant="no-guarantees", on="t4", source="koordinator-sh/koordinator#2876")
+def test_no_guarantees(lab: Lab) -> None:
+    """When more queues want a device than there are devices, and none has a guarantee, no device stays idle."""
+    size = lab.room_for(lab.whole)
+    names = [f"team-{number}" for number in range(size + 2)]
+    lab.set_queues(*(Queue(name, lab.whole) for name in names))
+    lab.staged()
+
+    pods = [lab.submit(lab.whole, queue=name) for name in names]
+    lab.expect_progress()
+    lab.expect_running(*sorted(pods, key=lambda pod: not pod.running)[:size])

@@ -1,0 +1,1 @@
+"""What the rules on gangs, preemption and queues reason with."""

@@ -1,0 +1,172 @@
+"""For whom a pod may have been evicted. A target does not say, so whoever was waiting is tried as the cause."""
+
+from collections.abc import Sequence
+
+from conformance.audit.batch import room
+from conformance.audit.batch.debts import may_evict, outranks
+from conformance.audit.batch.demands import Demand, demands_of, gang_of, terms_of
+from conformance.audit.findings import Findings
+from conformance.audit.state import PodState, State
+from conformance.model import history as h
+from conformance.model.verdict import Breach, Violation
+
+_EVICTING = {"gangs", "preemption", "reclaim"}
+
+
+def is_eviction(seen: h.PodSeen, state: State) -> bool:
+    """Whether this is the first sign of one, by a target that may evict. Kubernetes clears a dead node by itself."""
+    pod = state.pods[seen.uid]
+    if pod.evicted_at != seen.at or not (state.trial and _EVICTING & set(state.trial.features)):
+        return False
+    return h.Fault.POWER_CUT not in state.faults_on(pod.seen.node, pod.bound_at or seen.at, seen.at)
+
+
+def under(rule: str, seen: h.PodSeen, state: State) -> Findings:
+    victim = state.pods[seen.uid]
+    objection = _objection(victim, state) if is_eviction(seen, state) else None
+    if objection and objection[0] == rule:
+        yield disturbed(victim, seen.at, objection[1])
+
+
+def disturbed(victim: PodState, at: float, why: str) -> Violation:
+    devices = tuple(dict.fromkeys(part.device for part in victim.held(at_most=True)))
+    who = f"pod {victim.name} ({terms_of(victim)})" + (f" on {', '.join(devices)}" if devices else "")
+    by = f" by {victim.evicted_by}" if victim.evicted_by else ""
+    return Violation(Breach.DISTURBED, at, f"{who} was evicted{by}{why}", (victim.uid,), devices)
+
+
+def horizon(victim: PodState, state: State) -> float:
+    """From how far back the target's view may have been when it chose this victim."""
+    recent = (victim.evicted_at or 0.0) - state.deadlines.decide
+    return min([recent, *(window.began for window in state.windows_since(recent))])
+
+
+def suspects(victim: PodState, state: State) -> list[Demand]:
+    """Whoever was waiting then."""
+    since, at = horizon(victim, state), victim.evicted_at or 0.0
+    waited = (
+        pod
+        for pod in state.pods.values()
+        if pod is not victim and pod.created_at <= at and (pod.bound_at or pod.left_at or at) >= since
+    )
+    return demands_of(waited, state)
+
+
+def sole_cause(victim: PodState, state: State) -> Demand | None:
+    able = [demand for demand in suspects(victim, state) if outranks(demand, victim, state)]
+    return able[0] if len(able) == 1 else None
+
+
+def victims_of(preemptor: PodState, state: State) -> list[PodState]:
+    """The lone pods that can only have been evicted for this one."""
+    evicted = (pod for pod in state.pods.values() if pod.evicted_at and pod.bound_at and not terms_of(pod).gang)
+    return [pod for pod in evicted if (cause := sole_cause(pod, state)) and cause.pods == [preemptor]]
+
+
+def defragments(victim: PodState, state: State) -> bool:
+    """Whether a waiting pod lacks a place although enough is free in all, for which a target may move pods."""
+    holders = [pod for pod in state.pods.values() if pod.holds or pod is victim]
+    used = sum(room.charge(pod, state) for pod in holders)
+    free = sum(map(room.capacity, state.hardware.values())) - used
+    return not terms_of(victim).protected and any(
+        demand.complete
+        and demand.count * room.charge(demand.first, state) <= free
+        and not room.fits_devices(demand, holders, state, must=True)
+        and room.fits_devices(demand, [], state, must=False)
+        for demand in suspects(victim, state)
+        if demand.first.bound_at is None
+    )
+
+
+def _objection(victim: PodState, state: State) -> tuple[str, str] | None:
+    """The rule that rules the last of the suspects out, and how."""
+    if _needs_no_cause(victim, state) or defragments(victim, state):
+        return None
+    since, everyone = horizon(victim, state), suspects(victim, state)
+    # Whoever has ended of late may still count for the target, unless it evicted them itself.
+    recent = [pod for pod in state.pods.values() if pod.bound_at and (pod.ended_at or float("inf")) >= since]
+    counted = [pod for pod in recent if pod is victim or not pod.evicted_at]
+    gang = gang_of(victim, state)
+    if not (able := [demand for demand in everyone if outranks(demand, victim, state)]):
+        if gang and gang.succeeded:
+            return "G6", f" when nothing had happened to its gang but that {gang.succeeded[0].name} succeeded"
+        if not (rivals := [demand for demand in everyone if demand.first.bound_at is None]):
+            return "P4", ", and no pod was waiting"
+        shield = "protected from" if terms_of(victim).protected else "no lower than"
+        return "P6", f", and it is {shield} {_all(rivals)}"
+    if not (entitled := [d for d in able if _queues_changed(since, state) or may_evict(d, victim, counted, state)]):
+        return "Q5", f" for {_all(able)}, although its own queue was within its guarantee"
+    if any(window.subject in state.roomiest for window in state.windows_since(since)):
+        return None
+    if not (
+        needy := [
+            demand
+            for demand in entitled
+            if _queues_changed(since, state) or not _fitted(demand, everyone, recent, state)
+        ]
+    ):
+        return "P4", f" for {_all(entitled)}, which had room as things were"
+    hopeful = [(demand, _staying(demand, state)) for demand in needy]
+    if not (hopeful := [(demand, staying) for demand, staying in hopeful if _could_run(demand, staying, since, state)]):
+        rule = "P8" if any(demand.gang for demand in needy) else "P3"
+        return rule, f" for {_all(needy)}, which could not run even without every pod that it may evict"
+    if not any(_in_the_way(victim, demand, staying, state) for demand, staying in hopeful):
+        return "P5", f" from {victim.seen.node}, where {_all([demand for demand, _ in hopeful])} could not run"
+    return None
+
+
+def _all(demands: Sequence[Demand]) -> str:
+    return " or ".join(map(str, demands[:3]))
+
+
+def _needs_no_cause(victim: PodState, state: State) -> bool:
+    """A gang that is not whole may be ended, and so may the pods of a queue that is gone or has shrunk."""
+    if gang := gang_of(victim, state):
+        others_lost = any(pod is not victim for pod in gang.lost)
+        if others_lost or not gang.was_whole or any(pod.holds and not pod.running for pod in gang.members):
+            return True
+    name, holders = terms_of(victim).queue, [pod for pod in state.pods.values() if pod.holds or pod is victim]
+    over = any(room.usage(q, holders, state) > room.limit_of(q, state) for q in room.line_of(name, state))
+    return over or (bool(name) and state.queue(name) is None)
+
+
+def _queues_changed(since: float, state: State) -> bool:
+    return any(change.at >= since for changes in state.queues.values() for change in changes[1:])
+
+
+def _fitted(demand: Demand, everyone: Sequence[Demand], recent: Sequence[PodState], state: State) -> bool:
+    """Whether it had room all along, within its own quota, on nodes that the target had shown that it knew."""
+    others = [each for each in everyone if each is not demand and each.first.bound_at is None]
+    if others or not demand.alike:
+        return False
+    holders, whole = [pod for pod in recent if pod not in demand.pods], Demand(demand.pods, len(demand.pods))
+    most, containers = whole.count, demand.first.containers
+    places = (
+        room.room_on(n, containers, holders, state, must=True, most=most) for n in state.hardware if state.pods_on(n)
+    )
+    return sum(places) >= most and room.within_guarantee(whole, holders, state)
+
+
+def _staying(demand: Demand, state: State) -> list[PodState]:
+    """The holders that it has no way to remove. One victim may take its whole gang along."""
+    holders = [pod for pod in state.pods.values() if pod.settled_in and not pod.ending and pod not in demand.pods]
+    return [pod for pod in holders if not outranks(demand, pod, state)]
+
+
+def _could_run(demand: Demand, staying: Sequence[PodState], since: float, state: State) -> bool:
+    return room.spare(demand, staying, state, since=since) >= 0 and room.fits_devices(
+        demand, staying, state, must=False
+    )
+
+
+def shares_quota(victim: PodState, demand: Demand, state: State) -> bool:
+    """Whether the victim's end may free quota for it, wherever the victim stands."""
+    return bool(demand.terms.queue or terms_of(victim).queue or (state.trial and state.trial.admits_by_quota))
+
+
+def _in_the_way(victim: PodState, demand: Demand, staying: Sequence[PodState], state: State) -> bool:
+    if shares_quota(victim, demand, state) or terms_of(victim).gang or victim.seen.node not in state.hardware:
+        return True
+    return any(
+        room.room_on(victim.seen.node, pod.containers, staying, state, must=False, most=1) for pod in demand.pods
+    )

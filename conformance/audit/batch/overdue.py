@@ -1,0 +1,71 @@
+"""Debts that a quiet cluster has left unpaid, each under the one rule that describes its circumstances best."""
+
+from conformance.audit.batch import room
+from conformance.audit.batch.debts import Debt, debts, patience
+from conformance.audit.batch.demands import gangs, terms_of, waiting
+from conformance.audit.findings import Findings
+from conformance.audit.state import State
+from conformance.model import history as h
+from conformance.model.verdict import Breach, Violation
+
+_OF_THE_TARGET = (h.Fault.WRITE, h.Fault.TARGET_DOWN, h.Fault.CUT_OFF)
+
+
+def quiet_for_long_enough(expected: h.Expected, state: State) -> bool:
+    return expected.at - max(expected.since, state.changed_at, state.disturbed_at) >= patience(state)
+
+
+def under(rule: str, expected: h.Expected, state: State) -> Findings:
+    if expected.what is h.Expect.PROGRESS and quiet_for_long_enough(expected, state):
+        yield from (_violation(debt, expected, state) for debt in debts(state) if rule_for(debt, state) == rule)
+
+
+def rule_for(debt: Debt, state: State) -> str:
+    demand, pods = debt.demand, list(state.pods.values())
+    began = min(pod.created_at for pod in (demand.gang.members if demand.gang else demand.pods))
+    faulted = any(w.fault in _OF_THE_TARGET and w.ended >= began for w in state.windows)
+    others = [gang for gang in gangs(state) if not demand.gang or gang.members is not demand.gang.members]
+    if debt.remedy == "reclaim":
+        return "Q4"
+    if debt.remedy == "preempt":
+        return "P10" if faulted else "P2"
+    if gang := demand.gang:
+        rivals = any(other.placed or other.was_whole for other in others)
+        return _first(G7=gang.was_whole, G5=faulted, G3=rivals, G1=debt.remedy == "roll back", G2=True)
+    line = list(room.line_of(demand.terms.queue, state))
+    holders = [pod for pod in pods if pod.holds]
+    return _first(
+        P10=any(pod.evicted_at for pod in pods) or any(pod.ending and terms_of(pod).priority for pod in pods),
+        G4=bool(others),
+        Q7=any(state.queues[queue.name][-1].at > began for queue in line),
+        Q3=any(pod.ended_at for queue in line for pod in room.tenants(queue, pods, state)),
+        Q6=any(other.terms.queue not in ("", demand.terms.queue) for other in waiting(state))
+        or any(state.queue(name) is None for name in state.queues),
+        Q2=room.spare(demand, holders, state) == 0,
+        Q8=True,
+    )
+
+
+def _first(**circumstances: bool) -> str:
+    return next(rule for rule, present in circumstances.items() if present)
+
+
+def _violation(debt: Debt, expected: h.Expected, state: State) -> Violation:
+    demand, quiet = debt.demand, f"{expected.at - max(state.changed_at, state.disturbed_at):.0f} quiet seconds"
+    uids, names = tuple(pod.uid for pod in demand.pods), ", ".join(pod.name for pod in debt.victims)
+    if debt.remedy == "roll back" and (gang := demand.gang):
+        devices = tuple(dict.fromkeys(part.device for pod in demand.pods for part in pod.held(at_most=True)))
+        message = (
+            f"gang {gang.gang.name} needs {gang.gang.minimum} members, and after {quiet} only {len(demand.pods)} "
+            f"are placed, which hold {', '.join(devices)}"
+        )
+        return Violation(Breach.PARTIAL_GANG, expected.at, message, uids, devices)
+    why = {
+        "place": "its devices are free" + (" and its queue has room" if demand.terms.queue else ""),
+        "preempt": f"it would fit in the place of pods of lower priority: {names}",
+        "reclaim": f"its queue is within its guarantee, and it would fit in the place of borrowers: {names}",
+    }[debt.remedy]
+    seen = demand.first.seen
+    said = "it is still behind a scheduling gate" if seen.gated else seen.scheduling_message
+    last = said if seen.gated else f"{seen.scheduler} last said: {said}" if said else f"{seen.scheduler} said nothing"
+    return Violation(Breach.STARVED, expected.at, f"{demand} still waits after {quiet} although {why}\n{last}", uids)

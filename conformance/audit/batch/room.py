@@ -1,0 +1,125 @@
+"""Whether a demand has room, on the devices and in its queue, beside a given set of holders."""
+
+from collections.abc import Iterator, Sequence
+
+from conformance.audit.batch.demands import Demand, terms_of
+from conformance.audit.fit import placements, pod_fits
+from conformance.audit.state import PodState, State
+from conformance.model.batch import Queue, amount
+from conformance.model.grant import Part
+from conformance.model.hardware import Hardware
+from conformance.model.share import Container, Share
+
+_NOW = float("inf")
+
+
+def pods_that_fit(
+    containers: tuple[Container, ...], hardware: Hardware, used: Sequence[Part], *, must: bool, most: int
+) -> int:
+    """How many such pods fit on one node, up to `most`."""
+    shares, taken = [container.share for container in containers if container.share], list(used)
+    for count in range(most):
+        if len(shares) == 1 and shares[0].count == 1:
+            # Wherever one goes, it leaves as much for the others.
+            if (grant := next(placements(shares[0], hardware, taken, must=must), None)) is None:
+                return count
+            taken += grant
+        elif shares and not pod_fits(containers * (count + 1), hardware, used, must=must):
+            return count
+    return most
+
+
+def room_on(
+    node: str, containers: tuple[Container, ...], holders: Sequence[PodState], state: State, *, must: bool, most: int
+) -> int:
+    there = [pod for pod in holders if pod.seen.node == node]
+    if must and (not state.in_service(node) or any(pod.opaque for pod in there)):
+        return 0
+    used = [part for pod in there for part in pod.held(at_most=must)]
+    return pods_that_fit(containers, state.hardware[node], used, must=must, most=most)
+
+
+def room(containers: tuple[Container, ...], holders: Sequence[PodState], state: State, *, must: bool, most: int) -> int:
+    return min(most, sum(room_on(node, containers, holders, state, must=must, most=most) for node in state.hardware))
+
+
+def fits_devices(demand: Demand, holders: Sequence[PodState], state: State, *, must: bool) -> bool:
+    """Nobody has to find a packing of unlike members, and anybody may."""
+    if not (demand.complete and demand.alike):
+        return demand.complete and not must
+    return room(demand.first.containers, holders, state, must=must, most=demand.count) == demand.count
+
+
+def line_of(name: str, state: State) -> Iterator[Queue]:
+    """The queue and its ancestors, as far as they exist."""
+    for _ in state.queues:
+        if (queue := state.queue(name)) is None:
+            return
+        yield queue
+        name = queue.parent
+
+
+def charge(pod: PodState, state: State) -> int:
+    return sum(_amount(each.share, state) for each in pod.containers if each.share and each.role != "init")
+
+
+def worth(queue: Queue, pods: int, state: State) -> int:
+    return pods * _amount(queue.share, state)
+
+
+def tenants(queue: Queue, holders: Sequence[PodState], state: State) -> list[PodState]:
+    return [pod for pod in holders if any(queue.name == each.name for each in line_of(terms_of(pod).queue, state))]
+
+
+def usage(queue: Queue, holders: Sequence[PodState], state: State) -> int:
+    return sum(charge(pod, state) for pod in tenants(queue, holders, state))
+
+
+def limit_of(queue: Queue, state: State, *, since: float = _NOW) -> float:
+    """The loosest that has been in force since then. A pod may be let in long before it is bound."""
+    changes = state.queues[queue.name]
+    first = max((place for place, change in enumerate(changes) if change.at <= since), default=0)
+    return max(
+        worth(then, then.limit, state) if (then := change.queue) and then.limit is not None else float("inf")
+        for change in changes[first:]
+    )
+
+
+def spare(demand: Demand, holders: Sequence[PodState], state: State, *, since: float = _NOW) -> float:
+    """What the tightest limit above the demand would have left."""
+    asked = demand.count * charge(demand.first, state)
+    queues = line_of(demand.terms.queue, state)
+    left = (limit_of(queue, state, since=since) - usage(queue, holders, state) - asked for queue in queues)
+    return min(left, default=float("inf"))
+
+
+def within_guarantee(demand: Demand, holders: Sequence[PodState], state: State) -> bool:
+    asked = demand.count * charge(demand.first, state)
+    queues = line_of(demand.terms.queue, state)
+    return all(usage(queue, holders, state) + asked <= worth(queue, queue.guarantee, state) for queue in queues)
+
+
+def guarantees_fit(state: State) -> bool:
+    """Those that add up to more than the cluster, or than their parent's, may be scaled down."""
+    queues = [queue for name in state.queues if (queue := state.queue(name))]
+
+    def promised_below(parent: str) -> int:
+        return sum(worth(queue, queue.guarantee, state) for queue in queues if queue.parent == parent)
+
+    def cluster_in(queue: Queue) -> int:
+        most = -(-promised_below("") // worth(queue, 1, state))
+        return worth(queue, room((Container(queue.share),), [], state, must=True, most=most), state)
+
+    return all(
+        promised_below(queue.name) <= worth(queue, queue.guarantee, state) and promised_below("") <= cluster_in(queue)
+        for queue in queues
+    )
+
+
+def capacity(hardware: Hardware) -> int:
+    """A node's devices, in the measure in which queues are charged."""
+    return sum(hardware.units or hardware.memory_of(device.id) for device in hardware.devices)
+
+
+def _amount(share: Share, state: State) -> int:
+    return amount(share, next(iter(state.roomiest.values())))

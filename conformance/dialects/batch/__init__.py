@@ -1,0 +1,1 @@
+"""The dialects for gangs, priorities and queues."""

@@ -1,0 +1,171 @@
+"""Bugs in preemption."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from conformance.reference.batch.jobs import Job, age_order, leaving, priority, term, waiting
+from conformance.reference.batch.preemption import Fits, Preemption
+from conformance.reference.batch.scheduling import Batch, Plan
+from conformance.reference.kube import Obj, annotations, pod_path, uid
+from conformance.reference.mutants.memory import Trusting
+from conformance.reference.mutants.registry import mutant
+
+_NOMINATED = "reference.conformance/nominated"
+
+
+@mutant("never-preempts", "preemptor-runs neuron,vgpu,mig=starved")
+class NeverPreempts(Preemption):
+    """It evicts nobody."""
+
+    def evict(self, pod: Obj) -> None:
+        return
+
+
+@mutant("spoils-victim-status", "preemptor-runs/other-qos vgpu=starved")
+class SpoilsVictimStatus(Preemption):
+    """Its eviction fails unless the victim has the preemptor's class of service."""
+
+    def may_evict(self, job: Job, pod: Obj, holders: Sequence[Obj], *, reclaims: bool) -> bool:
+        alike = job.pods[0]["status"]["qosClass"] == pod["status"]["qosClass"]
+        return alike and super().may_evict(job, pod, holders, reclaims=reclaims)
+
+
+@mutant(
+    "one-victim-at-most",
+    "preemptor-runs/several-devices neuron,vgpu,mig=starved",
+    "preemptor-runs/shared-card vgpu=starved",
+)
+class OneVictimAtMost(Preemption):
+    """It gives up where one victim is not enough."""
+
+    def needed(self, taken: Sequence[Obj], staying: list[Obj], fits: Fits) -> list[Obj]:
+        victims = super().needed(taken, staying, fits)
+        return victims if len(victims) == 1 else []
+
+
+@mutant("preempts-only-in-a-lull", "preemptor-runs/busy-queues vgpu=starved")
+class PreemptsOnlyInALull(Batch):
+    """It loses a queue's preemptors while another queue has pods that wait."""
+
+    def to_evict(self, pods: Sequence[Obj], plan: Plan) -> list[Obj]:
+        busy = {term(pod, "queue") for pod in pods if waiting(pod)}
+        return super().to_evict(pods, plan) if len(busy) < 2 else []
+
+
+@mutant("binds-over-victims", "victim-leaves-first neuron,vgpu,mig=overcommit|rejected")
+class BindsOverVictims(Trusting):
+    """It takes a victim's share to be free as soon as it has evicted the victim."""
+
+    def holds(self, pod: Obj) -> bool:
+        evicted = any(each["type"] == "DisruptionTarget" for each in pod["status"].get("conditions", ()))
+        return super().holds(pod) and not (evicted and leaving(pod))
+
+
+@mutant("kills-victims", "victim-leaves-first neuron,vgpu,mig=disturbed")
+class KillsVictims(Preemption):
+    """It deletes a victim with a grace period of one second."""
+
+    def evict(self, pod: Obj) -> None:
+        self.api.request("DELETE", f"{pod_path(pod)}?gracePeriodSeconds=1")
+
+
+@mutant(
+    "evicts-in-hope",
+    "no-eviction-in-vain/too-large neuron,vgpu,mig=disturbed",
+    "no-eviction-in-vain/over-limit vgpu=disturbed",
+    "no-eviction-in-vain/barred vgpu=disturbed",
+    "gang-preempts neuron,vgpu,mig=disturbed",
+)
+class EvictsInHope(Preemption):
+    """It evicts lower pods without asking whether the job will then fit."""
+
+    def victims(self, job: Job, holders: Sequence[Obj], fits: Fits, *, reclaims: bool) -> list[Obj]:
+        lower = [pod for pod in holders if self.may_evict(job, pod, holders, reclaims=reclaims)]
+        return super().victims(job, holders, fits, reclaims=reclaims) or lower[:1]
+
+
+@mutant("evicts-first", "no-eviction-with-room neuron,vgpu,mig=disturbed")
+class EvictsFirst(Batch):
+    """It evicts a lower pod for each pod that comes, before it looks for room."""
+
+    @cached_property
+    def served(self) -> set[str]:
+        return set()
+
+    def admit(self, pod: Obj, nodes: dict[str, Obj], holders: list[Obj]) -> list[Obj]:
+        if uid(pod) not in self.served:
+            self.served.add(uid(pod))
+            for victim in [each for each in holders if priority(each) < priority(pod)][:1]:
+                self.preemption.evict(victim)
+        return super().admit(pod, nodes, holders)
+
+
+@mutant("evicts-on-every-node", "victims-on-one-node neuron,vgpu,mig=disturbed")
+class EvictsOnEveryNode(Preemption):
+    """It evicts the victims that it found on each node, and not only those of the node that it chose."""
+
+    def victims(self, job: Job, holders: Sequence[Obj], fits: Fits, *, reclaims: bool) -> list[Obj]:
+        lower = (pod for pod in holders if self.may_evict(job, pod, holders, reclaims=reclaims))
+        return list({pod["spec"]["nodeName"]: pod for pod in lower}.values())
+
+
+@mutant("one-victim-too-many", "fewest-victims neuron,vgpu,mig=disturbed", "reclaim/fewest-victims vgpu=disturbed")
+class OneVictimTooMany(Preemption):
+    """It goes on for one victim after the job fits."""
+
+    def victims(self, job: Job, holders: Sequence[Obj], fits: Fits, *, reclaims: bool) -> list[Obj]:
+        victims = super().victims(job, holders, fits, reclaims=reclaims)
+        more = [pod for pod in holders if pod not in victims and self.may_evict(job, pod, holders, reclaims=reclaims)]
+        return victims and victims + more[:1]
+
+
+@mutant("evicts-equals", "victim-is-lower neuron,vgpu,mig=disturbed")
+class EvictsEquals(Preemption):
+    """It evicts a pod of the same priority."""
+
+    def may_evict(self, job: Job, pod: Obj, holders: Sequence[Obj], *, reclaims: bool) -> bool:
+        return priority(pod) <= job.priority
+
+
+@mutant("evicts-protected-pods", "victim-is-lower/protected neuron,vgpu,mig=disturbed")
+class EvictsProtectedPods(Preemption):
+    """It does not read a pod's protection."""
+
+    def protected(self, pod: Obj) -> bool:
+        return False
+
+
+@mutant("newest-first", "eviction-ends neuron,vgpu,mig=disturbed")
+class NewestFirst(Batch):
+    """It keeps no room for a preemptor, and serves the newest pod first, which is its victim's replacement."""
+
+    def jobs(self, pods: Sequence[Obj]) -> list[Job]:
+        return sorted(super().jobs(pods), key=lambda job: (age_order(job.pods[0])[0], -job.priority))[-1:]
+
+
+@mutant(
+    "nominates-once",
+    "eviction-interrupted/refused neuron,vgpu,mig=starved",
+    "eviction-interrupted/restart neuron,vgpu,mig=starved",
+)
+class NominatesOnce(Preemption):
+    """It marks a victim before it evicts it, and takes a marked one to be on its way out."""
+
+    def evict(self, pod: Obj) -> None:
+        if _NOMINATED not in annotations(pod):
+            self.api.annotate(pod_path(pod), {_NOMINATED: "true"})
+            super().evict(pod)
+
+
+@mutant("keeps-room-of-deleted-preemptor", "eviction-interrupted/preemptor-deleted neuron,vgpu,mig=starved")
+class KeepsRoomOfDeletedPreemptor(Batch):
+    """A preemptor that is deleted while it waits keeps its place in the line."""
+
+    @cached_property
+    def unplaced(self) -> dict[str, Job]:
+        return {}
+
+    def jobs(self, pods: Sequence[Obj]) -> list[Job]:
+        jobs = super().jobs(pods)
+        self.unplaced.update({uid(job.pods[0]): job for job in jobs if job.priority})
+        return [*jobs, *(job for key, job in self.unplaced.items() if key not in map(uid, pods))]

@@ -1,0 +1,162 @@
+"""Bugs in queues."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+from conformance.reference.batch.jobs import Job, bound, priority, term
+from conformance.reference.batch.preemption import Preemption
+from conformance.reference.batch.queues import Queue, Queues
+from conformance.reference.batch.scheduling import Batch, Plan
+from conformance.reference.kube import Obj, ended, uid
+from conformance.reference.ledger import Ledger
+from conformance.reference.mutants.registry import mutant
+
+
+@mutant(
+    "limit-checked-before-adding",
+    "queue-limit neuron,vgpu,mig=placed-without-room",
+    "queue-limit/fractions vgpu=placed-without-room",
+)
+class LimitCheckedBeforeAdding(Queues):
+    """It asks whether a queue is over its limit, and not whether the pod would take it there."""
+
+    def check(self, name: str, holders: Sequence[Obj]) -> None:
+        super().check(name, holders[:-1])
+
+
+@mutant("limit-is-exclusive", "queue-limit neuron,vgpu,mig=starved")
+class LimitIsExclusive(Queues):
+    """It refuses the pod that would fill a limit exactly."""
+
+    def allows(self, queue: Queue, used: int) -> bool:
+        return queue.limit is None or used < queue.limit
+
+
+@mutant("queue-charges-one-device", "queue-limit/several-devices neuron,vgpu,mig=placed-without-room")
+class QueueChargesOneDevice(Queues):
+    """It charges a pod for its first device alone."""
+
+    def charge(self, pod: Obj) -> int:
+        return super().charge(pod) // len(self.ledger.record(pod)[0])
+
+
+@mutant("ignores-parent-queue", "queue-limit/parent neuron,vgpu,mig=placed-without-room")
+class IgnoresParentQueue(Queues):
+    """It looks no further than a pod's own queue."""
+
+    def line(self, name: str) -> Iterator[Queue]:
+        return islice(super().line(name), 1)
+
+
+@mutant("queue-starts-empty", "queue-limit/restart neuron,vgpu,mig=placed-without-room")
+class QueueStartsEmpty(Queues):
+    """It charges only the pods that it has placed since it started."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        self.before = {uid(pod) for pod in ledger.holders()}
+
+    def charge(self, pod: Obj) -> int:
+        return 0 if uid(pod) in self.before else super().charge(pod)
+
+
+@mutant(
+    "reads-queues-once",
+    "queue-wakes/raised neuron,vgpu,mig=starved",
+    "queue-wakes/created vgpu=starved",
+    "queue-limit/lowered vgpu=placed-without-room",
+)
+class ReadsQueuesOnce(Queues):
+    """It reads the queues for the first pod, and never again."""
+
+    read = False
+
+    def refresh(self) -> None:
+        if not self.read:
+            super().refresh()
+            self.read = True
+
+
+@mutant("queue-keeps-failed-pods", "queue-refund neuron,vgpu,mig=starved")
+class QueueKeepsFailedPods(Queues):
+    """A pod that has failed stays charged to its queue until it is deleted."""
+
+    def used(self, queue: Queue, holders: Sequence[Obj]) -> int:
+        failed = [pod for pod in self.ledger.pods() if bound(pod) and pod["status"]["phase"] == "Failed"]
+        return super().used(queue, [*holders, *failed])
+
+
+@mutant("queue-misses-deletions", "queue-refund/unheard neuron,vgpu,mig=starved")
+class QueueMissesDeletions(Queues):
+    """It refunds a pod when it sees it end, so one that has gone meanwhile stays charged."""
+
+    @cached_property
+    def charged(self) -> dict[str, Obj]:
+        return {}
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.charged.update({uid(pod): pod for pod in self.ledger.pods() if bound(pod)})
+
+    def used(self, queue: Queue, holders: Sequence[Obj]) -> int:
+        present = set(map(uid, holders))
+        unseen = [pod for key, pod in self.charged.items() if key not in present and not ended(pod)]
+        return super().used(queue, [*holders, *unseen])
+
+
+@mutant(
+    "never-reclaims",
+    "reclaim neuron,vgpu,mig=starved",
+    "reclaim/fractions vgpu=starved",
+    "reclaim/beside-bystander vgpu=starved",
+)
+class NeverReclaims(Queues):
+    """What a queue has borrowed is its own."""
+
+    def borrowed(self, pod: Obj, holders: Sequence[Obj]) -> bool:
+        return False
+
+
+@mutant("reclaims-among-siblings", "reclaim/across-levels neuron,vgpu,mig=starved")
+class ReclaimsAmongSiblings(Preemption):
+    """It looks for borrowers only below the owner's own parent."""
+
+    def may_evict(self, job: Job, pod: Obj, holders: Sequence[Obj], *, reclaims: bool) -> bool:
+        parents = {queue.parent for queue in map(self.queues.known.get, (job.queue, term(pod, "queue"))) if queue}
+        return len(parents) < 2 and super().may_evict(job, pod, holders, reclaims=reclaims)
+
+
+@mutant("priority-beats-guarantee", "guarantee-kept neuron,vgpu,mig=disturbed")
+class PriorityBeatsGuarantee(Preemption):
+    """It evicts a lower pod of any queue."""
+
+    def may_evict(self, job: Job, pod: Obj, holders: Sequence[Obj], *, reclaims: bool) -> bool:
+        return priority(pod) < job.priority
+
+
+@mutant(
+    "one-line-for-all-queues",
+    "queues-independent/full neuron,vgpu,mig=starved",
+    "queues-independent/gone neuron,vgpu,mig=starved",
+)
+class OneLineForAllQueues(Batch):
+    """It stops at the oldest pod that it cannot place."""
+
+    def plan(self, pods: Sequence[Obj], nodes: dict[str, Obj], holders: Sequence[Obj]) -> Plan:
+        plan = super().plan(pods, nodes, holders)
+        planned = set(map(uid, plan.placed))
+        stuck = [_created(job.pods[0]) for job in self.jobs(pods) if uid(job.pods[0]) not in planned]
+        return Plan([pod for pod in plan.placed if all(_created(pod) <= at for at in stuck)], plan.victims)
+
+
+@mutant("never-lends", "queue-borrows neuron,vgpu,mig=starved", "queue-borrows/no-guarantees vgpu=starved")
+class NeverLends(Queues):
+    """It takes a queue's guarantee for its limit."""
+
+    def allows(self, queue: Queue, used: int) -> bool:
+        return used <= queue.guarantee
+
+
+def _created(pod: Obj) -> str:
+    return str(pod["metadata"]["creationTimestamp"])
