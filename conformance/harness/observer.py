@@ -125,6 +125,7 @@ class Observer:
             return delivery.env.get(BEHAVIOUR) == "exit"
         node, container = pods[pod_uid].seen.node, pods[pod_uid].container(name)
         silicon, share = self.silicon.get(node), container.share if container else None
+        delivery = self._dialect().runtime_hook(self.last_sight[pod_uid], delivery)
         grant = self._dialect().grant(delivery, silicon, share) if silicon else ()
         self._recorder.record(h.ContainerStarted(container_id, pod_uid, name, node, grant))
         # One that lingers stands for a container between two programs, whose slice no driver protects.

@@ -88,6 +88,8 @@ def _may_block(rival: Demand, demand: Demand, state: State) -> bool:
     holders = _charged(rival, state)
     if _entitled(rival, state) and _must_run(rival, holders, state):
         return False
+    if rival.terms.queue and state.queue(rival.terms.queue) is None:
+        return False
     trial = state.trial
     if trial and rival.gang and "backfill" not in trial.features:
         return True

@@ -110,6 +110,10 @@ class Dialect(ABC):
         """The earlier name of `mutate_pod`. A dialect may override either."""
         return ()
 
+    def runtime_hook(self, pod: Obj, delivery: Delivery) -> Delivery:
+        """What reaches a container once the target's hook in the runtime has run, where it has one."""
+        return delivery
+
     def helper_started(self, delivery: Delivery) -> None:  # noqa: B027 - most targets have no such pod
         """A container of a pod of the target's own has started. The local runtime runs no program: act for it here."""
 

@@ -16,13 +16,20 @@ from conformance.model.errors import UsageError, suggestion
 
 T = TypeVar("T")
 _GROUP, _BATCH_GROUP = "conformance.dialects", "conformance.dialects.batch"
-_OUR_BATCH = {"kai": "KaiBatch", "kueue": "KueueBatch", "reference": "ReferenceBatch", "volcano": "VolcanoBatch"}
+_OUR_BATCH = {
+    "kai": "KaiBatch",
+    "koordinator": "KoordinatorBatch",
+    "kueue": "KueueBatch",
+    "reference": "ReferenceBatch",
+    "volcano": "VolcanoBatch",
+}
 _OURS = {
     "dra": "Dra",
     "gpushare": "Gpushare",
     "hami": "Hami",
     "instaslice": "InstaSlice",
     "kai": "Kai",
+    "koordinator": "Koordinator",
     "neuron": "Neuron",
     "reference": "Reference",
     "stock": "Stock",

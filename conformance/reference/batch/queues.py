@@ -59,7 +59,7 @@ class Queues:
 
     def within_guarantee(self, name: str, holders: Sequence[Obj]) -> bool:
         """A pod in no queue has no guarantee."""
-        return bool(name) and all(self.used(queue, holders) <= queue.guarantee for queue in self.line(name))
+        return name in self.known and self.used(self.known[name], holders) <= self.known[name].guarantee
 
     def borrowed(self, pod: Obj, holders: Sequence[Obj]) -> bool:
         """Whether its queue, with these holders, has more than is its own."""
