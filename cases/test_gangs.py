@@ -15,9 +15,7 @@ def room(lab: Lab) -> int:
 
 
 def run_several(lab: Lab, count: int, name: str) -> list[Pod]:
-    pods = lab.submit_several(count, lab.whole, name=name, priority=0)
-    lab.expect_running(*pods)
-    return pods
+    return lab.run_several(count, lab.whole, name=name, priority=0)
 
 
 def run_gang(lab: Lab, gang: Gang, share: Share | None = None, queue: str = "") -> list[Pod]:

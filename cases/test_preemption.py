@@ -13,9 +13,7 @@ preemption = partial(case, adapts_to="device", feature="preemption")
 
 def run_several(lab: Lab, count: int, name: str, share: Share | None = None, **options: Any) -> list[Pod]:
     lab.needs(not lab.hardware.unlike_cards or share, "equal cards")
-    pods = lab.submit_several(count, share or lab.whole, name=name, **options)
-    lab.expect_running(*pods)
-    return pods
+    return lab.run_several(count, share or lab.whole, name=name, **options)
 
 
 def fill(lab: Lab, name: str, share: Share | None = None, *, but: int = 0, **options: Any) -> list[Pod]:
@@ -200,9 +198,9 @@ def test_eviction_ends(lab: Lab) -> None:
     preemptor = lab.submit(lab.whole, name="preemptor", priority=MIDDLE)
     lab.staged()
 
-    for _ in range(3):
+    for number in range(3):
         lab.expect_eviction(preemptor)
-        (replacement,) = lab.submit_several(1, lab.whole, name="low", priority=LOW, lingers=True)
+        replacement = lab.submit(lab.whole, name=f"replacement-{number}", priority=LOW, lingers=True)
         lab.await_notice()
         victim.finish()
         lab.expect_progress()

@@ -25,27 +25,22 @@ def capped(lab: Lab, name: str, limit: int) -> Queue:
 
 
 def run_several(lab: Lab, count: int, queue: str, share: Share | None = None, **options: Any) -> list[Pod]:
-    pods = lab.submit_several(count, share or lab.whole, name=queue, queue=queue, **options)
-    lab.expect_running(*pods)
-    return pods
+    return lab.run_several(count, share or lab.whole, name=queue, queue=queue, **options)
 
 
 def waiter_in(lab: Lab, queue: str, share: Share | None = None, **options: Any) -> Pod:
-    (waiter,) = lab.submit_several(1, share or lab.whole, name="waiter", queue=queue, **options)
+    waiter = lab.submit(share or lab.whole, name="waiter", queue=queue, **options)
     lab.expect_waiting(waiter)
     return waiter
 
 
 def expect_exactly(lab: Lab, count: int, names: tuple[str, ...], share: Share) -> None:
-    """Of one pod more than that, submitted at once and dealt over the queues, one waits until another finishes."""
-    pods = [lab.submit(share, queue=names[number % len(names)]) for number in range(count + 1)]
-    lab.expect_progress()
-    first, *others, last = sorted(pods, key=lambda pod: pod.waiting)
-    lab.expect_running(first, *others)
-    lab.expect_waiting(last)
+    """So many pods run, dealt over these queues. One more waits until another finishes."""
+    holders = [lab.run(share, queue=names[number % len(names)]) for number in range(count)]
+    waiter = waiter_in(lab, names[count % len(names)], share)
 
-    first.finish()
-    lab.expect_running(last)
+    holders[0].finish()
+    lab.expect_running(waiter)
 
 
 @queues("queue-limit")
@@ -53,6 +48,21 @@ def test_limit(lab: Lab) -> None:
     """Pods fill a queue's limit exactly, and one more waits beside idle devices."""
     lab.set_queues(capped(lab, "team", 2))
     expect_exactly(lab, 2, ("team",), lab.whole)
+
+
+@queues("queue-limit", variant="burst", on="4xt4")
+def test_limit_in_a_burst(lab: Lab) -> None:
+    """Pods that all come to fit at one moment are charged one after the other."""
+    lab.set_queues(team := capped(lab, "team", 1))
+    holders = run_several(lab, 1, "team")
+    waiters = [lab.submit(lab.whole, queue="team") for _ in range(3)]
+    lab.expect_waiting(*waiters)
+
+    lab.set_queues(replace(team, limit=2))
+    lab.expect_progress()
+
+    for pod in [*(waiter for waiter in waiters if waiter.waiting), *holders]:
+        pod.delete()
 
 
 @queues("queue-limit", variant="fractions", on="4xt4", source="Project-HAMi/volcano-vgpu-device-plugin#80")

@@ -39,7 +39,7 @@ _PROMISED = {
         "with_memory",
     ),
     "Silicon": ("node", "hardware", "offered", "slices", "slice", "open", "make_slice", "destroy_slice"),
-    "Write": ("component", "method", "resource", "name", "json"),
+    "Write": ("component", "method", "resource", "name", "body", "json"),
     "CannotExpressError": (),
 }
 # A case or a dialect meets these through the public names, and has no need to import them.
@@ -81,7 +81,10 @@ def _audit() -> Iterator[str]:
 
 
 def _dimensions() -> Iterator[str]:
-    yield "In [a hunt](../hunting.md), each leads a scenario in turn, with up to three others."
+    yield (
+        "In [a hunt](../hunting.md), each leads a scenario in turn, with up to three others. "
+        "Those for gangs, priorities and queues go only with each other."
+    )
     names = defaultdict(list)
     for name, dimension in DIMENSIONS.items():
         names[type(dimension).__module__].append(f"`{name}`")

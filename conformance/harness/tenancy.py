@@ -72,15 +72,16 @@ class Tenancy:
         queues = [self._queues[name] for name in names if name in self._queues]
         written = self._target.batch.queue_objects(queues, Queue("", share, guarantee=holds), nodes[0])
         wanted = {self._api.path_of(obj): obj for obj in written}
-        self.paths |= wanted.keys()
         for path in reversed([path for path in self._objects if path not in wanted]):
             self._noted("delete", self._objects.pop(path))
             self._api.delete(path)
-        self._apply({path: obj for path, obj in wanted.items() if self._objects.get(path) != obj})
+        self.apply([obj for path, obj in wanted.items() if self._objects.get(path) != obj])
+        self._objects = wanted
 
-    def _apply(self, pending: dict[str, Obj]) -> None:
-        """A webhook judges a queue by its own cache of the others, which is behind those that were just applied."""
-        refusals: list[str] = []
+    def apply(self, objects: Sequence[Obj]) -> None:
+        """A webhook judges a queue or a group by its own cache of the queues, which is behind those just applied."""
+        pending, refusals = {self._api.path_of(obj): obj for obj in objects}, list[str]()
+        self.paths |= {path for path, obj in pending.items() if obj["kind"] != "PriorityClass"}
 
         def applied() -> bool:
             for path, obj in list(pending.items()):
@@ -91,10 +92,14 @@ class Tenancy:
                         raise
                     refusals.append(error.message)
                 else:
-                    self._objects[path] = self._noted("apply", pending.pop(path))
+                    self._noted("apply", pending.pop(path))
             return not pending
 
-        poll(applied, seconds=self._waiter.deadlines.decide, what=lambda: f"the queues to be accepted: {refusals[-1]}")
+        poll(
+            applied,
+            seconds=self._waiter.deadlines.decide,
+            what=lambda: f"a queue or a group to be accepted: {refusals[-1]}",
+        )
 
     def _disband_gangs(self) -> None:
         with self._recorder.changed:

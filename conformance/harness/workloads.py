@@ -209,10 +209,11 @@ class Workloads:
         if options.terms:
             self.tenancy.count_in(next((each.share for each in containers if each.share), target.unit(hardware)))
             self.tenancy.keep_up()
-        for obj in needs:
-            self._api.apply(self._noted("apply", obj))
-            if target.spec.file.batch and obj["kind"] != "PriorityClass":
-                self.tenancy.paths.add(self._api.path_of(obj))
+        if target.spec.file.batch:
+            self.tenancy.apply(needs)
+        else:
+            for obj in needs:
+                self._api.apply(self._noted("apply", obj))
         return pod
 
     def _deny(self, name: str, containers: tuple[Container, ...], message: str, namespace: str) -> str:

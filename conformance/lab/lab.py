@@ -171,14 +171,15 @@ class Lab:
         self.expect_running(pod)
         return pod
 
-    def submit_several(self, count: int, share: Share, *, name: str = "pod", **options: Any) -> list[Pod]:
-        """Creates so many pods of one share, named `name` and a number."""
-        return [self.submit(share, name=self._next_name(name), **options) for _ in range(count)]
+    def run_several(self, count: int, share: Share, *, name: str = "pod", **options: Any) -> list[Pod]:
+        """Runs so many pods of one share, one after the other. Each is named `name` and a number."""
+        return [self.run(share, name=self._next_name(name), **options) for _ in range(count)]
 
     def submit_gang(self, gang: Gang, share: Share, *, members: int | None = None, **options: Any) -> list[Pod]:
         """Creates so many members, by default all that it lacks of its size, as a job's controller would."""
         lacking = gang.size - sum(not pod.state.over or pod.succeeded for pod in self.members(gang))
-        return self.submit_several(lacking if members is None else members, share, name=gang.name, gang=gang, **options)
+        names = [self._next_name(gang.name) for _ in range(lacking if members is None else members)]
+        return [self.submit(share, name=name, gang=gang, **options) for name in names]
 
     def members(self, gang: Gang) -> list[Pod]:
         """Every member that it has had, the oldest first."""

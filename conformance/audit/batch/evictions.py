@@ -123,7 +123,7 @@ def _needs_no_cause(victim: PodState, state: State) -> bool:
     """A gang that is not whole may be ended, and so may the pods of a queue that is gone or has shrunk."""
     if gang := gang_of(victim, state):
         others_lost = any(pod is not victim for pod in gang.lost)
-        if others_lost or not gang.was_whole or any(pod.holds and not pod.running for pod in gang.members):
+        if others_lost or not gang.was_whole or any(pod.holds and not pod.starts for pod in gang.members):
             return True
     name, holders = terms_of(victim).queue, [pod for pod in state.pods.values() if pod.holds or pod is victim]
     over = any(room.usage(q, holders, state) > room.limit_of(q, state) for q in room.line_of(name, state))

@@ -16,6 +16,7 @@ from conformance.reference.mutants.registry import mutant
 @mutant(
     "limit-checked-before-adding",
     "queue-limit neuron,vgpu,mig=placed-without-room",
+    "queue-limit/burst vgpu=placed-without-room",
     "queue-limit/fractions vgpu=placed-without-room",
 )
 class LimitCheckedBeforeAdding(Queues):
