@@ -5,6 +5,7 @@ from dataclasses import replace
 from stories import NODE, Trial
 
 from conformance.audit.judge import judge
+from conformance.audit.state import State
 from conformance.files import bundled
 from conformance.model import history as h
 from conformance.model.batch import Queue, Terms
@@ -20,6 +21,14 @@ LONG_AGO = 20
 class Batch(Trial):
     def __init__(self, features=EVERYTHING, **began):
         super().__init__("4xt4", features=features, **began)
+        self._state, self._applied = State(), 0
+
+    @property
+    def state(self):
+        for event in self.events[self._applied :]:
+            self._state.apply(event)
+        self._applied = len(self.events)
+        return self._state
 
     def add_node(self, name):
         self.add(h.Inventory(name, bundled.hardware("4xt4", name)), h.NodeSeen(name))
@@ -61,12 +70,12 @@ class Batch(Trial):
         self.add(h.FaultBegan(h.Fault.TARGET_DOWN, "killed"), h.Stopped("scheduler"))
         self.add(h.FaultEnded(h.Fault.TARGET_DOWN, "killed"))
 
-    def after_quiet(self, seconds=LONG_AGO):
+    def after_quiet(self, seconds=LONG_AGO, *, judged=True):
         """The rules that are broken once so long has passed with nothing done."""
         since = self.now
         self.idle(seconds)
         self.add(h.Expected(h.Expect.PROGRESS, "", False, since))
-        return self.broken
+        return self.broken if judged else None
 
     def fork(self):
         twin = Batch()

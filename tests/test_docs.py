@@ -93,12 +93,14 @@ def test_a_shipped_caveat_names_a_case(name):
 
 def test_the_examples_of_target_files_are_valid(tmp_path):
     (whole,) = blocks("tutorial.md", "yaml")
-    _, caveats = blocks("targets.md", "yaml")
+    _, extending, caveats = blocks("targets.md", "yaml")
+    (tmp_path / "slow.yaml").write_text(extending)
     text = whole.replace("settings:\n", "settings:\n  webhook_policy: {default: Ignore}\n") + caveats
     (tmp_path / "acme.yaml").write_text(text)
 
     target = load_target(str(tmp_path / "acme.yaml"), {"binary": "true"})
 
+    assert read_target_file(str(tmp_path / "slow.yaml"))[1].period == 10
     assert target.version == "1.10"
     assert len(target.caveats("node-reboot/target-down", "vgpu")) == 1
 
@@ -120,8 +122,11 @@ def test_the_tutorial_ends_in_a_pass_and_a_fail(tmp_path):
 
 @pytest.mark.cluster
 def test_the_examples_of_a_case_pass(conformance, tmp_path):
-    (tmp_path / "test_mine.py").write_text("\n\n".join(blocks("writing-a-case.md", "python")))
+    (tmp_path / "test_mine.py").write_text(
+        "\n\n".join(blocks("writing-a-case.md", "python") + blocks("batch.md", "python"))
+    )
+    others = ["--case=reused-name", "--case=gang-over-limit", "--family=vgpu"]
 
-    outcome = conformance(*blocks("writing-a-case.md", "sh")[0].split()[1:], "--case=reused-name", "--family=vgpu")
+    outcome = conformance(*blocks("writing-a-case.md", "sh")[0].split()[1:], *others)
 
-    assert (outcome.status, list(outcome.verdicts.values())) == (0, ["pass", "pass"]), outcome
+    assert (outcome.status, list(outcome.verdicts.values())) == (0, ["pass"] * 3), outcome

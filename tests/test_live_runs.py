@@ -76,3 +76,15 @@ def test_a_run_killed_half_way_beside_another(conformance, tmp_path):
     for page in ("summary.md", "report.html"):
         assert "of 60 trials finished" in (other.out / page).read_text()
     assert "it is incomplete" in conformance("verify", other.out).stdout
+
+
+def test_a_victim_that_is_hurried_or_overrun_fails_and_the_history_names_the_evictor(conformance):
+    outcome = conformance("mutants", "--case", "victim-leaves-first", "--family", "vgpu")
+
+    assert outcome.status == 0, outcome
+    first = {result["mutant"]: result["violations"][0] for result in outcome.report["results"]}
+    assert {name: each["rule"] for name, each in first.items()} == {
+        "binds-over-victims": "victims-leave-first",
+        "kills-victims": "victim-keeps-grace",
+    }
+    assert "was evicted by extender" in first["kills-victims"]["message"]

@@ -44,7 +44,7 @@ class Tenancy:
     def set_queues(self, changes: dict[str, Queue | None]) -> None:
         """Returns once the target has had time to hear of it. The looser of two limits holds until then."""
         queues = {name: queue for name, queue in (self._queues | changes).items() if queue}
-        _check(list(queues.values()))
+        check_tree(list(queues.values()))
         for each in queues.values():
             self.count_in(each.share)
         for name, queue in changes.items():
@@ -120,7 +120,7 @@ def _looser(old: Queue, new: Queue) -> Queue:
     return replace(new, limit=limit, guarantee=min(old.guarantee, new.guarantee))
 
 
-def _check(queues: Sequence[Queue]) -> None:
+def check_tree(queues: Sequence[Queue]) -> None:
     names = {queue.name for queue in queues}
     for queue in queues:
         if queue.parent and queue.parent not in names:

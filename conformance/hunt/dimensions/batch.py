@@ -137,7 +137,7 @@ class Gangs(_Batch):
 
     def offer(self, draw: Draw) -> Iterator[Step]:
         free, like = _seats(draw, free=True), _pod(draw)
-        free //= shares_of(like)[0].count
+        free //= max(1, shares_of(like)[0].count)
         gang = Gang(draw.name("gang"), max(2, draw.chance.choice((2, free - 1, free, free, free + 1))))
         if draw.happens(0.25) and draw.scene.allows(replace(like, gang=replace(gang, optional=1))):
             gang = replace(gang, size=gang.size + 1, optional=1)
