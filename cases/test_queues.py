@@ -60,8 +60,9 @@ def test_limit_in_a_burst(lab: Lab) -> None:
 
     lab.set_queues(replace(team, limit=2))
     lab.expect_progress()
+    lab.expect_waiting(*(waiters := [waiter for waiter in waiters if waiter.waiting]))
 
-    for pod in [*(waiter for waiter in waiters if waiter.waiting), *holders]:
+    for pod in [*waiters, *holders]:
         pod.delete()
 
 

@@ -232,7 +232,8 @@ def test_a_pod_may_be_moved_where_the_free_parts_of_cards_add_up_to_what_waits(s
     story.create("whole")
     story.evict("s0")
 
-    assert story.broken == []
+    assert story.claiming("preemption", defragments=True).broken == []
+    assert story.broken == ["victim-is-lower"]
     assert story.claiming().broken == ["pods-kept"]
 
 

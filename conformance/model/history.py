@@ -57,6 +57,8 @@ class TrialBegan(Event):
     """The seconds for which the target may keep room for a gang that is not whole."""
     admits_by_quota: bool = False
     """Whether it admits and evicts by quota alone, and leaves the nodes to another scheduler."""
+    defragments: bool = False
+    """Whether it evicts a pod so as to gather the free parts of devices."""
 
 
 @dataclass(frozen=True)

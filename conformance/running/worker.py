@@ -222,6 +222,7 @@ def trial_began(plan: Plan, trial: Trial, case: Case, kubernetes: str) -> h.Tria
         measures=target.measures,
         gang_timeout=target.gang_timeout,
         admits_by_quota=target.batch_dialect.admits_by_quota,
+        defragments=bool(target.file.batch and target.file.batch.defragments),
         by_hand=plan.live and case.topic == "up",
         own_setup=bool(plan.hardware or plan.workloads or target.chart or target.values)
         or target.measures != Measures(),

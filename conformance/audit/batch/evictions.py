@@ -65,6 +65,8 @@ def victims_of(preemptor: PodState, state: State) -> list[PodState]:
 
 def defragments(victim: PodState, state: State) -> bool:
     """Whether a waiting pod lacks a place although enough is free in all, for which a target may move pods."""
+    if not (state.trial and state.trial.defragments):
+        return False
     holders = [pod for pod in state.pods.values() if pod.holds or pod is victim]
     used = sum(room.charge(pod, state) for pod in holders)
     free = sum(map(room.capacity, state.hardware.values())) - used
