@@ -179,21 +179,33 @@ def test_reclaim_across_levels(lab: Lab) -> None:
 
 
 @reclaim_in_trees(
-    "reclaim", variant="beside-bystander", on="2xt4", source="kai-scheduler/KAI-Scheduler#1750", cause="confirmed"
+    "reclaim",
+    variant="beside-bystander",
+    on="2xt4",
+    adapts_to=None,
+    source="kai-scheduler/KAI-Scheduler#1750",
+    cause="confirmed",
 )
 def test_reclaim_beside_bystander(lab: Lab) -> None:
-    """A queue reclaims from its sibling, whichever came first of that and a third queue within its guarantee."""
-    lab.add_nodes(2)
-    pair, size = lab.first_of(replace(lab.whole, count=2)), room(lab)
-    division = Queue("division", lab.whole, guarantee=size - pair.count)
+    """A queue reclaims from its sibling and spares a third queue, also where the idle cards are too far apart to use."""
+    lab.add_node()
+    lab.add_nodes(2, "t4")
+    pair = replace(lab.whole, count=2)
+    division = Queue("division", lab.whole, guarantee=4)
     children = replace(division, name="owner", parent="division"), Queue("borrower", lab.whole, parent="division")
-    lab.set_queues(division, *children, Queue("bystander", lab.whole, guarantee=pair.count))
-    counts = {"bystander": 1, "borrower": size // pair.count - 1}
-    for order in (counts, reversed(counts)):
-        pods = [pod for name in order for pod in run_several(lab, counts[name], name, pair)]
+    lab.set_queues(division, *children, Queue("bystander", lab.whole, guarantee=2))
+    for order in (("bystander", "borrower"), ("borrower", "bystander")):
+        pods = [pod for name in order for pod in run_several(lab, 1, name, pair)]
         lab.staged()
-        for pod in [*run_several(lab, 1, "owner", pair), *pods]:
+
+        owner = lab.submit(pair, queue="owner")
+        # One that knows only quotas sees no need to evict.
+        lab.expect_progress()
+
+        for pod in pods:
             pod.delete()
+        lab.expect_running(owner)
+        owner.delete()
 
 
 @reclaim(

@@ -315,6 +315,24 @@ def test_a_victim_keeps_its_grace_period_while_it_runs(one_low):
     assert (one_low.broken, by_kubelet.broken) == (["victim-keeps-grace"], [])
 
 
+def test_a_running_pods_status_goes_back_to_pending_only_when_its_kubelet_restarts(one_low):
+    restarted = one_low.fork()
+    restarted.add(h.FaultBegan(h.Fault.KUBELET_RESTART, "a"))
+    for each in (one_low, restarted):
+        each.see("low", phase="Pending")
+
+    assert (one_low.broken, restarted.broken) == (["status-kept"], [])
+
+
+@pytest.mark.parametrize(("gated", "broken"), [(True, ["preemptor-runs"]), (False, [])])
+def test_a_queueing_system_owes_no_eviction_once_it_has_admitted_the_pod(one_low, gated, broken):
+    story = one_low.claiming("preemption", admits_by_quota=True)
+    story.create("preemptor", priority=1)
+    story.see("preemptor", gated=gated)
+
+    assert story.after_quiet() == broken
+
+
 def test_room_may_be_held_for_a_preemptor_only_while_it_exists(story):
     story.hold("l1", "l2", "l3")
     story.create("preemptor", share=replace(CARD, count=4), priority=1)

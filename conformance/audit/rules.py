@@ -64,6 +64,7 @@ RULES = (
     _batch("victim-keeps-grace", preemption.grace_kept, _POD),
     _batch("room-not-stranded", preemption.room_not_stranded, _WAIT),
     _batch("fewest-victims", preemption.fewest_victims, _POD),
+    _batch("status-kept", preemption.status_kept, _POD),
     _batch("queue-within-limit", queues.within_limit, _POD),
     _batch("queue-exact-fit", queues.exact_fit, _WAIT),
     _batch("queue-refunded", queues.quota_returns, _WAIT),

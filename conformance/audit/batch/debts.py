@@ -46,6 +46,9 @@ def _owed_to(demand: Demand, demands: Sequence[Demand], state: State) -> Debt | 
         return Debt("place", demand)
     if any(not pod.settled_in for pod in holders):
         return None
+    # It has its quota. To make room on a node is then up to the scheduler below, which need not preempt.
+    if state.trial and state.trial.admits_by_quota and not demand.first.seen.gated:
+        return None
     claimed = state.trial.features if state.trial else ()
     if "preemption" in claimed and (victims := _lower_pods_in_the_way(demand, holders, state)):
         return Debt("preempt", demand, victims)

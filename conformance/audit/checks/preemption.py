@@ -6,6 +6,7 @@ from conformance.audit.checks import grants, placement
 from conformance.audit.findings import Findings
 from conformance.audit.state import PodState, State
 from conformance.model import history as h
+from conformance.model.verdict import Breach, Violation
 
 _MOST_ROUNDS = 2
 """A preemptor may lose its room once."""
@@ -91,6 +92,15 @@ def grace_kept(seen: h.PodSeen, state: State) -> Findings:
     hurried = seen.hurried and not (before and before.hurried)
     if victim.evicted_at and victim.alive and hurried and not (victim.ending or victim.forced):
         yield evictions.disturbed(victim, seen.at, " with less than its grace period, while its containers ran")
+
+
+def status_kept(seen: h.PodSeen, state: State) -> Findings:
+    """Nobody writes over the status of a batch pod that runs, as a scheduler does that marks its victim carelessly."""
+    pod, before = state.pods[seen.uid], state.pod_before
+    went_back = before is not None and (before.phase, seen.phase) == ("Running", "Pending")
+    if went_back and pod.terms and pod.running and not state.faults_on(seen.node, pod.bound_at or 0.0, seen.at):
+        message = f"the status of pod {pod.name} was set back to Pending while its containers ran on {seen.node}"
+        yield Violation(Breach.BROKEN_PROMISE, seen.at, message, (pod.uid,))
 
 
 def room_not_stranded(expected: h.Expected, state: State) -> Findings:

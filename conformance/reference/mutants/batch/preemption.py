@@ -21,8 +21,17 @@ class NeverPreempts(Preemption):
         return
 
 
-@mutant("spoils-victim-status", "preemptor-runs/other-qos vgpu=starved")
+@mutant("spoils-victim-status", "preemptor-runs vgpu=broken-promise")
 class SpoilsVictimStatus(Preemption):
+    """It marks a victim with the status of the pod that waits."""
+
+    def evict(self, pod: Obj) -> None:
+        self.api.request("PATCH", f"{pod_path(pod)}/status", {"status": {"phase": "Pending"}})
+        super().evict(pod)
+
+
+@mutant("evicts-only-its-own-qos", "preemptor-runs/other-qos vgpu=starved")
+class EvictsOnlyItsOwnQos(Preemption):
     """Its eviction fails unless the victim has the preemptor's class of service."""
 
     def may_evict(self, job: Job, pod: Obj, holders: Sequence[Obj], *, reclaims: bool) -> bool:
