@@ -140,7 +140,7 @@ def test_refund_unheard(lab: Lab) -> None:
     for outage in (lab.target.cut_off, lab.target.down):
         (pod,) = run_several(lab, 1, "team")
         with outage():
-            pod.delete()
+            pod.force_delete()
 
     expect_exactly(lab, 1, ("team",), lab.whole)
 
@@ -187,13 +187,14 @@ def test_reclaim_across_levels(lab: Lab) -> None:
     cause="confirmed",
 )
 def test_reclaim_beside_bystander(lab: Lab) -> None:
-    """A queue reclaims from its sibling and spares a third queue, also where the idle cards are too far apart to use."""
+    """A queue reclaims from its sibling and spares a third queue, where the idle cards are too far apart to use."""
     lab.add_node()
     lab.add_nodes(2, "t4")
     pair = replace(lab.whole, count=2)
     division = Queue("division", lab.whole, guarantee=4)
     children = replace(division, name="owner", parent="division"), Queue("borrower", lab.whole, parent="division")
-    lab.set_queues(division, *children, Queue("bystander", lab.whole, guarantee=2))
+    other = Queue("other", lab.whole, guarantee=2)
+    lab.set_queues(division, *children, other, replace(other, name="bystander", parent="other"))
     for order in (("bystander", "borrower"), ("borrower", "bystander")):
         pods = [pod for name in order for pod in run_several(lab, 1, name, pair)]
         lab.staged()

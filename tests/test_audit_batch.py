@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from batch_stories import CARD, LONG_AGO, Batch
 
+from conformance.audit import evidence
 from conformance.audit.rules import RULES
 from conformance.files.histories import dump_history, load_history
 from conformance.model import history as h
@@ -200,6 +201,25 @@ def test_an_eviction_for_a_pod_that_could_never_run_names_both_and_the_evictor(o
 
     assert one_low.broken == ["eviction-not-in-vain"]
     assert re.search(r"pod low .* was evicted by scheduler for pod preemptor", one_low.judgement.message)
+
+
+def test_a_pod_that_was_just_placed_on_idle_room_is_nobodys_cause(story):
+    story.hold("low")
+    story.hold("h1", "h2", "h3", priority=2)
+    story.create("preemptor", share=TWO_CARDS, priority=1)
+    story.evict("low")
+
+    assert story.broken == ["eviction-not-in-vain"]
+
+
+@pytest.mark.parametrize(("refused", "shown"), [(("m1", "m2", "m3"), True), (("m3",), False)])
+def test_a_gang_has_not_been_seen_to_wait_while_a_member_may_be_on_its_way(story, refused, shown):
+    story.hold("a", "b")
+    story.create("m1", "m2", "m3", gang=TRIO)
+    for member in refused:
+        story.refuse(member)
+
+    assert evidence.shown(h.Expected(h.Expect.GANG_WAITS, "m3", True, story.now - 3, at=story.now), story.state) is shown
 
 
 def test_a_victim_may_be_evicted_for_a_pod_that_was_deleted_a_moment_ago(one_low):

@@ -57,7 +57,11 @@ def refused_by_another(pod: PodState, state: State) -> str:
 def watch_needed(pod: PodState, what: h.Expect, state: State) -> float:
     """For how long a pod that looks refused must stay so. An unregistered node or a held lock looks the same."""
     if pod.terms:
-        return state.deadlines.dwell * (1 if pod.seen.gated or pod.seen.refusal == "Unschedulable" else 3)
+        # Silence may be a bind on its way, so it has to outlast the time that a bind may take.
+        gang = gang_of(pod, state)
+        unplaced = [each.seen for each in (gang.members if gang else [pod]) if each.waiting]
+        refused = all(seen.gated or seen.refusal == "Unschedulable" for seen in unplaced)
+        return state.deadlines.dwell if refused else state.deadlines.decide
     if pod.seen.gated:
         # A gate says nothing by itself. Only a pod that waits for room gets a control later: it has to run.
         return state.deadlines.dwell if what is h.Expect.WAITS else state.deadlines.lasting

@@ -117,7 +117,7 @@ class Expectations:
         if what is h.Expect.GANG_WAITS:
             self._waiter.until(
                 lambda: self._recorder.now() - since >= evidence.watch_needed(pod, what, self._state),
-                self._deadlines.decide,
+                2 * self._deadlines.decide,
                 requeue=True,
             )
         self.progress()

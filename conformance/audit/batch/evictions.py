@@ -49,7 +49,16 @@ def suspects(victim: PodState, state: State) -> list[Demand]:
         for pod in state.pods.values()
         if pod is not victim and pod.created_at <= at and (pod.bound_at or pod.left_at or at) >= since
     )
-    return demands_of(waited, state)
+    return demands_of((pod for pod in waited if not _placed_unaided(pod, at, state)), state)
+
+
+def _placed_unaided(pod: PodState, by: float, state: State) -> bool:
+    """Whether it was bound by then, on room that had been there all along."""
+    if pod.bound_at is None or pod.bound_at > by or state.disturbed_at > pod.created_at:
+        return False
+    since = pod.created_at - state.deadlines.decide
+    ends = (other.ended_at for other in state.pods.values() if other.bound_at and other.ended_at)
+    return not (_queues_changed(since, state) or any(since <= end <= pod.bound_at for end in ends))
 
 
 def sole_cause(victim: PodState, state: State) -> Demand | None:
