@@ -71,6 +71,7 @@ def test_limit_in_fractions(lab: Lab) -> None:
     """A limit that is no whole number of cards is filled exactly, and not passed."""
     half = lab.first_of(Vgpu(lab.memory(50)))
     lab.set_queues(Queue("team", half, guarantee=1, limit=3))
+    lab.staged()
     expect_exactly(lab, 3, ("team",), half)
 
 
@@ -178,14 +179,7 @@ def test_reclaim_across_levels(lab: Lab) -> None:
             pod.delete()
 
 
-@reclaim_in_trees(
-    "reclaim",
-    variant="beside-bystander",
-    on="2xt4",
-    adapts_to=None,
-    source="kai-scheduler/KAI-Scheduler#1750",
-    cause="confirmed",
-)
+@reclaim_in_trees("reclaim", variant="beside-bystander", on="2xt4", adapts_to=None)
 def test_reclaim_beside_bystander(lab: Lab) -> None:
     """A queue reclaims from its sibling and spares a third queue, where the idle cards are too far apart to use."""
     lab.add_node()
@@ -197,7 +191,6 @@ def test_reclaim_beside_bystander(lab: Lab) -> None:
     lab.set_queues(division, *children, other, replace(other, name="bystander", parent="other"))
     for order in (("bystander", "borrower"), ("borrower", "bystander")):
         pods = [pod for name in order for pod in run_several(lab, 1, name, pair)]
-        lab.staged()
 
         owner = lab.submit(pair, queue="owner")
         # One that knows only quotas sees no need to evict.

@@ -219,7 +219,9 @@ def test_a_gang_has_not_been_seen_to_wait_while_a_member_may_be_on_its_way(story
     for member in refused:
         story.refuse(member)
 
-    assert evidence.shown(h.Expected(h.Expect.GANG_WAITS, "m3", True, story.now - 3, at=story.now), story.state) is shown
+    assert (
+        evidence.shown(h.Expected(h.Expect.GANG_WAITS, "m3", True, story.now - 3, at=story.now), story.state) is shown
+    )
 
 
 def test_a_victim_may_be_evicted_for_a_pod_that_was_deleted_a_moment_ago(one_low):

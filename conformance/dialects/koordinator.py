@@ -1,7 +1,7 @@
 """Koordinator's GPU shares. It has no device plugin: the stand-in follows its koordlet and its manager of v1.8.0."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -50,6 +50,16 @@ class Koordinator(Dialect):
     def attach(self, node: NodeSide) -> None:
         node.publish(partial(self._report_devices, node))
         node.publish(partial(self._report_totals, node), every=_RESYNC_SECONDS)
+
+    def neutral_objects(self) -> Sequence[Obj]:
+        """Its plugins retry a pod when a bound one is deleted, perhaps before their own books show that."""
+        spec = {
+            "nodeName": "none",
+            "terminationGracePeriodSeconds": 0,
+            "containers": [{"name": "none", "image": "none"}],
+        }
+        metadata = {"name": "conformance-nudge", "namespace": "kube-system"}
+        return [{"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}]
 
     def runtime_hook(self, pod: Obj, delivery: Delivery) -> Delivery:
         """The record is for the whole pod, and koordlet's hook gives it to every container."""

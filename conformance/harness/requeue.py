@@ -1,5 +1,8 @@
 """Neutral events that end the waiting which is Kubernetes' own, so that it is not charged to a target."""
 
+from collections.abc import Callable
+
+from conformance.dialects.api import Dialect
 from conformance.harness.observer import Observer
 from conformance.harness.recorder import Recorder
 from conformance.kube.api import Api, Obj, annotate, condition
@@ -18,24 +21,25 @@ _NODE_STATES = ("untolerated taint {node.kubernetes.io/", "node(s) were unschedu
 
 
 class Requeuer:
-    def __init__(self, api: Api, recorder: Recorder, observer: Observer) -> None:
-        self._api, self._recorder, self._observer = api, recorder, observer
+    def __init__(self, api: Api, recorder: Recorder, observer: Observer, dialect: Callable[[], Dialect]) -> None:
+        self._api, self._recorder, self._observer, self._dialect = api, recorder, observer, dialect
 
     def requeue(self) -> None:
         """Makes kube-scheduler try its parked pods again."""
         self._recorder.record(h.Nudged())
-        _pass_a_storage_class(self._api)
+        # kube-scheduler tries a refused pod again only on a cluster event. These touch no pod or node of the trial's.
+        for obj in (STORAGE_CLASS, *self._dialect().neutral_objects()):
+            _pass(self._api, obj)
         for pod in self._observer.waiting_pods():
             _wake_if_parked_by_a_node(self._api, pod, stamp=str(self._recorder.now()))
 
 
-def _pass_a_storage_class(api: Api) -> None:
-    """kube-scheduler tries a refused pod again only on a cluster event. This one touches no pod and no node."""
-    api.delete(api.path_of(api.apply(STORAGE_CLASS)))
+def _pass(api: Api, obj: Obj) -> None:
+    api.delete(api.path_of(api.apply(obj)))
 
 
 def pass_a_node(api: Api) -> None:
-    api.delete(api.path_of(api.apply(_NODE)))
+    _pass(api, _NODE)
 
 
 def touch_node(api: Api, name: str, *, stamp: str) -> None:

@@ -38,7 +38,7 @@ class Harness:
         self._setup, self._bench, self._recorder, self._began = setup, bench, recorder, datetime.now(UTC)
         self.target = InstalledTarget(setup, bench, recorder)
         traffic.evicting = self.target.observer.evicting
-        requeuer = Requeuer(api, recorder, self.target.observer)
+        requeuer = Requeuer(api, recorder, self.target.observer, lambda: self.target.dialect)
         self.waiter = Waiter(recorder, requeuer.requeue, self.target.check, setup.deadlines)
         self.machines = Machines(setup.nodes[0], bench, self.target, self.waiter, setup.logs)
         self.workloads = Workloads(api, self.target, self.machines, self.waiter)

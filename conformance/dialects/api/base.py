@@ -110,6 +110,10 @@ class Dialect(ABC):
         """The earlier name of `mutate_pod`. A dialect may override either."""
         return ()
 
+    def neutral_objects(self) -> Sequence[Obj]:
+        """Made and deleted each second while a pod is to run, for a scheduler that a StorageClass does not wake."""
+        return ()
+
     def runtime_hook(self, pod: Obj, delivery: Delivery) -> Delivery:
         """What reaches a container once the target's hook in the runtime has run, where it has one."""
         return delivery

@@ -33,7 +33,7 @@ class Batch:
         self.planner, self.gangs, self.queues, self.preemption = planner, gangs, queues, preemption
         self.ledger = planner.ledger
         self.in_use = threading.Event()
-        """A cluster with no batch pod pays for none of this."""
+        """Set while a batch pod may be waiting. At any other time there is nothing to plan."""
 
     def admit(self, pod: Obj, nodes: dict[str, Obj], holders: list[Obj]) -> list[Obj]:
         """The holders beside which the pod has to fit: the real ones, and those that are planned before it."""
@@ -60,10 +60,18 @@ class Batch:
         self.in_use.wait()
         time.sleep(0.5)
         with lock, suppress(NoRoomError):
-            pods = self.ledger.pods()
+            if not self.has_work(pods := self.ledger.pods()):
+                self.in_use.clear()
+                # A pod may have come between the look and the clearing.
+                if self.has_work(self.ledger.pods()):
+                    self.in_use.set()
+                return
             for victim in self.to_evict(pods, self.plan(pods, self.ledger.nodes(), self.ledger.holders_among(pods))):
                 self.preemption.evict(victim)
                 logging.info("evicted %s", victim["metadata"]["name"])
+
+    def has_work(self, pods: Sequence[Obj]) -> bool:
+        return any(is_batch(pod) and waiting(pod) for pod in pods)
 
     def to_evict(self, pods: Sequence[Obj], plan: Plan) -> list[Obj]:
         planned, doomed = set(map(uid, plan.placed)), list(plan.victims)

@@ -135,6 +135,12 @@ class SuccessBreaksGang(Gangs):
         return self.holding(members) if any(each["status"]["phase"] == "Succeeded" for each in members) else []
 
 
+@mutant("success-breaks-gang")
+class WatchesRunningGangs(Batch):
+    def has_work(self, pods: Sequence[Obj]) -> bool:
+        return any(term(pod, "gang") for pod in pods)
+
+
 @mutant(
     "no-replacements", "gang-replacement neuron,vgpu,mig=starved", "gang-replacement/reboot neuron,vgpu,mig=starved"
 )
