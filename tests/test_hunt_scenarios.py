@@ -52,6 +52,23 @@ def test_recipes_follow_from_the_seed():
     assert [recipe.number for recipe in first] == list(range(1, 51))
 
 
+def test_chosen_dimensions_lead_alone_and_batch_ones_keep_to_their_own():
+    chosen = list(islice(recipes(1, CLAIMS, only=("gangs", "names")), 60))
+
+    assert {recipe.dimensions[0] for recipe in chosen} == {"gangs", "names"}
+    assert all(len({DIMENSIONS[name].batch for name in recipe.dimensions}) == 1 for recipe in chosen)
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("gang", "the nearest is 'gangs'"), ("gangs", "stock claims no feature for it on")]
+)
+def test_a_dimension_that_cannot_lead_is_refused(conformance, name, said):
+    outcome = conformance("hunt", "--target", "stock", "--dimension", name)
+
+    assert outcome.status == 2
+    assert said in outcome.stderr
+
+
 def test_each_dimension_leads_on_each_family_before_any_leads_again():
     first = list(islice(recipes(3, CLAIMS), len(LEADS)))
     assert sorted((recipe.family, recipe.dimensions[0]) for recipe in first) == sorted(LEADS)

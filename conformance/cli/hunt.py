@@ -2,6 +2,7 @@
 
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import islice
@@ -9,9 +10,11 @@ from itertools import islice
 from conformance.files import bundled
 from conformance.files.paths import user_path
 from conformance.hunt import case_files
+from conformance.hunt.dimensions import DIMENSIONS
 from conformance.hunt.generating import Recipe, recipes
 from conformance.hunt.search import Search
-from conformance.model.errors import CannotStageError, HarnessError, UsageError
+from conformance.model.errors import CannotStageError, HarnessError, UsageError, suggestion
+from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
 from conformance.report.render import terminal
 from conformance.running import options as run_options
@@ -28,6 +31,7 @@ _EXPLORING = 0.85
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
+    add("--dimension", action="append", default=[], metavar="NAME", help="only scenarios that this dimension leads")
     run_options.declare_target(add)
     run_options.declare_setup(add)
     run_options.declare_family(add)
@@ -43,10 +47,11 @@ def run(arguments: Namespace, command: list[str]) -> int:
     features = {family: target.features(family) for family in planning.families_of(options, target)}
     if not features:
         raise UsageError(f"--family {options.family[0]}: {target.file.name} has only {', '.join(target.families)}")
+    _check_dimensions(arguments.dimension, features, target.file.name)
     known = [cause for folder in options.known for cause in case_files.read_known(folder)]
     index, count = options.shard or (1, 1)
     with session.reporting(planning.plan_trials(options, target, [], command)) as reporter:
-        scenarios = map(_with_room, recipes(options.seed, features, reporter.plan.workloads))
+        scenarios = map(_with_room, recipes(options.seed, features, reporter.plan.workloads, arguments.dimension))
         search = Search(islice(scenarios, index - 1, None, count), known, reporter.plan.jobs)
         publisher, began = Publisher(reporter, search), time.monotonic()
         print(f"Hunting in {target.file.name} for {arguments.minutes:g} minutes, with seed {options.seed}", flush=True)
@@ -59,6 +64,14 @@ def run(arguments: Namespace, command: list[str]) -> int:
             publisher.write_coverage(time.monotonic() - began)
             _show(search, reporter, time.monotonic() - began)
     return 1 if search.findings else 3 if search.troubles or not search.coverage.placements else 0
+
+
+def _check_dimensions(names: Sequence[str], features: Mapping[Family, Sequence[str]], target: str) -> None:
+    for name in names:
+        if name not in DIMENSIONS:
+            raise UsageError(f"--dimension {name}: there is no such dimension; {suggestion(name, DIMENSIONS)}")
+        if not any(DIMENSIONS[name].applies(family, claimed) for family, claimed in features.items()):
+            raise UsageError(f"--dimension {name}: {target} claims no feature for it on {', '.join(features)}")
 
 
 def _with_room(recipe: Recipe) -> Recipe:

@@ -1,7 +1,7 @@
 """Makes up a scenario as it is played, so that its values can come from the room that is left."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, cycle
 
@@ -37,12 +37,12 @@ class Recipe:
 
 
 def recipes(
-    seed: int, features: Mapping[Family, Sequence[str]], workloads: Sequence[Workload] = ()
+    seed: int, features: Mapping[Family, Sequence[str]], workloads: Sequence[Workload] = (), only: Collection[str] = ()
 ) -> Iterator[Recipe]:
     """Each dimension leads in turn on each family, with a few others: with all on, the commonest bug hides the rest."""
     chance = random.Random(seed)
     usable = {f: [name for name, each in DIMENSIONS.items() if each.applies(f, features[f])] for f in features}
-    leads = [(family, name) for family, names in usable.items() for name in names]
+    leads = [(family, name) for family, names in usable.items() for name in names if name in (only or names)]
     chance.shuffle(leads)
     # It waits the longest, and its findings take the longest to shrink.
     leads.sort(key=lambda lead: lead[1] != "idling")
