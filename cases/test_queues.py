@@ -179,27 +179,19 @@ def test_reclaim_across_levels(lab: Lab) -> None:
             pod.delete()
 
 
-@reclaim_in_trees("reclaim", variant="beside-bystander", on="2xt4", adapts_to=None)
+@reclaim_in_trees("reclaim", variant="beside-bystander", on="2xt4")
 def test_reclaim_beside_bystander(lab: Lab) -> None:
-    """A queue reclaims from its sibling and spares a third queue, where the idle cards are too far apart to use."""
+    """A queue reclaims from its sibling and spares a third queue, whichever of those two came first."""
     lab.add_node()
-    lab.add_nodes(2, "t4")
+    lab.needs(room(lab) == 4, "room for two pods on a node")
     pair = replace(lab.whole, count=2)
-    division = Queue("division", lab.whole, guarantee=4)
+    division, other = (Queue(name, lab.whole, guarantee=2) for name in ("division", "other"))
     children = replace(division, name="owner", parent="division"), Queue("borrower", lab.whole, parent="division")
-    other = Queue("other", lab.whole, guarantee=2)
     lab.set_queues(division, *children, other, replace(other, name="bystander", parent="other"))
     for order in (("bystander", "borrower"), ("borrower", "bystander")):
-        pods = [pod for name in order for pod in run_several(lab, 1, name, pair)]
-
-        owner = lab.submit(pair, queue="owner")
-        # One that knows only quotas sees no need to evict.
-        lab.expect_progress()
-
+        pods = [pod for name in (*order, "owner") for pod in run_several(lab, 1, name, pair)]
         for pod in pods:
             pod.delete()
-        lab.expect_running(owner)
-        owner.delete()
 
 
 @reclaim(
@@ -273,10 +265,11 @@ def test_raised_limit(lab: Lab) -> None:
 @queues("queue-wakes", variant="created", on="4xt4")
 def test_created_queue(lab: Lab) -> None:
     """A pod that was let in before its queue existed runs once the queue does."""
+    team = capped(lab, "team", 2)
     early = lab.submit(lab.whole, name="early", queue="team")
     lab.await_notice()
 
-    lab.set_queues(capped(lab, "team", 2))
+    lab.set_queues(team)
 
     lab.expect_running(lab.submit(lab.whole, queue="team") if early.denial else early)
 

@@ -137,7 +137,7 @@ def _target_file() -> Iterator[str]:
             (
                 f"`{field}`",
                 _type(about),
-                _default(about, field in model.get("required", ())),
+                _default(about, field in model.get("else", model).get("required", ())),
                 about.get("description", ""),
             )
             for field, about in model["properties"].items()

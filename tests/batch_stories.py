@@ -70,12 +70,12 @@ class Batch(Trial):
         self.add(h.FaultBegan(h.Fault.TARGET_DOWN, "killed"), h.Stopped("scheduler"))
         self.add(h.FaultEnded(h.Fault.TARGET_DOWN, "killed"))
 
-    def after_quiet(self, seconds=LONG_AGO, *, judged=True):
+    def after_quiet(self, seconds=LONG_AGO):
         """The rules that are broken once so long has passed with nothing done."""
         since = self.now
         self.idle(seconds)
         self.add(h.Expected(h.Expect.PROGRESS, "", False, since))
-        return self.broken if judged else None
+        return self.broken
 
     def fork(self):
         twin = Batch()

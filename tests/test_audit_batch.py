@@ -431,6 +431,17 @@ def test_an_owner_reclaims_unless_the_guarantees_exceed_the_cluster(story, borro
     assert story.after_quiet() == broken
 
 
+def test_nobody_has_to_reclaim_while_enough_is_idle_on_nodes_apart(story):
+    story.add_node("b")
+    story.queues(owner={"guarantee": 2}, borrower={})
+    story.hold("a1", "a2", "a3", queue="borrower")
+    story.hold("b1", "b2", "b3", node="b", queue="borrower")
+    story.create("own", share=TWO_CARDS, queue="owner")
+    assert story.fork().after_quiet() == []
+    story.hold("a4", queue="borrower")
+    assert story.after_quiet() == ["queue-reclaims"]
+
+
 def test_reclaim_takes_any_priority_and_stops_at_the_guarantee(story):
     story.queues(owner={"guarantee": 1}, borrower={"guarantee": 3})
     story.hold("b1", "b2", "b3", "b4", queue="borrower", priority=2)

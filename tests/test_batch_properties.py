@@ -8,6 +8,7 @@ import pytest
 from batch_stories import CARD, LONG_AGO, Batch
 from stories import NODE
 
+from conformance.audit.batch.debts import debts
 from conformance.dialects.api import Context
 from conformance.dialects.batch.reference import ReferenceBatch
 from conformance.dialects.reference import Reference
@@ -94,7 +95,10 @@ def broken_in(seed, mutant=""):
         else:
             desk.create(f"pod-{number}", replace(CARD, count=chance.choice((1, 1, 1, 2))), **terms)
         desk.act()
-        desk.story.after_quiet(LONG_AGO, judged=False)
+        if debts(desk.story.state):
+            desk.story.after_quiet()
+            break
+        desk.story.idle(LONG_AGO)
     return desk.story.judgement.violations
 
 

@@ -146,6 +146,9 @@ def _lower_pods_in_the_way(demand: Demand, holders: Sequence[PodState], state: S
 def _borrowers_in_the_way(demand: Demand, holders: Sequence[PodState], state: State) -> list[PodState]:
     if not (demand.terms.queue and room.guarantees_fit(state)):
         return []
+    # A guarantee is an amount. Nobody has to reclaim while that much is idle, in whatever pieces.
+    if room.adds_up(demand, holders, state):
+        return []
     own = {queue.name for queue in room.line_of(demand.terms.queue, state)}
     for first in state.hardware:
         victims: list[PodState] = []

@@ -77,11 +77,9 @@ def defragments(victim: PodState, state: State) -> bool:
     if not (state.trial and state.trial.defragments):
         return False
     holders = [pod for pod in state.pods.values() if pod.holds or pod is victim]
-    used = sum(room.charge(pod, state) for pod in holders)
-    free = sum(map(room.capacity, state.hardware.values())) - used
     return not terms_of(victim).protected and any(
         demand.complete
-        and demand.count * room.charge(demand.first, state) <= free
+        and room.adds_up(demand, holders, state)
         and not room.fits_devices(demand, holders, state, must=True)
         and room.fits_devices(demand, [], state, must=False)
         for demand in suspects(victim, state)

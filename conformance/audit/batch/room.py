@@ -116,9 +116,10 @@ def guarantees_fit(state: State) -> bool:
     )
 
 
-def capacity(hardware: Hardware) -> int:
-    """A node's devices, in the measure in which queues are charged."""
-    return sum(hardware.units or hardware.memory_of(device.id) for device in hardware.devices)
+def adds_up(demand: Demand, holders: Sequence[PodState], state: State) -> bool:
+    """Whether the free parts of all devices together come to what it asks for."""
+    total = sum(node.units or node.memory_of(each.id) for node in state.hardware.values() for each in node.devices)
+    return demand.count * charge(demand.first, state) <= total - sum(charge(pod, state) for pod in holders)
 
 
 def _amount(share: Share, state: State) -> int:
