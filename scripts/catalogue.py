@@ -19,7 +19,7 @@ from conformance.model.history import History
 from conformance.model.verdict import Verdict
 from conformance.report.folder import Run, read_run
 
-UNOUTLINED = ("sweep/*",)
+UNOUTLINED = ("sweep/*", "gangs-take-turns", "queue-wakes/created")
 """The cases whose steps depend on what the target claims or chooses."""
 HEADER = "# Written by scripts/catalogue.py. Once it is released, it never changes.\n"
 

@@ -62,6 +62,9 @@ def _marks(history: h.History) -> Iterator[str]:
             case h.Expected(h.Expect.REFUSED | h.Expect.ANSWERED as what):
                 # The pod may never have existed.
                 yield f"outcome {what}"
+            case h.Expected(h.Expect.PROGRESS):
+                # The lab does not wait for it where the target was quicker.
+                pass
             case h.Expected(what, uid) if step != _SETTLE and what is not h.Expect.ACCEPTED:
                 # The rest of a name is a number, or a Deployment's random suffix.
                 yield f"outcome {what} {names.get(uid, '').partition('-')[0]}".rstrip()
