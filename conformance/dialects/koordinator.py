@@ -92,7 +92,9 @@ class Koordinator(Dialect):
         # It goes with its Node. One that outlived it would not be news to the scheduler when the name comes again.
         uid = self.api.get(f"/api/v1/nodes/{node.name}")["metadata"]["uid"]
         owner = {"apiVersion": "v1", "kind": "Node", "name": node.name, "uid": uid}
-        self.api.apply({**kind, "metadata": {"name": node.name, "ownerReferences": [owner]}, "spec": {"devices": devices}})
+        self.api.apply(
+            {**kind, "metadata": {"name": node.name, "ownerReferences": [owner]}, "spec": {"devices": devices}}
+        )
 
     def _report_totals(self, node: NodeSide) -> None:
         cards = [_resources(node.hardware, card.id) for card in node.hardware.devices if card.healthy]

@@ -32,17 +32,18 @@ class KueueBatch(BatchDialect):
     def __init__(self, devices: Dialect) -> None:
         super().__init__(devices)
         self._asked_for = {"cpu"}
+        self._api = str(devices.context.settings.get("api", "v1beta2"))
 
     def enroll(self, pod: Obj, terms: Terms | None, hardware: Hardware) -> Sequence[Obj]:
         if terms and (terms.protected or (terms.gang and terms.gang.optional)):
             raise CannotExpressError("Kueue has no protected pods, and a pod group has no optional members")
         metadata, queue = pod["metadata"], (terms.queue or _BATCH) if terms else _ORDINARY
         metadata["labels"][f"{_PREFIX}queue-name"] = queue
-        local = _object("LocalQueue", queue, {"clusterQueue": queue}, namespace=metadata["namespace"])
+        local = self._object("LocalQueue", queue, {"clusterQueue": queue}, namespace=metadata["namespace"])
         if terms is None:
             self._asked_for |= {_TOTALS.get(name, name) for each in containers_of(pod) for name in limits_of(each)}
             quotas = {name: {"nominalQuota": str(_AMPLE)} for name in sorted(self._asked_for)}
-            return [_object("ClusterQueue", queue, {"namespaceSelector": {}, **_groups(quotas)}), local]
+            return [self._object("ClusterQueue", queue, {"namespaceSelector": {}, **_groups(quotas)}), local]
         if terms.gang:
             metadata["labels"][f"{_PREFIX}pod-group-name"] = terms.gang.name
             metadata["annotations"][f"{_PREFIX}pod-group-total-count"] = str(terms.gang.size)
@@ -50,7 +51,7 @@ class KueueBatch(BatchDialect):
 
     def gang_objects(self, gang: Gang, namespace: str) -> Sequence[Obj]:
         """Without this, a group keeps its quota for replacements."""
-        return [_object("Workload", gang.name, {}, namespace=namespace)]
+        return [self._object("Workload", gang.name, {}, namespace=namespace)]
 
     def queue_objects(self, queues: Sequence[Queue], cluster: Queue, hardware: Hardware) -> Sequence[Obj]:
         def quotas(queue: Queue, own: int) -> Obj:
@@ -65,23 +66,23 @@ class KueueBatch(BatchDialect):
         def below(parent: str) -> list[int]:
             return [queue.guarantee for queue in queues if queue.parent == parent]
 
-        objects = [_object("ResourceFlavor", _FLAVOR, {}), _object("Cohort", _COHORT, {})]
+        objects = [self._object("ResourceFlavor", _FLAVOR, {}), self._object("Cohort", _COHORT, {})]
         for queue in (*queues, Queue(_BATCH, cluster.share, guarantee=cluster.guarantee - sum(below("")))):
             parent, spec = queue.parent or _COHORT, quotas(queue, queue.guarantee - sum(below(queue.name)))
             if below(queue.name):
-                objects.append(_object("Cohort", queue.name, {"parentName": parent, **spec}))
+                objects.append(self._object("Cohort", queue.name, {"parentName": parent, **spec}))
             else:
                 preemption = {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}
-                spec |= {"namespaceSelector": {}, "cohortName": parent, "preemption": preemption}
-                objects.append(_object("ClusterQueue", queue.name, spec))
+                cohort = "cohort" if self._api == "v1beta1" else "cohortName"
+                spec |= {"namespaceSelector": {}, cohort: parent, "preemption": preemption}
+                objects.append(self._object("ClusterQueue", queue.name, spec))
         return objects
 
     def begins_eviction(self, write: Write) -> bool:
         return write.resource == "workloads/status" and b"Preempted" in write.body
 
-
-def _object(kind: str, name: str, spec: Obj, **metadata: str) -> Obj:
-    return {"apiVersion": f"{_PREFIX}v1beta2", "kind": kind, "metadata": {"name": name, **metadata}, "spec": spec}
+    def _object(self, kind: str, name: str, spec: Obj, **metadata: str) -> Obj:
+        return {"apiVersion": _PREFIX + self._api, "kind": kind, "metadata": {"name": name, **metadata}, "spec": spec}
 
 
 def _groups(quotas: Mapping[str, Obj]) -> Obj:
