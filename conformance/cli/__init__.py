@@ -26,6 +26,7 @@ _COMMANDS = {
         "run cases with a target's real device plugin and with our stand-in, and list what differs",
     ),
     "merge": ("merge", "join the shards of a run, or write the pages of a whole run again"),
+    "pack": ("pack", "put a run's trials into one small archive, which every command reads"),
     "verify": ("verify", "check that a run is complete and that its histories give its verdicts"),
     "compare": ("compare", "show the verdicts of several runs side by side"),
     "bundle": ("bundle", "zip the evidence of failures, with the text of an upstream issue"),

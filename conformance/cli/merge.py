@@ -7,6 +7,7 @@ from pathlib import Path
 from conformance.catalogue import manifest
 from conformance.files.documents import read_bytes
 from conformance.files.output import Output
+from conformance.files.packed import ARCHIVE, PackedFile, StoredFile
 from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
 from conformance.report import folder
@@ -46,7 +47,8 @@ def run(options: Namespace, command: list[str]) -> int:
             raise UsageError(f"--out {output.path}: {holds}; choose another folder")
         # Listed first, so that a missing history stops the merge before the last one's output is cleared.
         evidence = {name: file for each in runs for name, file in _evidence(each).items()}
-        _keep_inputs([*files, *evidence.values()], output, ("report.json", *_PAGES, "trials", "allure-results"))
+        sources = {file.archive if isinstance(file, PackedFile) else file for file in evidence.values()}
+        _keep_inputs([*files, *sorted(sources)], output, ("report.json", *_PAGES, "trials", ARCHIVE, "allure-results"))
         with output.claimed():
             for name, file in evidence.items():
                 output.write(name, read_bytes(file))
@@ -82,7 +84,7 @@ def _way_to(file: Path) -> Iterator[Path]:
         yield (place := _place(place.parent / place.readlink()))
 
 
-def _evidence(run: Run) -> dict[str, Path]:
+def _evidence(run: Run) -> dict[str, StoredFile]:
     trials = [attempt.folder for result in run.report.results for attempt in result.attempts if attempt.folder]
     for trial in trials:
         run.history(trial)

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from conformance.files.documents import read_text
+from conformance.files.packed import StoredFile
 from conformance.files.syntax.json_data import parse_json
 from conformance.model.action import Action
 from conformance.model.errors import UsageError
@@ -20,7 +20,7 @@ def dump_actions(actions: Sequence[Action]) -> str:
     return "".join(json.dumps(line) + "\n" for line in [_HEADER, *map(asdict, actions)])
 
 
-def load_actions(path: Path) -> list[Action]:
+def load_actions(path: StoredFile) -> list[Action]:
     header, *lines = read_text(path).rstrip().split("\n")
     adapter, actions, number = TypeAdapter(Action), [], 1
     try:

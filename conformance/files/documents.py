@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from conformance.files import limits
+from conformance.files.packed import PackedFile, StoredFile
 from conformance.files.syntax import yaml_data
 from conformance.model.errors import UsageError, suggestion
 
@@ -37,7 +38,9 @@ def only_version(known: int) -> AfterValidator:
     return AfterValidator(check)
 
 
-def read_bytes(path: Path, most: int = limits.STORED_BYTES) -> bytes:
+def read_bytes(path: StoredFile, most: int = limits.STORED_BYTES) -> bytes:
+    if isinstance(path, PackedFile):
+        return path.content
     try:
         with path.open("rb") as file:
             # A pipe or a device has no size to ask for.
@@ -48,7 +51,7 @@ def read_bytes(path: Path, most: int = limits.STORED_BYTES) -> bytes:
     raise UsageError(f"{path}: it is larger than the limit of {most // limits.MIB} MiB for such a file")
 
 
-def read_text(path: Path, most: int = limits.STORED_BYTES) -> str:
+def read_text(path: StoredFile, most: int = limits.STORED_BYTES) -> str:
     """The text of a file in any form of Unicode."""
     raw = read_bytes(path, most)
     try:

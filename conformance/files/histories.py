@@ -4,13 +4,13 @@ import json
 import re
 from dataclasses import asdict
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from conformance.files import limits
 from conformance.files.documents import read_text
+from conformance.files.packed import StoredFile
 from conformance.files.syntax.json_data import TooDeepError, parse_json
 from conformance.model.errors import UsageError
 from conformance.model.history import Event, History
@@ -30,7 +30,7 @@ def dump_history(history: History, *, trial: str) -> str:
     return "".join(json.dumps(line) + "\n" for line in lines)
 
 
-def load_history(path: Path, *, trial: str | None = None) -> list[Event]:
+def load_history(path: StoredFile, *, trial: str | None = None) -> list[Event]:
     """The events in a file. With `trial`, the history of another trial is refused."""
     number = 1
     try:

@@ -9,6 +9,9 @@ TOO_DEEP = f"it is nested deeper than the limit of {DEPTH} levels"
 STORED_BYTES = 64 * MIB
 """Any one file in the folder of a run."""
 HISTORY_LINE_BYTES = 4 * MIB
+PACKED_BYTES, PACKED_FILES = 512 * MIB, 50_000
+"""All that the archive of a run's trials holds."""
+TOO_MUCH_PACKED = f"it holds more than an archive's limit of {PACKED_BYTES // MIB} MiB or {PACKED_FILES:,} files"
 
 
 @dataclass(frozen=True)

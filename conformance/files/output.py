@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from conformance.files.packed import ARCHIVE
 from conformance.files.whole import PARTIALS, write_whole
 from conformance.model.errors import HarnessError, UsageError
 
 _LIST = ".conformance-files"
-_TOP = ("report.json", "report.html", "junit.xml", "summary.md", "coverage.json")
+_TOP = ("report.json", "report.html", "junit.xml", "summary.md", "coverage.json", ARCHIVE)
 _FOLDERS = ("trials", "allure-results", "findings")
 _OURS = (*_TOP, "trials/**/*")
 

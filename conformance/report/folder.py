@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from conformance.files.actions import ACTIONS, load_actions
 from conformance.files.documents import read_text, validated
 from conformance.files.histories import load_history
+from conformance.files.packed import ARCHIVE, PackedFile, StoredFile, unpack
 from conformance.files.syntax.json_data import TooDeepError, parse_json
 from conformance.model.action import Action
 from conformance.model.errors import UsageError
@@ -23,20 +25,37 @@ class Run:
     path: Path
     report: Report
 
-    def files(self, trial: str) -> list[Path]:
+    @cached_property
+    def _packed(self) -> dict[str, dict[str, PackedFile]]:
+        trials: dict[str, dict[str, PackedFile]] = {}
+        for file in unpack(self.path / ARCHIVE) if (self.path / ARCHIVE).is_file() else ():
+            trials.setdefault(file.trial, {})[file.name] = file
+        return trials
+
+    def trials(self) -> list[str]:
+        """Those that have a history."""
+        loose = {f"trials/{history.parent.name}" for history in self.path.glob(f"trials/*/{HISTORY}")}
+        return sorted(loose | {trial for trial, files in self._packed.items() if HISTORY in files})
+
+    def files(self, trial: str) -> list[StoredFile]:
         """What an attempt's folder holds. A link is left out: in a stranger's report it could lead to any file."""
         folder = self.path.resolve() / trial
-        if not trial or not folder.is_dir():
-            return []
-        return [f for f in sorted(folder.iterdir()) if f.is_file() and f.resolve() == f and not f.name.startswith(".")]
+        listed = folder.iterdir() if trial and folder.is_dir() else ()
+        loose = {f.name: f for f in listed if f.is_file() and f.resolve() == f and not f.name.startswith(".")}
+        files: dict[str, StoredFile] = {**self._packed.get(trial, {}), **loose}
+        return [files[name] for name in sorted(files)]
 
-    def logs(self, trial: str) -> list[Path]:
-        return [file for file in self.files(trial) if file.suffix == ".log"]
+    def logs(self, trial: str) -> list[StoredFile]:
+        return [file for file in self.files(trial) if file.name.endswith(".log")]
+
+    def history_file(self, trial: str) -> StoredFile:
+        for file in self.files(trial):
+            if file.name == HISTORY:
+                return self.path / trial / HISTORY if isinstance(file, Path) else file
+        raise UsageError(f"{self.path / trial / HISTORY}: the history is missing")
 
     def history(self, trial: str) -> History:
-        if not any(file.name == HISTORY for file in self.files(trial)):
-            raise UsageError(f"{self.path / trial / HISTORY}: the history is missing")
-        return load_history(self.path / trial / HISTORY, trial=trial.removeprefix("trials/"))
+        return load_history(self.history_file(trial), trial=trial.removeprefix("trials/"))
 
     def actions(self, trial: str) -> list[Action] | None:
         """None if they were not recorded, or have been removed."""
@@ -45,8 +64,7 @@ class Run:
     def unreported(self) -> list[str]:
         """The trials that have a history and no result."""
         named = {attempt.folder for result in self.report.results for attempt in result.attempts}
-        present = (f"trials/{history.parent.name}" for history in sorted(self.path.glob(f"trials/*/{HISTORY}")))
-        return [trial for trial in present if trial not in named]
+        return [trial for trial in self.trials() if trial not in named]
 
     def interrupted(self) -> list[str]:
         """Those of them that the user stopped."""

@@ -9,7 +9,7 @@ from conformance.files.documents import read_bytes
 from conformance.report import causes as causes_file
 from conformance.report.bundle import issue
 from conformance.report.bundle.reproducer import SCRIPT, reproducer_of
-from conformance.report.folder import HISTORY, Run
+from conformance.report.folder import Run
 from conformance.report.model import Result
 from conformance.report.render import html
 from conformance.report.secrets import masked
@@ -30,7 +30,7 @@ def bundle(run: Run, results: Sequence[Result]) -> bytes:
     for result in (result for result in results if result.evidence):
         trial = result.evidence
         # Whatever else someone has put into the folder, such as a kubeconfig, stays out.
-        for file in [run.path / trial / HISTORY, *run.logs(trial)]:
+        for file in [run.history_file(trial), *run.logs(trial)]:
             files[f"{trial}/{file.name}"] = read_bytes(file).decode(errors="replace")
         if reproducer := reproducer_of(run, result):
             files[f"{trial}/{SCRIPT}"] = reproducer.script(issue.heading(run.report, result))

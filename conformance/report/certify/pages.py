@@ -17,7 +17,7 @@ _STYLE = re.compile(r"<style>[^<]*</style>")
 # Logs are no evidence, and may be removed from a report that is filed.
 _LOGS = re.compile(
     r"^<details><summary>[^<\s]+\.log</summary><pre>[^<]*</pre></details>\n"
-    r'|^<p class="soft">Whole logs: <a href="trials/[^"<\s]*">trials/[^<\s]*</a></p>\n',
+    r'|^<p class="soft">Whole logs: <a href="trials(?:/[^"<\s]*|\.tar\.xz)">trials/[^<\s]*</a></p>\n',
     re.MULTILINE,
 )
 

@@ -1,10 +1,11 @@
 """`report.html`: one file that needs nothing beside it."""
 
+import io
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
+from conformance.files.packed import ARCHIVE, PackedFile, StoredFile
 from conformance.model.errors import UsageError
 from conformance.model.hardware import FAMILIES, Family
 from conformance.report.causes import Causes
@@ -30,6 +31,8 @@ class Section:
     events: str = ""
     logs: dict[str, str] = field(default_factory=dict)
     """The end of each, by its file's name. Empty where the page only links to it."""
+    archive: str = ""
+    """The file that holds the logs, if they are packed."""
     trouble: str = ""
 
 
@@ -68,6 +71,7 @@ def _section(run: Run, result: Result, anchor: str, log_bytes: int) -> Section:
     if not result.evidence:
         return section
     logs = run.logs(result.evidence)
+    section.archive = ARCHIVE if any(isinstance(log, PackedFile) for log in logs) else ""
     section.logs = {log.name: _end_of(log, min(log_bytes // len(logs), _LONGEST_LOG)) for log in logs}
     try:
         history = run.history(result.evidence)
@@ -89,10 +93,10 @@ def _listed(entries: Iterable[tuple[float, str]]) -> str:
     return "\n".join(lines)
 
 
-def _end_of(log: Path, size: int) -> str:
+def _end_of(log: StoredFile, size: int) -> str:
     if not size:
         return ""
-    with log.open("rb") as content:
+    with io.BytesIO(log.content) if isinstance(log, PackedFile) else log.open("rb") as content:
         skipped = content.seek(max(0, content.seek(0, os.SEEK_END) - size))
         text = content.read().decode(errors="replace")
     return f"[{skipped} earlier bytes are left out]\n{text}" if skipped else text
