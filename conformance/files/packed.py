@@ -1,4 +1,4 @@
-"""The trials of a run as one archive. Their histories are so alike that together they shrink to a twentieth."""
+"""The trials of a run as one archive. Their histories are so alike that together they shrink to a fifteenth."""
 
 import io
 import lzma
