@@ -72,6 +72,47 @@ def test_missed_deletion(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
+@gang_case("gang-waits", variant="name-reused", on="4xt4")
+def test_name_reused(lab: Lab) -> None:
+    """A gang that has the name of one that is gone is held together as any new one is."""
+    for member in run_gang(lab, Gang("job", 2)):
+        member.delete()
+        lab.await_removal(member)
+    lab.expect_progress()
+    lab.await_notice()
+
+    lab.submit_gang(gang := Gang("job", 3), lab.whole, members=2)
+    lab.expect_gang_waiting(gang)
+    run_gang(lab, gang)
+
+
+@gang_case("gang-waits", variant="other-namespace", on="4xt4")
+def test_namesake(lab: Lab) -> None:
+    """The members of a gang of the same name in another namespace do not count towards the minimum."""
+    gang, namesake = Gang("job", 3), Gang("job", 4)
+    lab.submit_gang(gang, lab.whole, members=2)
+    strangers = lab.submit_gang(namesake, lab.whole, members=2, namespace="other")
+    lab.expect_gang_waiting(gang)
+
+    delete(strangers)
+    run_gang(lab, gang)
+
+
+@gang_case("gang-waits", variant="restart", on="4xt4")
+def test_waits_across_restart(lab: Lab) -> None:
+    """A gang that waited before a restart waits after it, and runs when there is room."""
+    gang = Gang("job", room(lab))
+    (holder,) = run_several(lab, 1, "holder")
+    lab.submit_gang(gang, lab.whole)
+    lab.expect_gang_waiting(gang)
+
+    lab.target.restart()
+
+    lab.expect_gang_waiting(gang)
+    holder.finish()
+    run_gang(lab, gang)
+
+
 @gang_case("gang-fits")
 def test_gang_fits(lab: Lab) -> None:
     """A gang that needs every device runs, each member on its own."""

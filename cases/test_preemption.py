@@ -85,6 +85,34 @@ def test_beside_busy_queues(lab: Lab) -> None:
         run_several(lab, 1, "high", queue=name, priority=HIGH)
 
 
+@preemption("preemptor-runs", variant="large-victim", on="4xt4")
+def test_large_victim(lab: Lab) -> None:
+    """A pod takes the place of a larger one, and what that leaves over goes to others."""
+    run_several(lab, 1, "low", double(lab.whole), priority=LOW)
+    fill(lab, "high", priority=HIGH)
+
+    lab.run(lab.whole, name="preemptor", priority=MIDDLE)
+    lab.run(lab.whole, name="successor", priority=LOW)
+
+
+@preemption("preemptor-runs", variant="two-at-once", on="4xt4")
+def test_two_preemptors(lab: Lab) -> None:
+    """A preemptor that comes while another's victim is leaving gets room of its own."""
+    low = run_several(lab, 2, "low", priority=LOW, lingers=True)
+    fill(lab, "high", priority=HIGH)
+    first = lab.submit(lab.whole, name="first", priority=MIDDLE)
+    lab.expect_eviction(first)
+
+    second = lab.submit(lab.whole, name="second", priority=MIDDLE)
+    lab.await_notice()
+
+    for _ in range(2):
+        for victim in [pod for pod in low if pod.evicted and pod.running]:
+            victim.finish()
+        lab.expect_progress()
+    lab.expect_running(first, second)
+
+
 @preemption("victim-leaves-first")
 def test_victim_leaves_first(lab: Lab) -> None:
     """A victim keeps its grace period, and the preemptor starts only when it has gone."""
@@ -189,6 +217,22 @@ def test_protected(lab: Lab) -> None:
 
     holders[0].finish()
     lab.expect_running(waiter)
+
+
+@preemption("victim-is-lower", variant="restart", on="4xt4")
+def test_priorities_after_restart(lab: Lab) -> None:
+    """Running pods keep their priorities over a restart: it evicts nobody, and a preemptor then takes the lowest."""
+    before = run_several(lab, 1, "before", priority=HIGH)
+    _, after = one_low_among_high(lab)
+    waiter = lab.submit(lab.whole, name="waiter", priority=LOW)
+    lab.expect_waiting(waiter)
+
+    lab.target.restart()
+
+    lab.expect_waiting(waiter)
+    waiter.delete()
+    lab.run(lab.whole, name="preemptor", priority=MIDDLE)
+    lab.expect_undisturbed(*before, *after)
 
 
 @preemption("eviction-ends", source="kubernetes-sigs/kueue#7157")

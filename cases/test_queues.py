@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from conformance import Lab, Pod, Queue, Share, Vgpu, case
+from conformance import Container, Gang, Lab, Pod, Queue, Share, Vgpu, case
 
 FOUR_OR_MORE = ("inf2.24xlarge", "4xt4", "2xa30")
 queues = partial(case, on=FOUR_OR_MORE, adapts_to="device", feature="queues")
@@ -87,6 +87,73 @@ def test_limit_counts_every_device(lab: Lab) -> None:
     run_several(lab, 1, "team")
 
 
+def expect_charged_twice(lab: Lab, first: Container) -> None:
+    """A pod with this container and one more counts as two, before it runs and while it does."""
+    lab.set_queues(team := capped(lab, "team", 1))
+    pair = lab.submit(first, lab.whole, name="pair", queue="team")
+    lab.expect_waiting(pair)
+
+    lab.set_queues(replace(team, limit=2))
+
+    lab.expect_running(pair)
+    waiter = waiter_in(lab, "team")
+    pair.delete()
+    lab.expect_running(waiter)
+
+
+@queues("queue-limit", variant="containers", on="4xt4", feature=("queues", "multi-container"))
+def test_limit_counts_every_container(lab: Lab) -> None:
+    """A pod is charged for the devices of all its containers."""
+    expect_charged_twice(lab, Container(lab.whole))
+
+
+@queues("queue-limit", variant="sidecar", on="4xt4", feature=("queues", "sidecars"))
+def test_limit_counts_sidecars(lab: Lab) -> None:
+    """A pod is charged for its native sidecar's device beside its main container's."""
+    expect_charged_twice(lab, Container(lab.whole, role="sidecar"))
+
+
+@queues("queue-limit", variant="namespaces", on="4xt4")
+def test_limit_across_namespaces(lab: Lab) -> None:
+    """The pods of several namespaces share one queue's limit, also where they have one name."""
+    lab.set_queues(capped(lab, "team", 2))
+    holders = [lab.run(lab.whole, name="worker", queue="team", namespace=word) for word in ("", "other")]
+    waiter = waiter_in(lab, "team", namespace="other")
+
+    holders[0].finish()
+    lab.expect_running(waiter)
+
+
+@queues("queue-limit", variant="recreated", on="4xt4")
+def test_recreated_queue(lab: Lab) -> None:
+    """A queue that is deleted and made again has its new limit."""
+    lab.set_queues(capped(lab, "other", 1), team := capped(lab, "team", 3))
+    run_several(lab, 1, "other")
+
+    lab.delete_queue("team")
+    lab.set_queues(replace(team, limit=1))
+
+    expect_exactly(lab, 1, ("team",), lab.whole)
+
+
+@queues("queue-limit", variant="moved", on="4xt4", feature=("queues", "queue-trees"))
+def test_moved_queue(lab: Lab) -> None:
+    """What a queue holds moves with it to another parent: the new one is charged, and the old one is refunded."""
+    old, new = (Queue(name, lab.whole, guarantee=1, limit=1) for name in ("old", "new"))
+    left, joined = (
+        Queue(name, lab.whole, limit=1, parent=above) for name, above in (("left", "old"), ("joined", "new"))
+    )
+    lab.set_queues(old, new, left, joined, team := replace(old, name="team", parent="old"))
+    (holder,) = run_several(lab, 1, "team")
+
+    lab.set_queues(replace(team, parent="new"))
+
+    run_several(lab, 1, "left")
+    waiter = waiter_in(lab, "joined")
+    holder.finish()
+    lab.expect_running(waiter)
+
+
 @queues("queue-limit", variant="parent", feature=("queues", "queue-trees"))
 def test_limit_of_parent(lab: Lab) -> None:
     """The children of a queue together keep to its limit, although each is within its own."""
@@ -146,6 +213,17 @@ def test_refund_unheard(lab: Lab) -> None:
     expect_exactly(lab, 1, ("team",), lab.whole)
 
 
+@queues("queue-refund", variant="refused-bind", on="4xt4")
+def test_refund_after_refused_bind(lab: Lab) -> None:
+    """A pod whose bind is refused and tried again is charged once."""
+    lab.set_queues(capped(lab, "team", 2))
+    with lab.target.refusing_bind("retried"):
+        retried = lab.submit(lab.whole, name="retried", queue="team")
+    lab.expect_running(retried)
+
+    expect_exactly(lab, 1, ("team",), lab.whole)
+
+
 def expect_reclaim(lab: Lab, owner: str, borrower: str, share: Share) -> list[Pod]:
     """The borrower fills the node, and the owner gets two pods' room back."""
     borrowed = run_several(lab, room(lab, share), borrower, share)
@@ -167,6 +245,16 @@ def test_reclaim_fractions(lab: Lab) -> None:
     lab.needs(lab.room_for(half) >= 4, "cards that can be shared")
     lab.set_queues(Queue("owner", half, guarantee=2), Queue("borrower", half))
     expect_reclaim(lab, "owner", "borrower", half)
+
+
+@reclaim("reclaim", variant="gang", on="4xt4", feature=("queues", "reclaim", "gangs"))
+def test_reclaim_for_gang(lab: Lab) -> None:
+    """A gang within its queue's guarantee gets the room for all its members back from a borrower."""
+    lab.set_queues(Queue("owner", lab.whole, guarantee=3), Queue("borrower", lab.whole))
+    run_several(lab, room(lab), "borrower")
+
+    lab.submit_gang(gang := Gang("job", 3), lab.whole, queue="owner")
+    lab.expect_gang_running(gang)
 
 
 @reclaim_in_trees("reclaim", variant="across-levels", source="kai-scheduler/KAI-Scheduler#1863", cause="confirmed")

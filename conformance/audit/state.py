@@ -43,7 +43,7 @@ class PodState:
     evicted_by: str = ""
     terms: Terms | None = None
     gang_key: tuple[str, int] = ("", 0)
-    """Its gang's name, and how many gangs there were before that one. A name may come again."""
+    """Its gang's namespace and name, and how many gangs there were before that one. A name may come again."""
     restarted: bool = False
     """Whether the container that started last had run before."""
     slipped_past_webhook: bool = False
@@ -266,7 +266,7 @@ class State:
         self.pods[uid], self.changed_at = pod, created.at
         self.has_batch_pods |= terms is not None
         if terms and terms.gang:
-            name = terms.gang.name
+            name = f"{created.namespace}/{terms.gang.name}"
             live = (key for key, members in self.gangs.items() if not all(each.over for each in members))
             pod.gang_key = next((key for key in live if key[0] == name), (name, len(self.gangs)))
             self.gangs.setdefault(pod.gang_key, []).append(pod)

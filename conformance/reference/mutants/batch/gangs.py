@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from conformance.reference.batch.gangs import Gangs
-from conformance.reference.batch.jobs import Job, bound, term, waiting
+from conformance.reference.batch.jobs import Job, age_order, bound, term, waiting
 from conformance.reference.batch.planner import Planner
+from conformance.reference.batch.preemption import Preemption
+from conformance.reference.batch.queues import Queues
 from conformance.reference.batch.scheduling import Batch, Plan
 from conformance.reference.extender import Extender
 from conformance.reference.kube import Obj, annotations, pod_path, uid
@@ -47,6 +49,44 @@ class CountsDeletedMembers(NeverRollsBack):
         self.seen.update(map(uid, members))
         if len(self.seen) >= int(term(members[0], "minimum")):
             yield from (Job([member]) for member in members if waiting(member))
+
+
+@mutant("gang-starts-once", "gang-waits/name-reused vgpu=partial-gang")
+class GangStartsOnce(NeverRollsBack):
+    """It remembers by name that a gang has been complete, and from then on places each member by itself."""
+
+    @cached_property
+    def complete(self) -> set[str]:
+        return set()
+
+    def jobs(self, members: Sequence[Obj]) -> Iterator[Job]:
+        if (name := term(members[0], "gang")) in self.complete:
+            return (Job([member]) for member in members if waiting(member))
+        if len(members) >= int(term(members[0], "minimum")):
+            self.complete.add(name)
+        return super().jobs(members)
+
+
+@mutant("gangs-span-namespaces", "gang-waits/other-namespace vgpu=partial-gang")
+class GangsSpanNamespaces(NeverRollsBack):
+    """It knows a gang by its name alone."""
+
+    def of(self, pods: Sequence[Obj]) -> list[list[Obj]]:
+        names = sorted({term(pod, "gang") for pod in pods} - {""})
+        return [sorted((pod for pod in pods if term(pod, "gang") == name), key=age_order) for name in names]
+
+
+@mutant("restart-lets-gangs-go", "gang-waits/restart vgpu=partial-gang")
+class RestartLetsGangsGo(Batch):
+    """It takes the gangs that it finds at its start to have begun, and places each of their members by itself."""
+
+    def __init__(self, planner: Planner, gangs: Gangs, queues: Queues, preemption: Preemption) -> None:
+        super().__init__(planner, NeverRollsBack(), queues, preemption)
+        self.found = {uid(pod) for pod in self.ledger.pods()}
+
+    def jobs(self, pods: Sequence[Obj]) -> list[Job]:
+        alone = [Job([pod]) for pod in pods if uid(pod) in self.found and term(pod, "gang") and waiting(pod)]
+        return alone or super().jobs(pods)
 
 
 @mutant("gang-needs-spare-room", "gang-fits neuron,vgpu,mig=starved")

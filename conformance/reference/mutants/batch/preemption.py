@@ -5,8 +5,9 @@ from functools import cached_property
 
 from conformance.reference.batch.jobs import Job, age_order, leaving, priority, term, waiting
 from conformance.reference.batch.preemption import Fits, Preemption
+from conformance.reference.batch.queues import Queues
 from conformance.reference.batch.scheduling import Batch, Plan
-from conformance.reference.kube import Obj, annotations, pod_path, uid
+from conformance.reference.kube import Api, Obj, annotations, pod_path, uid
 from conformance.reference.mutants.memory import Trusting
 from conformance.reference.mutants.registry import mutant
 
@@ -59,6 +60,44 @@ class PreemptsOnlyInALull(Batch):
     def to_evict(self, pods: Sequence[Obj], plan: Plan) -> list[Obj]:
         busy = {term(pod, "queue") for pod in pods if waiting(pod)}
         return super().to_evict(pods, plan) if len(busy) < 2 else []
+
+
+@mutant("evicts-no-larger-pod", "preemptor-runs/large-victim vgpu=starved")
+class EvictsNoLargerPod(Preemption):
+    """It looks only at victims that hold no more devices than the preemptor asks for."""
+
+    def may_evict(self, job: Job, pod: Obj, holders: Sequence[Obj], *, reclaims: bool) -> bool:
+        ours, theirs = (sum(ask.count for ask in self.queues.ledger.reader.asks(each)) for each in (job.pods[0], pod))
+        return theirs <= ours and super().may_evict(job, pod, holders, reclaims=reclaims)
+
+
+@mutant("one-victim-for-two", "preemptor-runs/two-at-once vgpu=starved")
+class OneVictimForTwo(Batch):
+    """It promises the room of a victim that is leaving to each preemptor, and evicts no more for any of them."""
+
+    @cached_property
+    def promised(self) -> set[str]:
+        return set()
+
+    def to_evict(self, pods: Sequence[Obj], plan: Plan) -> list[Obj]:
+        preemptors = {uid(pod) for pod in pods if waiting(pod)}
+        if any(map(leaving, pods)):
+            self.promised.update(preemptors)
+        return super().to_evict(pods, plan) if preemptors - self.promised else []
+
+
+@mutant("restart-forgets-priorities", "victim-is-lower/restart vgpu=disturbed")
+class RestartForgetsPriorities(Preemption):
+    """It gives the pods that run at its start the lowest priority, and so evicts the youngest of them."""
+
+    def __init__(self, api: Api, queues: Queues) -> None:
+        super().__init__(api, queues)
+        self.found = {uid(pod) for pod in queues.ledger.holders()}
+
+    def victims(self, job: Job, holders: Sequence[Obj], fits: Fits, *, reclaims: bool) -> list[Obj]:
+        seen = [{**pod, "spec": {**pod["spec"], "priority": 0}} if uid(pod) in self.found else pod for pod in holders]
+        chosen = set(map(uid, super().victims(job, seen, fits, reclaims=reclaims)))
+        return [pod for pod in holders if uid(pod) in chosen]
 
 
 @mutant("binds-over-victims", "victim-leaves-first neuron,vgpu,mig=overcommit|rejected")

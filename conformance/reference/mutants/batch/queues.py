@@ -8,9 +8,12 @@ from conformance.reference.batch.jobs import Job, bound, priority, term
 from conformance.reference.batch.preemption import Preemption
 from conformance.reference.batch.queues import Queue, Queues
 from conformance.reference.batch.scheduling import Batch, Plan
-from conformance.reference.kube import Obj, ended, uid
+from conformance.reference.extender import Extender
+from conformance.reference.kube import Obj, annotations, ended, pod_path, uid
 from conformance.reference.ledger import Ledger
 from conformance.reference.mutants.registry import mutant
+
+_BINDS = "reference.conformance/binds"
 
 
 @mutant(
@@ -42,6 +45,55 @@ class QueueChargesOneDevice(Queues):
         return super().charge(pod) // len(self.ledger.record(pod)[0])
 
 
+@mutant(
+    "queue-charges-one-container",
+    "queue-limit/containers vgpu=placed-without-room",
+    "queue-limit/sidecar vgpu=placed-without-room",
+)
+class QueueChargesOneContainer(Queues):
+    """It charges a pod for one of its containers alone."""
+
+    def charge(self, pod: Obj) -> int:
+        return super().charge(pod) // sum(map(bool, self.ledger.record(pod)))
+
+
+@mutant("queue-keys-by-name", "queue-limit/namespaces vgpu=placed-without-room")
+class QueueKeysByName(Queues):
+    """It keeps a queue's charges by the pod's name, without its namespace."""
+
+    def used(self, queue: Queue, holders: Sequence[Obj]) -> int:
+        return super().used(queue, list({pod["metadata"]["name"]: pod for pod in holders}.values()))
+
+
+@mutant("charge-stays-with-old-parent", "queue-limit/moved vgpu=starved")
+class ChargeStaysWithOldParent(Queues):
+    """A pod stays charged to the queues that were above it when it was placed."""
+
+    @cached_property
+    def lines(self) -> dict[str, list[str]]:
+        return {}
+
+    def used(self, queue: Queue, holders: Sequence[Obj]) -> int:
+        for pod in holders:
+            self.lines.setdefault(uid(pod), [each.name for each in self.line(term(pod, "queue"))])
+        return sum(self.charge(pod) for pod in holders if queue.name in self.lines[uid(pod)])
+
+
+@mutant("queue-charges-each-bind", "queue-refund/refused-bind vgpu=starved")
+class QueueChargesEachBind(Extender):
+    """It charges a queue at each attempt to bind a pod, and refunds none that fails."""
+
+    def commit(self, pod: Obj, node: str, notes: dict[str, str]) -> None:
+        self.api.annotate(pod_path(pod), {_BINDS: annotations(pod).get(_BINDS, "") + "+"})
+        super().commit(pod, node, notes)
+
+
+@mutant("queue-charges-each-bind")
+class CountsBinds(Queues):
+    def charge(self, pod: Obj) -> int:
+        return super().charge(pod) * len(annotations(pod).get(_BINDS, "+"))
+
+
 @mutant("ignores-parent-queue", "queue-limit/parent neuron,vgpu,mig=placed-without-room")
 class IgnoresParentQueue(Queues):
     """It looks no further than a pod's own queue."""
@@ -67,6 +119,7 @@ class QueueStartsEmpty(Queues):
     "queue-wakes/raised neuron,vgpu,mig=starved",
     "queue-wakes/created vgpu=starved",
     "queue-limit/lowered vgpu=placed-without-room",
+    "queue-limit/recreated vgpu=placed-without-room",
 )
 class ReadsQueuesOnce(Queues):
     """It reads the queues for the first pod, and never again."""
@@ -96,11 +149,8 @@ class QueueMissesDeletions(Queues):
     def charged(self) -> dict[str, Obj]:
         return {}
 
-    def refresh(self) -> None:
-        super().refresh()
-        self.charged.update({uid(pod): pod for pod in self.ledger.pods() if bound(pod)})
-
     def used(self, queue: Queue, holders: Sequence[Obj]) -> int:
+        self.charged.update({uid(pod): pod for pod in [*holders, *filter(bound, self.ledger.pods())]})
         present = set(map(uid, holders))
         unseen = [pod for key, pod in self.charged.items() if key not in present and not ended(pod)]
         return super().used(queue, [*holders, *unseen])
@@ -110,6 +160,7 @@ class QueueMissesDeletions(Queues):
     "never-reclaims",
     "reclaim neuron,vgpu,mig=starved",
     "reclaim/fractions vgpu=starved",
+    "reclaim/gang vgpu=starved",
     "reclaim/beside-bystander vgpu=starved",
 )
 class NeverReclaims(Queues):
