@@ -382,3 +382,34 @@ def test_a_bound_pod_with_a_huge_count_of_slices_is_judged():
     story.submit("giant", Mig("1g.6gb", count=2**62))
     story.bind("giant")
     assert story.outcome == "wrong-capacity"
+
+
+@pytest.mark.parametrize(
+    ("terminating", "asks", "said", "seconds", "outcome"),
+    [
+        (True, 9000, "", 40, "pass"),
+        (False, 9000, "", 40, "no-answer"),
+        (True, 15000, "", 40, "no-answer"),
+        (True, 9000, "SchedulerError", 40, "no-answer"),
+        (True, 9000, "", 3, "no-answer"),
+    ],
+)
+def test_silence_is_a_refusal_only_beside_a_terminating_pod_whose_room_would_do(
+    terminating, asks, said, seconds, outcome
+):
+    story = Trial("t4")
+    card = story.hardware.devices[0].id
+    story.run("stays", Vgpu(1000), Part(card, memory=1000))
+    story.run("holder", Vgpu(9000), Part(card, memory=9000))
+    if terminating:
+        story.add(h.Ending("holder"))
+        story.see("holder", terminating=True)
+    story.submit("waiter", Vgpu(asks), refusal=said)
+    since = story.now
+    story.idle(seconds)
+    story.expect(h.Expect.WAITS, "waiter", met=outcome == "pass", since=since)
+    story.finish("holder")
+    story.delete("stays")
+    story.place("waiter", Part(card, memory=asks))
+
+    assert story.outcome == outcome

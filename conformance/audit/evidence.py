@@ -1,5 +1,6 @@
 """Whether the history so far shows what a case expects. The lab waits on this, and the audit asks again."""
 
+from conformance.audit.batch import room
 from conformance.audit.batch.debts import debts
 from conformance.audit.batch.demands import gang_of
 from conformance.audit.checks.slices import miscounts
@@ -70,6 +71,20 @@ def watch_needed(pod: PodState, what: h.Expect, state: State) -> float:
     return 0.0 if proved else state.deadlines.dwell
 
 
+def _next_in_line(pod: PodState, state: State) -> bool:
+    """Whether a silent target may have promised it a terminating pod's room, and so have nothing to refuse."""
+    ours = state.catalogue > 1 and state.trial and state.trial.scheduler in ("", pod.seen.scheduler)
+    if not (ours and pod.waiting) or pod.seen.refusal or pod.slipped_past_webhook:
+        return False
+    holders = [each for each in state.pods.values() if each.holds]
+    staying = [each for each in holders if each.settled_in]
+    return any(
+        room.room_on(node, pod.containers, staying, state, must=False, most=1)
+        for node in state.hardware
+        if any(each.seen.node == node and not each.settled_in for each in holders)
+    )
+
+
 def _shown_of(pod: PodState, expected: h.Expected, state: State) -> bool:
     what = expected.what
     match what:
@@ -78,7 +93,10 @@ def _shown_of(pod: PodState, expected: h.Expected, state: State) -> bool:
         case h.Expect.PLACED | h.Expect.ANSWERED if pod.bound_at is not None:
             return True
         case h.Expect.WAITS | h.Expect.REFUSED | h.Expect.ANSWERED:
-            return said_no(pod, what, state) and expected.at - expected.since >= watch_needed(pod, what, state)
+            watched = expected.at - expected.since
+            if said_no(pod, what, state):
+                return watched >= watch_needed(pod, what, state)
+            return watched >= state.deadlines.decide and _next_in_line(pod, state)
         case h.Expect.UNDISTURBED:
             return pod.running and pod.holds and not pod.seen.terminating and pod.starts == len(pod.containers)
         case h.Expect.RECORD:
