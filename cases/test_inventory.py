@@ -29,6 +29,8 @@ def test_idle_device_fails(lab: Lab) -> None:
 @case("busy-device-failure", on=SEVERAL, feature="device-health", revision=2, adapts_to="node")
 def test_busy_device_fails(lab: Lab) -> None:
     """A device that fails and recovers under a pod is still that pod's."""
+    # Kubernetes counts the holder against the devices that are left, so one of those is stranded.
+    lab.needs(lab.room_for(lab.unit) > 2, "room for two pods beside the device that fails")
     holder = lab.run(name="holder")
 
     with lab.node.device_failed(holder.devices[0]):

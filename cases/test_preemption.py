@@ -73,11 +73,15 @@ def test_several_devices(lab: Lab) -> None:
     cause="confirmed",
 )
 def test_beside_busy_queues(lab: Lab) -> None:
-    """A pod preempts within its queue while other queues have pods that wait."""
-    names = ("team-a", "team-b", "team-c")
-    lab.set_queues(*(Queue(name, lab.whole, guarantee=1, limit=1) for name in names))
+    """A pod preempts within its queue, in the usual time, while dozens of other queues have pods that wait."""
+    names, shut = ("team-a", "team-b", "team-c"), [f"shut-{number}" for number in range(27)]
+    lab.set_queues(
+        *(Queue(name, lab.whole, guarantee=1, limit=1) for name in names),
+        *(Queue(name, lab.whole, limit=0) for name in shut),
+    )
     for name in names:
         run_several(lab, 1, "low", queue=name, priority=LOW)
+    for name in (*names, *shut):
         lab.submit(lab.whole, name=f"waiter-{name}", queue=name, priority=LOW)
     lab.staged()
 

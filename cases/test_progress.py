@@ -39,6 +39,8 @@ def test_bind_refused_once(lab: Lab) -> None:
 )
 def test_bind_always_refused(lab: Lab) -> None:
     """A pod whose bind is always refused starves nobody."""
+    if lab.room_for(lab.unit) < 2:
+        lab.add_node()
     with lab.target.refusing_bind("barred", always=True) as bind:
         barred = lab.submit(name="barred")
         bind.await_write()

@@ -1,11 +1,14 @@
 """What a target is told of gangs and queues, and the target files that build on others."""
 
+from dataclasses import replace
+
 import pytest
 
 from conformance.dialects.api import BatchDialect, CannotExpressError, Context, Write
 from conformance.dialects.batch.kai import KaiBatch
 from conformance.dialects.batch.kueue import KueueBatch
 from conformance.dialects.kai import Kai
+from conformance.dialects.stock import Stock
 from conformance.dialects.volcano import Volcano
 from conformance.files import bundled
 from conformance.harness.manifests import Manifests, PodOptions, named
@@ -63,6 +66,15 @@ def test_kai_is_asked_for_a_fraction_by_annotation_and_for_a_card_by_limit():
     ]
     with pytest.raises(CannotExpressError, match="no other container"):
         pod_for(Kai(CONTEXT), KaiBatch, HALF, CARD)
+
+
+def test_where_cards_are_not_shared_a_part_of_one_cannot_be_asked_for():
+    dialect = Stock(replace(CONTEXT, settings={"sharing": "none"}))
+    cards = dialect.configure(T4)
+
+    assert dialect.limits(replace(CARD, count=2), cards) == {"nvidia.com/gpu": 2}
+    with pytest.raises(CannotExpressError, match="not shared"):
+        dialect.limits(HALF, cards)
 
 
 def test_kais_quota_is_in_cards():

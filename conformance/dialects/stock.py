@@ -42,6 +42,8 @@ class Stock(Dialect):
                 return {nvidia.mig_resource(profile): share.count}
             case Mig():
                 raise CannotExpressError(f"a plain plugin lists a fixed layout, here of {hardware.profiles[0].name}")
+            case Vgpu() if self._whole_cards and share.memory_on(hardware.memory) < hardware.memory:
+                raise CannotExpressError(f"its cards are not shared, and {share} is a part of one")
             case Vgpu(percent=None, spelled=None) if hardware.split == 1 and share.memory != 0 and share.count:
                 if share.memory_on(hardware.memory) <= hardware.memory and share.compute <= 100:
                     return {nvidia.GPU: share.count}
@@ -85,8 +87,7 @@ class Stock(Dialect):
         return {"/config/config.yaml": json.dumps(config)}
 
     def configure(self, hardware: Hardware) -> Hardware:
-        whole = hardware.family == "vgpu" and self.context.settings.get("sharing") == "none"
-        return replace(hardware, split=1) if whole else hardware
+        return replace(hardware, split=1) if hardware.family == "vgpu" and self._whole_cards else hardware
 
     @classmethod
     def resolve(cls, settings: Settings, chart: Sequence[Obj] | None) -> Resolution:
@@ -96,6 +97,10 @@ class Stock(Dialect):
 
     def advertised_slices(self, node: Obj) -> Mapping[str, int]:
         return nvidia.mig_capacity(node)
+
+    @property
+    def _whole_cards(self) -> bool:
+        return self.context.settings.get("sharing") == "none"
 
     def _neuron_ids(self, node: NodeSide) -> dict[str, bool]:
         return {str(device.index): device.healthy for device in node.hardware.devices}

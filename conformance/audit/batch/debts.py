@@ -31,15 +31,20 @@ def debts(state: State) -> list[Debt]:
     if state.target_hindered or held_back:
         return []
     demands = waiting(state)
-    owed = [debt for demand in demands if (debt := _owed_to(demand, demands, state))]
+    owed = [
+        debt
+        for demand in demands
+        if (debt := _owed_to(demand, state))
+        and not any(_may_block(rival, demand, state) for rival in demands if rival is not demand)
+    ]
     # Whoever is placed changes what the others lack.
     placements = [debt for debt in owed if debt.remedy == "place"]
     return [*(placements or owed), *_partial_gangs(state, owed)]
 
 
-def _owed_to(demand: Demand, demands: Sequence[Demand], state: State) -> Debt | None:
-    rivals = [other for other in demands if other is not demand]
-    if not _entitled(demand, state) or any(_may_block(rival, demand, state) for rival in rivals):
+def _owed_to(demand: Demand, state: State) -> Debt | None:
+    """If nobody else were waiting."""
+    if not _entitled(demand, state):
         return None
     holders = _charged(demand, state)
     if _must_run(demand, holders, state):
