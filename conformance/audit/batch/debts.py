@@ -107,6 +107,8 @@ def _may_block(rival: Demand, demand: Demand, state: State) -> bool:
     ours, theirs = demand.terms, rival.terms
     if ours.queue == theirs.queue and theirs.priority <= ours.priority:
         return False
+    if room.spare(rival, [], state) < 0:
+        return False
     # A rival that may get its room by eviction may keep what is free meanwhile.
     staying = [pod for pod in holders if pod.settled_in and not may_evict(rival, pod, holders, state)]
     return room.spare(rival, staying, state) >= 0 and room.fits_devices(rival, staying, state, must=False)

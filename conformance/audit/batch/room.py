@@ -1,5 +1,6 @@
 """Whether a demand has room, on the devices and in its queue, beside a given set of holders."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from conformance.audit.batch.demands import Demand, terms_of
@@ -102,17 +103,16 @@ def within_guarantee(demand: Demand, holders: Sequence[PodState], state: State) 
 def guarantees_fit(state: State) -> bool:
     """Those that add up to more than the cluster, or than their parent's, may be scaled down."""
     queues = [queue for name in state.queues if (queue := state.queue(name))]
+    promised_below = Counter[str]()
+    for queue in queues:
+        promised_below[queue.parent] += worth(queue, queue.guarantee, state)
 
-    def promised_below(parent: str) -> int:
-        return sum(worth(queue, queue.guarantee, state) for queue in queues if queue.parent == parent)
+    def cluster_in(share: Share) -> int:
+        each = _amount(share, state)
+        return each * room((Container(share),), [], state, must=True, most=-(-promised_below[""] // each))
 
-    def cluster_in(queue: Queue) -> int:
-        most = -(-promised_below("") // worth(queue, 1, state))
-        return worth(queue, room((Container(queue.share),), [], state, must=True, most=most), state)
-
-    return all(
-        promised_below(queue.name) <= worth(queue, queue.guarantee, state) and promised_below("") <= cluster_in(queue)
-        for queue in queues
+    return all(promised_below[queue.name] <= worth(queue, queue.guarantee, state) for queue in queues) and all(
+        promised_below[""] <= cluster_in(share) for share in {queue.share for queue in queues}
     )
 
 
