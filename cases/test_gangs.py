@@ -75,10 +75,11 @@ def test_missed_deletion(lab: Lab) -> None:
 @gang_case("gang-waits", variant="name-reused", on="4xt4")
 def test_name_reused(lab: Lab) -> None:
     """A gang that has the name of one that is gone is held together as any new one is."""
-    for member in run_gang(lab, Gang("job", 2)):
-        member.delete()
-        lab.await_removal(member)
+    delete(members := run_gang(lab, Gang("job", 2)))
+    # A target may keep their objects until the gang's own is deleted, which the lab does here.
     lab.expect_progress()
+    for member in members:
+        lab.await_removal(member)
     lab.await_notice()
 
     lab.submit_gang(gang := Gang("job", 3), lab.whole, members=2)

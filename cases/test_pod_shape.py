@@ -46,6 +46,7 @@ def test_plain_after(lab: Lab) -> None:
 @case("plain-containers", variant="between", feature="multi-container", on=["t4", "a30"], adapts_to="cluster")
 def test_plain_between(lab: Lab) -> None:
     """A container without a device may come between two with devices."""
+    lab.needs(lab.room_for(lab.unit) > 1, "room for two shares")
     expect_charged(lab, lab.unit, PLAIN, lab.unit)
 
 
