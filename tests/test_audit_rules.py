@@ -14,7 +14,7 @@ from conformance.files.histories import dump_history, load_history
 from conformance.model import history as h
 from conformance.model.grant import Part, Promise
 from conformance.model.history import Expect, Fault
-from conformance.model.share import Container, Mig, NeuronCores, Vgpu
+from conformance.model.share import Container, Measures, Mig, NeuronCores, Vgpu
 
 CARD = "GPU-a-0"
 
@@ -413,3 +413,18 @@ def test_silence_is_a_refusal_only_beside_a_terminating_pod_whose_room_would_do(
     story.place("waiter", Part(card, memory=asks))
 
     assert story.outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("drains", "neighbour", "must_fit"), [(False, False, True), (True, False, False), (True, True, True)]
+)
+def test_a_target_that_drains_cards_owes_no_place_beside_terminating_pods_alone(drains, neighbour, must_fit):
+    story = Trial("t4", measures=Measures(drains=drains))
+    for name in ["leaving", *["staying"] * neighbour]:
+        story.run(name, Vgpu(1000), mib(1000))
+    story.add(h.Ending("leaving"))
+    story.see("leaving", terminating=True)
+
+    asks = (Container(Vgpu(1000)),)
+    assert bool(story.state.room_for(asks, must=True)) == must_fit
+    assert story.state.room_for(asks, must=False)

@@ -1,6 +1,6 @@
 """The world as a history has shown it so far. The audit replays it; the lab keeps one up to date."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from conformance.audit.fit import least_memory, memory_in, pod_fits
@@ -343,8 +343,17 @@ class State:
         return seen is not None and seen.ready and seen.schedulable and not self.faults_on(node, now, now)
 
     def held_on(self, node: str, *, at_most: bool, but: str = "") -> list[Part]:
-        holders = (pod for pod in self.pods_on(node) if pod.holds and pod.uid != but)
-        return [part for pod in holders for part in pod.held(at_most=at_most)]
+        return self.held_by([pod for pod in self.pods_on(node) if pod.holds and pod.uid != but], node, at_most=at_most)
+
+    def held_by(self, holders: Sequence[PodState], node: str, *, at_most: bool) -> list[Part]:
+        """Where the target drains cards, one that has only terminating pods is `at_most` full."""
+        parts = [part for pod in holders for part in pod.held(at_most=at_most)]
+        if not (at_most and self.measures.drains and self.hardware[node].family == "vgpu"):
+            return parts
+        in_use = {part.device for pod in holders if pod.left_at is None for part in pod.held(at_most=True)}
+        draining = sorted({part.device for part in parts} - in_use)
+        full = [Part(card, memory=self.hardware[node].memory_of(card)) for card in draining]
+        return [*(part for part in parts if part.device in in_use), *full]
 
     def room_for(
         self, containers: tuple[Container, ...], *, must: bool, but: str = "", namespace: str = ""

@@ -116,6 +116,7 @@ class Measures:
     memory_unit: int = 1
     compute: bool = True
     slots: bool = True
+    drains: bool = False
 
     def as_asked(self, container: Container) -> Container:
         """What a user would ask this target for: whole units of memory, and no compute unless that is measured."""

@@ -36,7 +36,7 @@ def room_on(
     there = [pod for pod in holders if pod.seen.node == node]
     if must and (not state.in_service(node) or any(pod.opaque for pod in there)):
         return 0
-    used = [part for pod in there for part in pod.held(at_most=must)]
+    used = state.held_by(there, node, at_most=must)
     return pods_that_fit(containers, state.hardware[node], used, must=must, most=most)
 
 

@@ -297,6 +297,8 @@ class Shares(Document):
     """Whether a share has a percentage of the card's compute."""
     slots: bool = True
     """Whether it limits the number of containers on a card."""
+    drains: bool = False
+    """Whether it puts no pod on a card while all the pods there are terminating."""
 
 
 class Caveat(Document):
