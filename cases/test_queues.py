@@ -72,7 +72,12 @@ def test_limit_in_fractions(lab: Lab) -> None:
     half = lab.first_of(Vgpu(lab.memory(50)))
     lab.set_queues(Queue("team", half, guarantee=1, limit=3))
     lab.staged()
-    expect_exactly(lab, 3, ("team",), half)
+    run_several(lab, 2, "team", half)
+
+    # The count of pods or of cards would let this one in.
+    if lab.can_ask(larger := Vgpu(lab.memory(80))) and half != lab.whole:
+        waiter_in(lab, "team", larger).delete()
+    expect_exactly(lab, 1, ("team",), half)
 
 
 @queues("queue-limit", variant="several-devices", source="kai-scheduler/KAI-Scheduler#1369", cause="confirmed")
