@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from conformance import Lab, case
+from conformance import Container, Lab, case
 
 ROOM_FOR_TWO = ["inf2.24xlarge", "t4", "a30"]
 
@@ -97,9 +97,13 @@ def test_broken_watch(lab: Lab) -> None:
 @case("garbled-pod", feature="annotation-state", revision=2)
 def test_garbled_pod(lab: Lab) -> None:
     """Nonsense in the target's annotations on one pod harms no other pod."""
-    lab.run_bystander(annotations=lab.garbled_annotations())
+    garbled = lab.submit(Container(), name="bystander", annotations=lab.garbled_annotations())
+    # To refuse that pod is as good as to run it.
+    lab.expect_answered(garbled)
 
     lab.fill()
+    if garbled.waiting:
+        garbled.delete()
 
 
 @case("garbled-node", feature="annotation-state", revision=2, adapts_to="node")

@@ -59,7 +59,9 @@ def test_nonsense_goes_where_the_target_keeps_state_and_the_nodes_name_stays_tru
 
 def test_annotations_that_the_target_never_keeps_are_no_fault():
     with pytest.raises(CannotExpressError):
-        garbling.garbled({"kubernetes.io/psp": "x"}, ["NEURON_DEV_USAGE_MAP"], ["node-a"])
+        garbling.garbled(
+            {"kubernetes.io/psp": "x", "scheduling.k8s.io/group-name": "g"}, ["NEURON_DEV_USAGE_MAP"], ["node-a"]
+        )
 
 
 @pytest.mark.parametrize(

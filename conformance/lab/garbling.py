@@ -1,15 +1,18 @@
 """Nonsense for the annotations in which a target keeps state."""
 
+import re
 from collections.abc import Collection, Mapping
 
 from conformance.model.errors import CannotExpressError
 
 _NONSENSE = '{"x":[,;:-1,;\\'
+_NO_STATE = re.compile(r"(^|\.)(kubernetes|k8s)\.io/|^conformance/")
+"""Ours, and those of Kubernetes' own APIs. A pod whose group's name is nonsense rightly waits for that group."""
 
 
 def keys_in_use(live: Mapping[str, str], nodes: Collection[str]) -> list[str]:
     """Those of a live pod or node that are the target's, but for any that only names a node."""
-    theirs = (key for key in live if "kubernetes.io/" not in key and not key.startswith("conformance/"))
+    theirs = (key for key in live if not _NO_STATE.search(key))
     return sorted(key for key in theirs if live[key] not in nodes)
 
 
