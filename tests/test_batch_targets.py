@@ -8,6 +8,7 @@ from conformance.dialects.api import BatchDialect, CannotExpressError, Context, 
 from conformance.dialects.batch.kai import KaiBatch
 from conformance.dialects.batch.kueue import KueueBatch
 from conformance.dialects.kai import Kai
+from conformance.dialects.koordinator import Koordinator
 from conformance.dialects.stock import Stock
 from conformance.dialects.volcano import Volcano
 from conformance.files import bundled
@@ -15,7 +16,7 @@ from conformance.harness.manifests import Manifests, PodOptions, named
 from conformance.harness.tenancy import check_tree
 from conformance.model.batch import Gang, Queue
 from conformance.model.errors import HarnessError, UsageError
-from conformance.model.share import Vgpu
+from conformance.model.share import Container, Vgpu
 from conformance.targets.spec.loading import read_target_file
 
 CONTEXT = Context(api=None, settings={}, pods_on=list, guessed=print)
@@ -75,6 +76,11 @@ def test_where_cards_are_not_shared_a_part_of_one_cannot_be_asked_for():
     assert dialect.limits(replace(CARD, count=2), cards) == {"nvidia.com/gpu": 2}
     with pytest.raises(CannotExpressError, match="not shared"):
         dialect.limits(HALF, cards)
+
+
+def test_koordinator_is_not_asked_to_keep_a_share_from_a_pods_other_containers():
+    with pytest.raises(CannotExpressError, match="to a whole pod"):
+        pod_for(Koordinator(CONTEXT), BatchDialect, Container(), HALF)
 
 
 def test_kais_quota_is_in_cards():

@@ -7,6 +7,7 @@ from functools import partial
 
 from conformance.dialects.api import (
     CannotExpressError,
+    Container,
     Delivery,
     Dialect,
     Grant,
@@ -46,6 +47,11 @@ class Koordinator(Dialect):
         each = {_RATIO: percent} if share.memory is None else {_MEMORY: share.memory * _MIB}
         each |= {_CORE: share.compute} if share.compute else {}
         return {name: amount * share.count for name, amount in {_SHARED: 1, **each}.items()}
+
+    def mutate_pod(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
+        if len(containers) > 1 and any(container.share for container in containers):
+            raise CannotExpressError("Koordinator gives a share to a whole pod, and not to one of its containers")
+        return ()
 
     def attach(self, node: NodeSide) -> None:
         node.publish(partial(self._report_devices, node))
