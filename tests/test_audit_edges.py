@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from stories import NODE, Story
+from stories import NODE, Story, Trial
 from test_audit import DEVICE, SMALLEST, mib, mig, neuron
 
 from conformance.model import history as h
@@ -97,3 +97,17 @@ def test_a_refusal_of_a_pod_that_must_fit_proves_nothing():
     story.queue("waiter", Vgpu(1))
     story.see("waiter", gone=True)
     assert story.outcome == "error"
+
+
+def test_the_first_pod_that_fits_is_found_past_like_pods_that_do_not():
+    story = Trial("t4")
+    story.run("holder", Vgpu(10000), mib(10000))
+    story.add(h.QuotaSet(1, "capped"))
+    for pod, memory in (("large-0", 8000), ("large-1", 8000), ("small-0", 4000), ("small-1", 4000)):
+        story.submit(pod, Vgpu(memory))
+    state = story.state
+    state.pods["small-0"].namespace = "capped"
+    waiting = [pod for pod in state.pods.values() if pod.waiting]
+
+    assert state.first_that_fits(waiting).name == "small-1"
+    assert state.first_that_fits(waiting[:-1]) is None

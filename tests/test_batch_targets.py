@@ -1,6 +1,7 @@
 """What a target is told of gangs and queues, and the target files that build on others."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -13,10 +14,13 @@ from conformance.dialects.stock import Stock
 from conformance.dialects.volcano import Volcano
 from conformance.files import bundled
 from conformance.harness.manifests import Manifests, PodOptions, named
-from conformance.harness.tenancy import check_tree
+from conformance.harness.recorder import Recorder
+from conformance.harness.tenancy import Tenancy, check_tree
 from conformance.model.batch import Gang, Queue
+from conformance.model.deadlines import Deadlines
 from conformance.model.errors import HarnessError, UsageError
-from conformance.model.share import Container, Vgpu
+from conformance.model.history import Inventory
+from conformance.model.share import Container, Selection, Vgpu
 from conformance.targets.spec.loading import read_target_file
 
 CONTEXT = Context(api=None, settings={}, pods_on=list, guessed=print)
@@ -54,6 +58,23 @@ def test_kueues_quotas_add_up_to_the_cluster_and_no_more():
         ("ClusterQueue", "team"): ("1", "1"),
         ("ClusterQueue", "batch"): ("1", None),
     }
+
+
+def test_the_clusters_size_is_not_told_in_the_cards_that_one_pod_selects():
+    def tenancy_for(batch):
+        target = Mock(batch=Mock(admits_by_quota=batch.admits_by_quota, queue_objects=Mock(return_value=[])))
+        recorder = Recorder()
+        recorder.record(Inventory("node-a", T4))
+        return Tenancy(Mock(), target, Mock(recorder=recorder, deadlines=Deadlines()), Mock()), target.batch
+
+    choosy = replace(CARD, cards=Selection(ids=(T4.devices[0].id,)))
+    tenancy, batch = tenancy_for(KaiBatch)
+    tenancy.count_in(choosy)
+    tenancy.keep_up()
+    assert batch.queue_objects.call_args.args[1].guarantee == 4
+
+    with pytest.raises(CannotExpressError, match="admits by a quota"):
+        tenancy_for(KueueBatch)[0].count_in(choosy)
 
 
 def test_kai_is_asked_for_a_fraction_by_annotation_and_for_a_card_by_limit():

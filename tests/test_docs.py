@@ -106,16 +106,17 @@ def test_the_examples_of_target_files_are_valid(tmp_path):
 
 
 @pytest.mark.cluster
-def test_the_tutorial_ends_in_a_pass_and_a_fail(tmp_path):
+def test_the_tutorial_leads_to_a_pass_a_fail_and_a_paused_failure(tmp_path):
     (tmp_path / "acme.yaml").write_text(blocks("tutorial.md", "yaml")[0])
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    typed = blocks("tutorial.md", "console")[0].replace("$ ", "")
+    shell = {"cwd": tmp_path, "env": {**env, "SHELL": "/bin/sh"}, "input": typed, "capture_output": True, "text": True}
 
-    done = [
-        subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=env, capture_output=True, text=True, check=False)
-        for commands in blocks("tutorial.md", "sh")
-    ]
+    done = [subprocess.run(["sh", "-ec", commands], check=False, **shell) for commands in blocks("tutorial.md", "sh")]
 
-    assert [each.returncode for each in done] == [0, 0, 0, 1], done
+    assert [each.returncode for each in done] == [0, 0, 0, 1, 1], done
+    assert "pod waiter waits for" in done[-1].stdout
+    assert "no free device fits" in done[-1].stdout.partition("Events:")[2]
     (result,) = json.loads((tmp_path / "reports/latest/report.json").read_text())["results"]
     assert [violation["kind"] for violation in result["violations"]] == ["starved"]
 

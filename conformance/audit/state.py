@@ -359,15 +359,27 @@ class State:
         self, containers: tuple[Container, ...], *, must: bool, but: str = "", namespace: str = ""
     ) -> list[str]:
         """The nodes on which such a pod must fit, or may."""
-        return [
+        return list(self._nodes_for(containers, must, but, namespace))
+
+    def room_for_pod(self, pod: PodState, *, must: bool) -> list[str]:
+        return self.room_for(pod.as_written, must=must, but=pod.uid, namespace=pod.namespace)
+
+    def first_that_fits(self, waiting: Iterable[PodState]) -> PodState | None:
+        """The first that must fit on some node. Of pods that are alike, only one is tried."""
+        tried: dict[tuple[str, tuple[Container, ...]], PodState] = {}
+        for pod in waiting:
+            new = tried.setdefault((pod.namespace, pod.as_written), pod) is pod
+            if new and any(self._nodes_for(pod.as_written, True, pod.uid, pod.namespace)):
+                return pod
+        return None
+
+    def _nodes_for(self, containers: tuple[Container, ...], must: bool, but: str, namespace: str) -> Iterator[str]:
+        return (
             node
             for node in self.hardware
             if (self._predictable(node, but) if must else node in self.nodes and self.nodes[node].schedulable)
             and self.fits_on(node, containers, must=must, but=but, namespace=namespace)
-        ]
-
-    def room_for_pod(self, pod: PodState, *, must: bool) -> list[str]:
-        return self.room_for(pod.as_written, must=must, but=pod.uid, namespace=pod.namespace)
+        )
 
     def fits_on(
         self, node: str, containers: tuple[Container, ...], *, must: bool, but: str = "", namespace: str = ""

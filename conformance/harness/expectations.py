@@ -51,7 +51,7 @@ class Expectations:
             with self._recorder.changed:
                 starting = [pod for pod in pods if pod.holds and not pod.running and not pod.ending]
                 waiting = [pod for pod in pods if pod.waiting]
-                fitting = [pod for pod in waiting if self._state.room_for_pod(pod, must=True)]
+                fitting = None if starting else self._state.first_that_fits(waiting)
             if starting:
                 # If the kubelet rejects it, the audit says whether anyone is to blame.
                 since = self._recorder.now()
@@ -61,7 +61,7 @@ class Expectations:
             elif fitting:
                 since = self._recorder.now()
                 self._await_placement(waiting)
-                first = next((pod for pod in waiting if pod.bound_at is not None), fitting[0])
+                first = next((pod for pod in waiting if pod.bound_at is not None), fitting)
                 self._conclude(h.Expect.PLACED, first.uid, since)
             else:
                 return [pod.uid for pod in waiting]

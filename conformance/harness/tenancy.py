@@ -12,9 +12,9 @@ from conformance.kube.api import Api, ApiError, Obj
 from conformance.model import history as h
 from conformance.model.action import Verb
 from conformance.model.batch import PRIORITIES, Queue
-from conformance.model.errors import HarnessError
+from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.features import BATCH_FEATURES
-from conformance.model.share import Container, Share
+from conformance.model.share import Container, Share, Vgpu
 from conformance.process.waiting import poll
 
 _MOST_PODS_A_NODE = 100
@@ -39,6 +39,10 @@ class Tenancy:
 
     def count_in(self, share: Share) -> None:
         """The first share of a queue or a batch pod is the one in which the cluster's size is told."""
+        if isinstance(share, Vgpu) and share.cards:
+            if self._target.batch.admits_by_quota:
+                raise CannotExpressError("it admits by a quota, which cannot tell one card of a node from another")
+            share = replace(share, cards=None)
         self._share = self._share or replace(share, count=1)
 
     def set_queues(self, changes: dict[str, Queue | None]) -> None:
