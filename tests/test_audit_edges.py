@@ -6,6 +6,7 @@ import pytest
 from stories import NODE, Story, Trial
 from test_audit import DEVICE, SMALLEST, mib, mig, neuron
 
+from conformance.audit.judge import judge
 from conformance.model import history as h
 from conformance.model.history import Expect, Fault
 from conformance.model.share import Vgpu
@@ -111,3 +112,15 @@ def test_the_first_pod_that_fits_is_found_past_like_pods_that_do_not():
 
     assert state.first_that_fits(waiting).name == "small-1"
     assert state.first_that_fits(waiting[:-1]) is None
+
+
+@pytest.mark.parametrize(
+    ("features", "by_quota", "kinds"),
+    [(("slices-on-demand",), False, ["wrong-capacity"]), (("slices-on-demand",), True, []), ((), False, [])],
+)
+def test_only_a_gate_for_slices_promises_one_when_it_is_lifted(features, by_quota, kinds):
+    story = Trial("a100-80gb", features=features, admits_by_quota=by_quota)
+    story.submit("pod", SMALLEST, gated=True)
+    story.see("pod", gated=False)
+    story.add(h.NodeSeen(NODE, slices=()))
+    assert [violation.kind for violation in judge(story.events).violations] == kinds

@@ -45,7 +45,7 @@ def advertised_while_promised(history: h.History, final: State) -> Findings:
                 was_gated.add(pod.uid)
             elif seen.terminating or seen.gone or seen.phase in ("Succeeded", "Failed"):
                 promised.get(node, {}).pop(pod.uid, None)
-            elif seen.node or pod.uid in was_gated:
+            elif seen.node or (pod.uid in was_gated and _ungates_for_a_slice(final)):
                 promised.setdefault(node, {})[pod.uid] = pod
         if node in advertised:
             owed = [
@@ -66,6 +66,13 @@ def miscounts(state: State) -> list[str]:
         if seen.slices is not None and (said := sum(count for _, count in seen.slices)) != true:
             counts.append(f"{node} advertises {said} slices and has {true}")
     return counts
+
+
+def _ungates_for_a_slice(state: State) -> bool:
+    """Any other target lifts its gate for a reason of its own, such as a quota, and the pod may then wait for a node."""
+    if state.trial is None or state.catalogue == 1:
+        return True
+    return "slices-on-demand" in state.trial.features and not state.trial.admits_by_quota
 
 
 def _shortfall(node: str, advertised: dict[str, int], owed: list[PodState], at: float) -> Violation | None:
