@@ -72,6 +72,23 @@ def test_missed_deletion(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
+@gang_case("gang-waits", variant="member-deleted", on="4xt4")
+def test_member_deleted(lab: Lab) -> None:
+    """A gang that was complete, and lost a member while it waited for room, holds nothing when the room comes."""
+    gang = Gang("job", room(lab))
+    (holder,) = run_several(lab, 1, "holder")
+    first, *_ = lab.submit_gang(gang, lab.whole)
+    lab.expect_gang_waiting(gang)
+
+    first.delete()
+    lab.await_notice()
+    lab.expect_gang_waiting(gang)
+    holder.finish()
+
+    lab.expect_gang_waiting(gang)
+    run_gang(lab, gang)
+
+
 @gang_case("gang-waits", variant="name-reused", on="4xt4")
 def test_name_reused(lab: Lab) -> None:
     """A gang that has the name of one that is gone is held together as any new one is."""

@@ -152,6 +152,17 @@ def test_a_failed_members_room_may_be_kept_from_others(story):
     assert story.after_quiet() == []
 
 
+@pytest.mark.parametrize(("limit", "owed"), [(2, False), (3, True)])
+def test_a_queue_may_stay_charged_for_a_member_that_went_before_its_bind(story, limit, owed):
+    story.queues(team={"limit": limit})
+    story.create("m1", "m2", gang=PAIR, queue="team")
+    story.put("m1")
+    story.delete("m2")
+    story.create("other", queue="team")
+
+    assert bool(story.after_quiet()) == owed
+
+
 @pytest.mark.parametrize(("memory", "broken"), [(7680, []), (7681, ["gang-charged-together"])])
 def test_members_may_share_a_card_but_not_overbook_it(story, memory, broken):
     story.create("m1", "m2", share=Vgpu(memory), gang=PAIR)

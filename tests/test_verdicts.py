@@ -121,3 +121,17 @@ def test_explore_finds_the_teardown_race_and_its_command_repeats_it(conformance)
     found = next(result for result in outcome.report["results"] if result["verdict"] == "fail")
     assert found["point"].startswith("refuse:agent-node-a:PATCH:nodes:")
     assert conformance(*shlex.split(found["command"])[1:]).status == 1
+
+
+def test_a_partial_gang_is_not_judged_where_the_rollback_is_slower_than_the_lab(conformance, tmp_path):
+    (tmp_path / "slow.yaml").write_text(
+        "{schema_version: 1, name: slow, extends: [reference], batch: {dialect: reference, slow_rollback: its timer}}"
+    )
+
+    outcome = conformance(
+        "run", "--target=slow.yaml", "--set=mutant=ignores-gangs", "--case=gang-waits/not-all-created", "--family=vgpu"
+    )
+
+    [result] = outcome.report["results"]
+    assert result["verdict"] == "unsupported", outcome
+    assert "does not wait for its timer" in result["message"]

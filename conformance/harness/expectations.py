@@ -12,7 +12,7 @@ from conformance.harness.workloads import Workloads
 from conformance.kube.api import annotations
 from conformance.kube.mirror import Mirror
 from conformance.model import history as h
-from conformance.model.errors import CannotExpressError, HarnessError
+from conformance.model.errors import CannotExpressError, CannotStageError, HarnessError
 
 _OF_SILENCE = (h.Expect.RUNS, h.Expect.PLACED, h.Expect.WAITS, h.Expect.REFUSED, h.Expect.ANSWERED)
 _MOST_PATIENCES = 6
@@ -109,6 +109,10 @@ class Expectations:
                     return self._conclude(h.Expect.PROGRESS, "", since)
             if not self._waiter.until(moved_on, patience(state), requeue=requeue):
                 break
+        batch = self._target.spec.file.batch
+        with self._recorder.changed:
+            if batch and batch.slow_rollback and any(debt.remedy == "roll back" for debt in debts(state)):
+                raise CannotStageError(f"a gang runs in part, and the lab does not wait for {batch.slow_rollback}")
         return self._conclude(h.Expect.PROGRESS, "", since)
 
     def gang(self, uid: str, what: h.Expect) -> None:

@@ -56,7 +56,13 @@ class Workloads:
 
     def submit(self, name: str, containers: tuple[Container, ...], options: PodOptions) -> str:
         options = replace(options, namespace=name) if options.own_namespace else options
-        pod = self._prepare(name, containers, options)
+        try:
+            pod = self._prepare(name, containers, options)
+        except ApiError as error:
+            # Its queue or its group has to pass a webhook too.
+            if "failed calling webhook" not in error.message:
+                raise
+            return self._deny(name, containers, error.message, options.namespace)
         if options.lingers and self._target.real_plugin and self._machines.hardware.family == "mig":
             self._recorder.record(h.Caveat(_NO_PROCESS))
         with self._recorder.step(f"submit pod {name} for {describe_asks(containers)}"):

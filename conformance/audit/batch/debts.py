@@ -78,8 +78,11 @@ def _charged(demand: Demand, state: State) -> list[PodState]:
 
     def kept(pod: PodState) -> bool:
         gang = gang_of(pod, state)
-        if gang is None or pod.bound_at is None or (demand.gang and demand.gang.members is gang.members):
+        if gang is None or (demand.gang and demand.gang.members is gang.members):
             return False
+        if pod.bound_at is None:
+            # A gang that has started may have been charged for a member that went before its bind.
+            return pod.over and bool(gang.placed)
         return not all(member.over for member in gang.members)
 
     return [pod for pod in state.pods.values() if pod.holds or kept(pod)]

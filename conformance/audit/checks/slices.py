@@ -69,7 +69,7 @@ def miscounts(state: State) -> list[str]:
 
 
 def _ungates_for_a_slice(state: State) -> bool:
-    """Any other target lifts its gate for a reason of its own, such as a quota, and the pod may then wait for a node."""
+    """Any other target lifts its gate for a reason of its own, such as a quota. The pod may then wait for a node."""
     if state.trial is None or state.catalogue == 1:
         return True
     return "slices-on-demand" in state.trial.features and not state.trial.admits_by_quota

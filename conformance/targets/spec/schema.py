@@ -223,6 +223,9 @@ class Batch(Document):
     """A batch dialect's name, or `file.py:Class` relative to this file."""
     gang_timeout: Annotated[float, Field(ge=0, le=MAX_EXPIRY)] = 0
     """The seconds for which it may keep room for a gang that is not whole, or leave one running, at most 300."""
+    slow_rollback: str = ""
+    """The name of a timer that rolls a partial gang back and cannot be set that low. A trial that would have to wait
+    for it is `unsupported`."""
     defragments: bool = False
     """Whether it evicts pods to gather the free parts of devices. That is then no violation, but it can keep a case
     from its situation, which is an `error`."""

@@ -51,7 +51,7 @@ class CountsDeletedMembers(NeverRollsBack):
             yield from (Job([member]) for member in members if waiting(member))
 
 
-@mutant("gang-starts-once", "gang-waits/name-reused vgpu=partial-gang")
+@mutant("gang-starts-once", "gang-waits/name-reused vgpu=partial-gang", "gang-waits/member-deleted vgpu=partial-gang")
 class GangStartsOnce(NeverRollsBack):
     """It remembers by name that a gang has been complete, and from then on places each member by itself."""
 
