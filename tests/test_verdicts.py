@@ -5,9 +5,12 @@ import os
 import re
 import shlex
 from datetime import date
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+
+from conformance.files.documents import read_yaml
 
 pytestmark = pytest.mark.cluster
 
@@ -124,9 +127,10 @@ def test_explore_finds_the_teardown_race_and_its_command_repeats_it(conformance)
 
 
 def test_a_partial_gang_is_not_judged_where_the_rollback_is_slower_than_the_lab(conformance, tmp_path):
-    (tmp_path / "slow.yaml").write_text(
-        "{schema_version: 1, name: slow, extends: [reference], batch: {dialect: reference, slow_rollback: its timer}}"
-    )
+    fields = read_yaml(Path(__file__).parent.parent / "fixtures/targets/reference.yaml")
+    del fields["pods"]
+    fields |= {"name": "slow", "batch": {"dialect": "reference", "slow_rollback": "its timer"}}
+    (tmp_path / "slow.yaml").write_text(json.dumps(fields))
 
     outcome = conformance(
         "run", "--target=slow.yaml", "--set=mutant=ignores-gangs", "--case=gang-waits/not-all-created", "--family=vgpu"
