@@ -503,3 +503,16 @@ def test_a_stored_history_keeps_terms_queues_and_evictions(one_low, tmp_path):
     (file := tmp_path / "history.jsonl").write_text(dump_history(one_low.events, trial="trial"))
 
     assert load_history(file) == one_low.events
+
+
+@pytest.mark.parametrize(("by_quota", "broken"), [(True, []), (False, ["guarantee-kept"])])
+def test_a_pod_that_has_its_quota_and_no_node_is_a_borrower(story, by_quota, broken):
+    story.queues(owner={"guarantee": 4}, borrower={})
+    story.hold("o1", "o2", "o3", queue="owner")
+    story.create("admitted", share=TWO_CARDS, queue="borrower")
+    story.idle(LONG_AGO)
+    story.create("o4", queue="owner")
+    story.add(h.Eviction("admitted", "scheduler"))
+    story.see("admitted", terminating=True)
+
+    assert story.claiming("reclaim", admits_by_quota=by_quota).broken == broken
