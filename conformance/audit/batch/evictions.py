@@ -154,6 +154,9 @@ def _fitted(demand: Demand, everyone: Sequence[Demand], recent: Sequence[PodStat
     if others or not demand.alike:
         return False
     holders, whole = [pod for pod in recent if pod not in demand.pods], Demand(demand.pods, len(demand.pods))
+    # Those with a quota and no node may have used up the cluster's, although devices are free.
+    if any(pod.bound_at is None for pod in holders):
+        return False
     most, containers = whole.count, demand.first.containers
     places = (
         room.room_on(n, containers, holders, state, must=True, most=most) for n in state.hardware if state.pods_on(n)
