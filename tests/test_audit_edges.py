@@ -9,7 +9,7 @@ from test_audit import DEVICE, SMALLEST, mib, mig, neuron
 from conformance.audit.judge import judge
 from conformance.model import history as h
 from conformance.model.history import Expect, Fault
-from conformance.model.share import Vgpu
+from conformance.model.share import Container, Vgpu
 
 
 @pytest.fixture
@@ -124,3 +124,12 @@ def test_only_a_gate_for_slices_promises_one_when_it_is_lifted(features, by_quot
     story.see("pod", gated=False)
     story.add(h.NodeSeen(NODE, slices=()))
     assert [violation.kind for violation in judge(story.events).violations] == kinds
+
+
+@pytest.mark.parametrize(("hit", "verdict"), [(True, "error"), (False, "fail")])
+def test_a_webhook_that_we_have_just_killed_is_not_blamed_for_a_denial(hit, verdict):
+    story = Trial("t4")
+    story.add(h.FaultBegan(Fault.WRITE, "kill"), *[h.Fired(Fault.WRITE, "kill: PUT", "kill")] * hit)
+    story.add(h.Denied("denied", "pod", (Container(Vgpu(1000)),), "failed calling webhook: EOF"))
+    story.expect(Expect.ACCEPTED, "denied", met=False)
+    assert judge(story.events).verdict == verdict

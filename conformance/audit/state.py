@@ -318,6 +318,12 @@ class State:
     def hindered_at(self, at: float) -> bool:
         return any(w.fault in (h.Fault.TARGET_DOWN, h.Fault.CUT_OFF) and w.began <= at <= w.ended for w in self.windows)
 
+    def spoiled(self, denial: h.Denied) -> bool:
+        """Whether the webhook may have failed because we had just killed the target at a write, or held that write."""
+        hits = (w.fired_at for w in self.windows if w.fault is h.Fault.WRITE and w.fired_at is not None)
+        recent = any(0 <= denial.at - hit <= self.deadlines.decide for hit in hits)
+        return recent and "failed calling webhook" in denial.message
+
     def troubled(self, node: str) -> bool:
         """Whether the case has done something to the node that is not yet undone."""
         now, hardware = float("inf"), self.hardware.get(node)

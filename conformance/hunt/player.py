@@ -134,7 +134,7 @@ class Player:
         # Whoever was to be replaced has to be gone, or a gang would have a member too many.
         self._await_ends()
         with self._hitting_write(step):
-            pod = self._create(step)
+            pod = self._create_under_fault(step)
             if pod.denial:
                 if not step.queue or self._state.queue(step.queue):
                     self._expect.accepted(pod.uid)
@@ -159,7 +159,7 @@ class Player:
             elif step.fault != "kubelet-rejects":
                 at_bind = {"bind-refused": target.refusing_bind, "bind-reply-lost": target.losing_bind_reply}
                 armed = fault.enter_context(at_bind.get(str(step.fault), target.holding_bind)(step.name))
-            pod = self._create(step)
+            pod = self._create_under_fault(step)
             if doomed or pod.denial or (armed and not armed.await_write()):
                 self._lab.expect_placed(pod)
             if doomed:
@@ -188,6 +188,15 @@ class Player:
         pod = self._lab.submit(*step.parts, name=step.name, namespace=step.namespace, **options, **terms)
         self._pods[step.namespace, step.name] = pod
         return pod
+
+    def _create_under_fault(self, step: Submit) -> Pod:
+        """The fault may hit a write that comes before the pod, and take the webhook down. It hits only once."""
+        pod = self._create(step)
+        with self._recorder.changed:
+            if not (pod.denial and self._state.spoiled(self._state.denials[pod.uid])):
+                return pod
+        self._lab.await_notice()
+        return self._create(step)
 
     def _free_name(self, step: Submit) -> bool:
         """An earlier pod of the name is removed if it is over. One that is not keeps the name."""

@@ -113,7 +113,7 @@ def _account(expected: h.Expected, state: State) -> str:
 
 def _denied(expected: h.Expected, denial: h.Denied, state: State) -> Finding:
     who = f"pod {denial.name} ({describe_asks(denial.containers)})"
-    if state.hindered_at(denial.at):
+    if state.hindered_at(denial.at) or (state.catalogue > 1 and state.spoiled(denial)):
         return Doubt(f"{who} was submitted while the case kept the target from working: {denial.message}")
     if expected.what in (h.Expect.REFUSED, h.Expect.ANSWERED):
         message = f"{who} was not refused: the webhook failed on it: {denial.message}"
