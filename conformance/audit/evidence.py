@@ -31,7 +31,7 @@ def lasting(state: State) -> float:
 
 def webhook_broke(denial: h.Denied) -> bool:
     """The first words are the API server's. The second are those of controller-runtime, which recovers from a panic."""
-    return "failed calling webhook" in denial.message or "denied the request: panic" in denial.message
+    return h.WEBHOOK_FAILED in denial.message or "denied the request: panic" in denial.message
 
 
 def said_no(pod: PodState, what: h.Expect, state: State) -> bool:

@@ -310,6 +310,10 @@ class State:
     def queue(self, name: str) -> Queue | None:
         return self.queues[name][-1].queue if name in self.queues else None
 
+    def has_quota(self, pod: PodState) -> bool:
+        """Whether a target that admits by quota has let it in. It may still lack a node."""
+        return self.trial is not None and self.trial.admits_by_quota and not pod.seen.gated
+
     @property
     def target_hindered(self) -> bool:
         """Whether the case keeps the target from working."""
@@ -322,7 +326,7 @@ class State:
         """Whether the webhook may have failed because we had just killed the target at a write, or held that write."""
         hits = (w.fired_at for w in self.windows if w.fault is h.Fault.WRITE and w.fired_at is not None)
         recent = any(0 <= denial.at - hit <= self.deadlines.decide for hit in hits)
-        return recent and "failed calling webhook" in denial.message
+        return recent and h.WEBHOOK_FAILED in denial.message
 
     def troubled(self, node: str) -> bool:
         """Whether the case has done something to the node that is not yet undone."""

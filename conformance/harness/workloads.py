@@ -60,7 +60,7 @@ class Workloads:
             pod = self._prepare(name, containers, options)
         except ApiError as error:
             # Its queue or its group has to pass a webhook too.
-            if "failed calling webhook" not in error.message:
+            if h.WEBHOOK_FAILED not in error.message:
                 raise
             return self._deny(name, containers, error.message, options.namespace)
         if options.lingers and self._target.real_plugin and self._machines.hardware.family == "mig":

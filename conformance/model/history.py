@@ -10,6 +10,9 @@ from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Measures, Share
 
+WEBHOOK_FAILED = "failed calling webhook"
+"""What the API server says of a webhook that gave it no answer."""
+
 
 @dataclass(frozen=True)
 class Event:

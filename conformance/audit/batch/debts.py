@@ -51,8 +51,8 @@ def _owed_to(demand: Demand, state: State) -> Debt | None:
         return Debt("place", demand)
     if any(not pod.settled_in for pod in holders):
         return None
-    # It has its quota. To make room on a node is then up to the scheduler below, which need not preempt.
-    if state.trial and state.trial.admits_by_quota and not demand.first.seen.gated:
+    # To make room on a node is up to the scheduler below, which need not preempt.
+    if state.has_quota(demand.first):
         return None
     claimed = state.trial.features if state.trial else ()
     if "preemption" in claimed and (victims := _lower_pods_in_the_way(demand, holders, state)):
@@ -104,8 +104,7 @@ def _may_block(rival: Demand, demand: Demand, state: State) -> bool:
     trial = state.trial
     if trial and rival.gang and "backfill" not in trial.features:
         return True
-    # It has its quota, and waits for a node.
-    if trial and trial.admits_by_quota and not rival.first.seen.gated:
+    if state.has_quota(rival.first):
         return True
     ours, theirs = demand.terms, rival.terms
     if ours.queue == theirs.queue and theirs.priority <= ours.priority:

@@ -92,8 +92,9 @@ def _objection(victim: PodState, state: State) -> tuple[str, str] | None:
     if _needs_no_cause(victim, state) or defragments(victim, state):
         return None
     since, everyone = horizon(victim, state), suspects(victim, state)
+    charged = (pod for pod in state.pods.values() if pod.bound_at or state.has_quota(pod))
     # Whoever has ended of late may still count for the target, unless it evicted them itself.
-    recent = [pod for pod in state.pods.values() if _charged(pod, state) and (pod.ended_at or float("inf")) >= since]
+    recent = [pod for pod in charged if (pod.ended_at or float("inf")) >= since]
     counted = [pod for pod in recent if pod is victim or not pod.evicted_at]
     gang = gang_of(victim, state)
     if not (able := [demand for demand in everyone if outranks(demand, victim, state)]):
@@ -122,11 +123,6 @@ def _objection(victim: PodState, state: State) -> tuple[str, str] | None:
     if not any(_in_the_way(victim, demand, staying, state) for demand, staying in hopeful):
         return "P5", f" from {victim.seen.node}, where {_all([demand for demand, _ in hopeful])} could not run"
     return None
-
-
-def _charged(pod: PodState, state: State) -> bool:
-    """Whether it has counted against its queue. Under a quota it does so from its admission, with or without a node."""
-    return bool(pod.bound_at or (state.trial and state.trial.admits_by_quota and not pod.seen.gated))
 
 
 def _all(demands: Sequence[Demand]) -> str:

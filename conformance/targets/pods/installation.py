@@ -233,7 +233,7 @@ class Pods:
             if isinstance(admitted, str) or admitted == self._untouched:
                 outcome = admitted if isinstance(admitted, str) else "the pod came back unchanged"
                 yield f"the webhook to change a pod that asks for a share: {outcome}"
-        elif "failed calling webhook" in str(said := wiring.dry_run(self._api, self._site.sample_pod)):
+        elif h.WEBHOOK_FAILED in str(said := wiring.dry_run(self._api, self._site.sample_pod)):
             yield f"the webhook to answer: {said}"
 
     def _absent(self, workload: Obj, ready: list[Obj]) -> Iterator[str]:

@@ -1,7 +1,0 @@
-"""The names of a trial's nodes."""
-
-from string import ascii_lowercase
-
-MAX_NODES = 50
-NODE_NAMES = tuple(f"node-{suffix}" for suffix in [*ascii_lowercase, *range(len(ascii_lowercase) + 1, MAX_NODES + 1)])
-"""In the order in which they join. None is the start of another."""
