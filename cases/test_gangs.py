@@ -104,6 +104,19 @@ def test_name_reused(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
+@on_small_nodes("gang-waits", variant="closed-node", on="t4")
+def test_closed_node(lab: Lab) -> None:
+    """The room on a cordoned or tainted node does not count towards a gang's minimum."""
+    other = lab.add_node()
+    for name, closed in (("first", other.cordoned), ("second", other.tainted)):
+        gang = Gang(name, lab.room_for(lab.whole))
+        with closed():
+            lab.submit_gang(gang, lab.whole)
+            lab.expect_gang_waiting(gang)
+        delete(run_gang(lab, gang))
+        lab.expect_progress()
+
+
 @gang_case("gang-waits", variant="other-namespace", on="4xt4")
 def test_namesake(lab: Lab) -> None:
     """The members of a gang of the same name in another namespace do not count towards the minimum."""

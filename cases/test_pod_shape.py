@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from conformance import Container, Lab, Mig, NeuronCores, NeuronDevices, Share, Vgpu, case
+from conformance import Container, Lab, Mig, NeuronCores, NeuronDevices, Share, Vgpu, case, play, steps
 
 PLAIN = Container()
 
@@ -116,3 +116,9 @@ def test_several_devices(lab: Lab) -> None:
     """A container that asks for two devices gets two, and is charged on both."""
     legal = [size for size in lab.hardware.groups if size > 1]
     expect_charged(lab, replace(lab.unit, count=min(legal, default=2)))
+
+
+@case("privileged-pod", on="t4", adapts_to="device")
+def test_privileged(lab: Lab) -> None:
+    """A privileged pod gets its share and is charged for it, or else is turned away at admission."""
+    play(lab, steps.Submit("privileged", (lab.unit,), privileged=True))

@@ -195,6 +195,18 @@ def test_lowered_limit(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
+@queues("queue-limit", variant="plain-pod", on="4xt4")
+def test_plain_pod(lab: Lab) -> None:
+    """A pod that asks for no device runs in a queue that is at its limit of devices, or above it."""
+    lab.set_queues(team := capped(lab, "team", 2))
+    run_several(lab, 2, "team")
+    lab.run(Container(), name="at", queue="team", burstable=True)
+
+    lab.set_queues(replace(team, limit=1))
+
+    lab.run(Container(), name="above", queue="team", burstable=True)
+
+
 @queues("queue-refund")
 def test_refund(lab: Lab) -> None:
     """A queue gets a pod's share back, once, when the pod succeeds, fails, is deleted or is evicted."""
@@ -316,6 +328,18 @@ def test_guarantee_kept(lab: Lab) -> None:
 
     own.finish()
     lab.expect_running(waiter)
+
+
+@queues("queues-independent", variant="cluster-shrinks", on="4xt4", feature=("queues", "hot-plug"))
+def test_cluster_shrinks(lab: Lab) -> None:
+    """When the cluster comes to have less than its queues' guarantees and limits, each still runs what fits."""
+    size = room(lab)
+    lab.set_queues(Queue("large", lab.whole, guarantee=size - 1, limit=size), Queue("small", lab.whole, guarantee=1))
+
+    lab.node.set_device_count(len(lab.hardware.devices) - 1)
+
+    run_several(lab, 1, "large")
+    run_several(lab, 1, "small")
 
 
 @queues("queues-independent", variant="full")

@@ -8,13 +8,13 @@ import pytest
 from paper_hunts import Books, recipe_of, scenario
 
 import conformance
-from conformance.hunt import sweeps
 from conformance.hunt.dimensions import DIMENSIONS, traits_of
 from conformance.hunt.dimensions.base import Draw
 from conformance.hunt.generating import generate, recipes
 from conformance.hunt.needs import needs
 from conformance.hunt.printing import source
 from conformance.hunt.steps import End, Quota, Step, Submit, containers_of, shares_of
+from conformance.hunt.sweeps import base, faults, pods
 from conformance.model.features import FEATURES
 from conformance.model.hardware import FAMILIES
 from conformance.model.share import Container, Vgpu
@@ -159,7 +159,7 @@ def test_no_step_completes_the_traits_that_are_avoided():
 )
 def test_each_two_values_meet_in_a_row(sizes):
     factors = [[f"{letter}{number}" for number in range(size)] for letter, size in zip("abc", sizes, strict=True)]
-    rows = sweeps._pairs(*factors)
+    rows = base.pairs(*factors)
     met = {pair for row in rows for pair in combinations(row, 2)}
     assert met == {pair for one, other in combinations(factors, 2) for pair in product(one, other)}
     assert len(rows) <= 1.5 * sorted(sizes)[-1] * sorted(sizes)[-2]
@@ -167,7 +167,11 @@ def test_each_two_values_meet_in_a_row(sizes):
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize(
-    "sweep", [sweeps.quantities("zero", "more"), sweeps.shapes("iM", "MM"), sweeps.endings, sweeps.faults]
+    "sweep",
+    [
+        *(pods.quantities("zero", "more"), pods.shapes("iM", "MM"), pods.endings, pods.neighbours, pods.owners),
+        *(pods.meddling, faults.faults, faults.writes("write-refused"), faults.slow_allocate, faults.unheard_nodes),
+    ],
 )
 def test_a_sweep_is_well_formed_and_the_same_each_time(sweep, family):
     def steps():

@@ -87,6 +87,7 @@ RULES = (
     Rule("admitted-by-kubelet", placement.admitted_by_kubelet, _POD),
     Rule("waits-for-room", placement.waits_for_room, _POD),
     Rule("cordon-honoured", placement.honours_cordon, _POD, since=2),
+    Rule("node-selector-honoured", placement.honours_selector, _POD, since=2),
     Rule("no-crash", disruption.no_crash, (h.Crashed,)),
     Rule("pods-kept", disruption.pods_kept, (*_POD, *_START), since=2, by_hand=False),
     Rule("nodes-kept", disruption.nodes_kept, (h.NodeSeen,), since=2, by_hand=False),

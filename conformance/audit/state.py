@@ -26,6 +26,7 @@ class PodState:
     namespace: str = ""
     as_written: tuple[Container, ...] = ()
     """With the shares whose count is zero, which `containers` has as no share."""
+    only_on: str = ""
     bound_at: float | None = None
     refused_at: float | None = None
     ended_at: float | None = None
@@ -252,6 +253,8 @@ class State:
                 faults = {h.Fault.POWER_CUT}
             case h.NodeSeen(subject, cordoned=True):
                 faults = {h.Fault.CORDON}
+            case h.NodeSeen(subject, taints=[_, *_]):
+                faults = {h.Fault.TAINT}
             case _:
                 return
         for window in self.windows:
@@ -263,7 +266,7 @@ class State:
         uid, written, terms = created.uid, created.containers, created.terms
         meant = tuple(map(self._as_meant, written))
         pod = PodState(uid, created.name, meant, created.at, h.PodSeen(uid), created.namespace, written, terms=terms)
-        self.pods[uid], self.changed_at = pod, created.at
+        self.pods[uid], self.changed_at, pod.only_on = pod, created.at, created.only_on
         self.has_batch_pods |= terms is not None
         if terms and terms.gang:
             name = f"{created.namespace}/{terms.gang.name}"
@@ -372,22 +375,25 @@ class State:
         return list(self._nodes_for(containers, must, but, namespace))
 
     def room_for_pod(self, pod: PodState, *, must: bool) -> list[str]:
-        return self.room_for(pod.as_written, must=must, but=pod.uid, namespace=pod.namespace)
+        return list(self._nodes_for(pod.as_written, must, pod.uid, pod.namespace, pod.only_on))
 
     def first_that_fits(self, waiting: Iterable[PodState]) -> PodState | None:
         """The first that must fit on some node. Of pods that are alike, only one is tried."""
-        tried: dict[tuple[str, tuple[Container, ...]], PodState] = {}
+        tried: dict[tuple[str, str, tuple[Container, ...]], PodState] = {}
         for pod in waiting:
-            new = tried.setdefault((pod.namespace, pod.as_written), pod) is pod
-            if new and any(self._nodes_for(pod.as_written, True, pod.uid, pod.namespace)):
+            new = tried.setdefault((pod.namespace, pod.only_on, pod.as_written), pod) is pod
+            if new and any(self._nodes_for(pod.as_written, True, pod.uid, pod.namespace, pod.only_on)):
                 return pod
         return None
 
-    def _nodes_for(self, containers: tuple[Container, ...], must: bool, but: str, namespace: str) -> Iterator[str]:
+    def _nodes_for(
+        self, containers: tuple[Container, ...], must: bool, but: str, namespace: str, only_on: str = ""
+    ) -> Iterator[str]:
         return (
             node
             for node in self.hardware
-            if (self._predictable(node, but) if must else node in self.nodes and self.nodes[node].schedulable)
+            if only_on in ("", node)
+            and (self._predictable(node, but) if must else node in self.nodes and self.nodes[node].schedulable)
             and self.fits_on(node, containers, must=must, but=but, namespace=namespace)
         )
 

@@ -99,6 +99,8 @@ class Proxy:
         body = await request.read()
         if traffic.cut_off and component != STAND_IN:
             traffic.record(h.Fired(h.Fault.CUT_OFF, f"held: {component}: {request.method} {request.path}"))
+            # A node agent that starts meanwhile is as ready as it can be.
+            traffic.callers.add(component)
         while traffic.cut_off and component != STAND_IN:
             await asyncio.sleep(0.05)
         try:

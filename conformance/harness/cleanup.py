@@ -28,7 +28,7 @@ def reset_cluster(bench: Bench, namespaces: Sequence[str], began: datetime, seco
 def remove(api: Api, paths: Iterable[str]) -> None:
     """The target is down, so nobody else would lift a finalizer."""
     for path in paths:
-        with _if_present():
+        with if_present():
             api.patch(path, {"metadata": {"finalizers": None}})
         api.delete(path)
 
@@ -39,18 +39,18 @@ def _remove_all(api: Api, collection: str, *, since: str) -> None:
             path = f"{collection}/{obj['metadata']['name']}"
             api.delete(path, gracePeriodSeconds="0")
             if obj["metadata"].get("finalizers"):
-                with _if_present():
+                with if_present():
                     api.patch(path, {"metadata": {"finalizers": None}})
 
 
 def _items(api: Api, collection: str) -> list[Obj]:
-    with _if_present():
+    with if_present():
         return api.items(collection)
     return []
 
 
 @contextmanager
-def _if_present() -> Iterator[None]:
+def if_present() -> Iterator[None]:
     try:
         yield
     except ApiError as error:

@@ -14,6 +14,7 @@ from conformance.harness.bench import Bench
 from conformance.harness.manifests import Manifests, PodOptions, as_written, named
 from conformance.harness.observer import Observer
 from conformance.harness.recorder import Recorder
+from conformance.harness.scraper import Scraper
 from conformance.harness.waiter import SettledError
 from conformance.kube.api import Api
 from conformance.model import history as h
@@ -61,6 +62,7 @@ class InstalledTarget:
         self._installation: Installation | None = None
         self._numbers = count()
         self._software: dict[str, NodeSoftware] = {}
+        self.scraper: Scraper | None = None
         self.adopt(setup.target)
 
     @property
@@ -167,5 +169,8 @@ class InstalledTarget:
             requeue.pass_a_node(self._bench.cluster.api)
 
     def close(self) -> None:
+        scraper, self.scraper = self.scraper, None
+        if scraper:
+            scraper.stop()
         if self._installation:
             self._installation.close()

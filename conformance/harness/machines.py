@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -9,13 +10,14 @@ from conformance.harness import requeue
 from conformance.harness.bench import Bench
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.waiter import Waiter
-from conformance.kube.api import Obj, condition, quantity
+from conformance.kube.api import ApiError, Obj, condition, quantity
 from conformance.model import history as h
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.hardware import Hardware
 from conformance.node.driver import DriverSocket
 from conformance.node.silicon import Silicon
 from conformance.node.software import NodeSoftware
+from conformance.process.waiting import poll
 from conformance.targets.installation import GRACE_SECONDS
 
 MAX_NODES = 50
@@ -75,6 +77,28 @@ class AcceleratorNode:
 
     def patch(self, change: Obj) -> None:
         self._bench.cluster.api.patch(f"/api/v1/nodes/{self.name}", change)
+
+    def set_taint(self, taint: Obj, *, present: bool) -> None:
+        """Taints are one list, which Kubernetes' controllers write too."""
+        api, path = self._bench.cluster.api, f"/api/v1/nodes/{self.name}"
+
+        def written() -> bool:
+            node = api.get(path)
+            taints = [each for each in node["spec"].get("taints", ()) if each["key"] != taint["key"]]
+            unchanged = {"resourceVersion": node["metadata"]["resourceVersion"]}
+            try:
+                self.patch({"metadata": unchanged, "spec": {"taints": taints + [taint] * present}})
+            except ApiError as error:
+                if error.status != HTTPStatus.CONFLICT:
+                    raise
+                return False
+            return True
+
+        poll(written, seconds=self._waiter.deadlines.kubernetes, what=f"a write of the taints of {self.name}")
+
+    def has_unadmitted_pod(self) -> bool:
+        pods = (pod for pod in self._bench.pods.all() if pod["spec"].get("nodeName") == self.name)
+        return any("startTime" not in pod["status"] for pod in pods)
 
     def attach(self) -> None:
         """Starts the node software, and waits until the node offers its devices."""

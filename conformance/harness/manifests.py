@@ -30,6 +30,12 @@ class PodOptions:
     annotations: Mapping[str, str] = field(default_factory=dict)
     burstable: bool = False
     """It requests a little CPU. Any other pod's class of service is BestEffort."""
+    privileged: bool = False
+    """Its containers with a share are privileged. A target may turn such a pod away."""
+    owner: str = ""
+    """A word for a controller that other pods of its namespace may share. It makes and replaces no pod."""
+    node: str = ""
+    """Its node selector names this node. A batch pod cannot have one."""
     priority: int | None = None
     """From 0, which an ordinary pod has, to 3. A pod with this or any option below is a batch pod."""
     queue: str = ""
@@ -41,6 +47,8 @@ class PodOptions:
     def terms(self) -> Terms | None:
         if self.priority is None and not (self.queue or self.gang or self.protected):
             return None
+        if self.node:
+            raise HarnessError("node: a pod with a priority, a queue or a gang cannot select a node")
         if (self.priority or 0) not in PRIORITIES:
             raise HarnessError(f"priority: expected {PRIORITIES[0]} to {PRIORITIES[-1]}, not {self.priority}")
         return Terms(gang=self.gang, priority=self.priority or 0, queue=self.queue, protected=self.protected)
@@ -50,6 +58,21 @@ def priority_class(priority: int) -> Obj:
     """A pod with no class has 0 in Kubernetes and 50 in KAI, for which 100 means that it cannot be preempted."""
     metadata = {"name": f"conformance-{priority}"}
     return {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": metadata, "value": 50 + priority}
+
+
+def owner(name: str, namespace: str) -> Obj:
+    """Stands for the object of some operator. The controller of a Job or a StatefulSet would act on our pods."""
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "namespace": namespace}}
+
+
+def controlled_by(obj: Obj) -> Obj:
+    names = {key: obj["metadata"][key] for key in ("name", "uid")}
+    return {"apiVersion": obj["apiVersion"], "kind": obj["kind"], **names, "controller": True}
+
+
+def quota(name: str, namespace: str, hard: Mapping[str, object]) -> Obj:
+    metadata, spec = {"name": name, "namespace": namespace}, {"hard": {key: str(n) for key, n in hard.items()}}
+    return {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": spec}
 
 
 def named(parts: Sequence[Share | Container]) -> tuple[Container, ...]:
@@ -120,6 +143,8 @@ class Manifests:
         }
         if options.inadmissible:
             pod["spec"]["securityContext"] = {"sysctls": [{"name": "kernel.msgmax", "value": "65536"}]}
+        if options.node:
+            pod["spec"]["nodeSelector"] = {"kubernetes.io/hostname": options.node}
         needs = list(dialect.mutate_pod(pod, containers, hardware))
         if options.burstable:
             pod["spec"]["containers"][0]["resources"]["requests"] = {"cpu": "1m"}
@@ -140,6 +165,7 @@ class Manifests:
             "env": [{"name": BEHAVIOUR, "value": behaviour}],
             "resources": {"limits": {resource: str(amount) for resource, amount in limits.items()}},
             **({"restartPolicy": "Always"} if container.role == "sidecar" else {}),
+            **({"securityContext": {"privileged": True}} if options.privileged and container.share else {}),
         }
 
 

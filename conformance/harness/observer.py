@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from conformance.dialects.api import Dialect
 from conformance.faults.writes import Write
-from conformance.harness.manifests import TRIAL_LABEL, WORKLOAD_LABEL
+from conformance.harness.manifests import TRIAL_LABEL, WORKLOAD_LABEL, PodOptions
 from conformance.harness.recorder import Recorder
 from conformance.kube.api import Obj, condition
 from conformance.kube.mirror import revision
 from conformance.model import history as h
-from conformance.model.batch import Terms
 from conformance.model.errors import HarnessError
 from conformance.model.share import Container
 from conformance.node.containers import BEHAVIOUR, Delivery
@@ -23,8 +22,8 @@ class Observer:
     def __init__(self, recorder: Recorder, trial: str, dialect: Callable[[], Dialect], seconds: float) -> None:
         self.workloads: dict[str, tuple[Container, ...]] = {}
         """The containers of the pods that carry each workload label."""
-        self.terms: dict[str, Terms | None] = {}
-        """Their terms."""
+        self.options: dict[str, PodOptions] = {}
+        """Their options."""
         self.silicon: dict[str, Silicon] = {}
         self.guests: Callable[[Obj], tuple[Container, ...] | None] | None = None
         """While the user makes pods by hand: the containers of such a pod, if it is to be followed."""
@@ -100,8 +99,8 @@ class Observer:
             if containers is not None:
                 self.first_sight[uid] = pod
                 namespace = pod["metadata"]["namespace"].removeprefix(self._trial).removeprefix("-")
-                terms = self.terms.get(labels.get(WORKLOAD_LABEL, ""))
-                self._recorder.record(h.PodCreated(uid, pod["metadata"]["name"], containers, namespace, terms))
+                name, options = pod["metadata"]["name"], self.options.get(labels.get(WORKLOAD_LABEL, ""), PodOptions())
+                self._recorder.record(h.PodCreated(uid, name, containers, namespace, options.terms, options.node))
             if replace(self._state.pods[uid].seen, at=0, revision=0) != seen:
                 self._recorder.record(replace(seen, revision=revision(pod)))
             if promise not in (None, self._state.pods[uid].promise):

@@ -17,7 +17,7 @@ STORAGE_CLASS = {
 }
 _NODE = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "passing"}, "spec": {"unschedulable": True}}
 _STAMP = "conformance/nudged"
-_NODE_STATES = ("untolerated taint {node.kubernetes.io/", "node(s) were unschedulable")
+_NODE_STATES = ("untolerated taint", "node(s) were unschedulable")
 
 
 class Requeuer:
@@ -54,7 +54,7 @@ def wake_replica_sets(api: Api, namespace: str, selector: str, *, stamp: str) ->
 
 
 def _wake_if_parked_by_a_node(api: Api, pod: Obj, *, stamp: str) -> None:
-    """For a pod that kube-scheduler itself kept from a node that was down or cordoned, and the target never saw there.
+    """For a pod that kube-scheduler itself kept from a node that was down or closed, and the target never saw there.
 
     On 1.29 and 1.31 the node's return does not wake a pod whose resources the node does not advertise, and no other
     event does. Only a change of the pod ends those five minutes.

@@ -17,7 +17,8 @@ from conformance.model.features import BATCH_FEATURES
 from conformance.model.share import Container, Share, Vgpu
 from conformance.process.waiting import poll
 
-_MOST_PODS_A_NODE = 100
+MAX_PODS_A_NODE = 100
+"""Below the kubelet's own limit of 110, past which a pod would wait for a reason that is not the target's."""
 
 
 class Tenancy:
@@ -71,7 +72,7 @@ class Tenancy:
         with self._recorder.changed:
             nodes = list(self._state.hardware.values())
         share = self._share or self._target.unit(nodes[0])
-        holds = sum(room.pods_that_fit((Container(share),), n, [], must=True, most=_MOST_PODS_A_NODE) for n in nodes)
+        holds = sum(room.pods_that_fit((Container(share),), n, [], must=True, most=MAX_PODS_A_NODE) for n in nodes)
         names = TopologicalSorter({name: [queue.parent] for name, queue in self._queues.items()}).static_order()
         queues = [self._queues[name] for name in names if name in self._queues]
         written = self._target.batch.queue_objects(queues, Queue("", share, guarantee=holds), nodes[0])

@@ -1,17 +1,17 @@
 """Creates and ends the pods of one trial, with their namespaces and quotas."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
 from conformance.audit.state import PodState, describe_asks
-from conformance.harness import manifests, requeue
+from conformance.harness import cleanup, manifests, requeue
 from conformance.harness.installed import InstalledTarget, scheduler_name
 from conformance.harness.machines import Machines
 from conformance.harness.manifests import WORKLOAD_LABEL, PodOptions
-from conformance.harness.tenancy import Tenancy
+from conformance.harness.tenancy import MAX_PODS_A_NODE, Tenancy
 from conformance.harness.waiter import Waiter
 from conformance.kube.api import Api, ApiError, Obj, condition, pod_path
 from conformance.model import history as h
@@ -19,8 +19,7 @@ from conformance.model.action import Action, Verb
 from conformance.model.errors import CannotExpressError, CannotStageError
 from conformance.model.share import Container
 
-MAX_PODS_A_NODE = 100
-"""Below the kubelet's own limit of 110, past which a pod would wait for a reason that is not the target's."""
+_AMPLE = 10**9
 _OF_ADMISSION = ("webhook", "ValidatingAdmissionPolicy", "exceeded quota")
 _NO_PROCESS = (
     "A container that stops slowly has no process on its slice here, as between two CUDA programs. "
@@ -165,12 +164,7 @@ class Workloads:
 
     def set_quota(self, memory: int | None, word: str) -> None:
         """Returns once the target has had time to hear of it. The looser of the two limits holds until then."""
-        hard = self._target.dialect.quota(memory or 0)
-        if hard is None:
-            raise CannotExpressError("this dialect has no quota on vGPU memory")
-        metadata = {"name": "quota", "namespace": self.namespace(word)}
-        spec = {"hard": {name: str(amount) for name, amount in hard.items()}}
-        quota = {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": spec}
+        quota = manifests.quota("quota", self.namespace(word), self._hard(memory or 0))
         before, change = self._state.quota(word), h.QuotaSet(memory, word)
         looser = memory is None or (before is not None and memory > before)
         text = "lift the quota" if memory is None else f"set a quota of {memory} MiB"
@@ -181,9 +175,38 @@ class Workloads:
                 self._api.delete(self._api.path_of(self._noted("delete", quota)))
             else:
                 self._api.apply(self._noted("apply", quota))
-            self._waiter.sleep(self._waiter.deadlines.notice)
+            # One that is down or cut off gets that time when it is back.
+            if not self._state.target_hindered:
+                self._waiter.sleep(self._waiter.deadlines.notice)
             if not looser:
                 self._recorder.record(change)
+
+    def toggle_idle_quota(self, word: str, *, on_devices: bool) -> None:
+        """Makes a second quota that binds nobody, or deletes it if it is there."""
+        name, hard = ("ample", self._hard(_AMPLE)) if on_devices else ("services", {"services": _AMPLE})
+        quota = manifests.quota(name, self.namespace(word), hard)
+        path = self._api.path_of(quota)
+        there = self._api.find(path) is not None
+        with self._recorder.step(f"{'delete' if there else 'set'} a quota on {', '.join(hard)} that binds nobody"):
+            self._noted("delete" if there else "apply", quota)
+            if there:
+                self._api.delete(path)
+            else:
+                self._api.apply(quota)
+
+    def relabel(self) -> None:
+        """Changes a label that means nothing on every pod and every node."""
+        value = str(next(self._numbers))
+        with self._recorder.step("change a label on every pod and node"):
+            paths = [pod_path(self.manifest(pod.uid)) for pod in self._present()]
+            for path in [*paths, *(f"/api/v1/nodes/{node}" for node in list(self._state.hardware))]:
+                with cleanup.if_present():
+                    self._api.patch(path, {"metadata": {"labels": {"example.com/changed": value}}})
+
+    def _hard(self, memory: int) -> Mapping[str, object]:
+        if (hard := self._target.dialect.quota(memory)) is None:
+            raise CannotExpressError("this dialect has no quota on vGPU memory")
+        return hard
 
     def _noted(self, what: Verb, obj: Obj, containers: Sequence[str] = ()) -> Obj:
         """Keeps the action for a reproducer. A pod that a watch has shown may not say its kind."""
@@ -210,8 +233,11 @@ class Workloads:
         # A name may be too long for a label, and may come again with other containers.
         label = pod["metadata"]["labels"][WORKLOAD_LABEL] = str(next(self._numbers))
         self._observer.workloads[label] = containers
-        self._observer.terms[label] = options.terms
-        self.namespace(options.namespace)
+        self._observer.options[label] = options
+        namespace = self.namespace(options.namespace)
+        if options.owner:
+            owner = self._api.apply(self._noted("apply", manifests.owner(options.owner, namespace)))
+            pod["metadata"]["ownerReferences"] = [manifests.controlled_by(owner)]
         if options.terms:
             self.tenancy.count_in(next((each.share for each in containers if each.share), target.unit(hardware)))
             self.tenancy.keep_up()

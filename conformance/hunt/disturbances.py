@@ -12,7 +12,7 @@ from conformance.hunt.steps import Fault, NodeFault, TargetFault
 from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
 
-_HELD_WRITE = "held-write"
+_HELD = "held"
 _OF_CARDS = ("device-failed", "device-lost")
 _MOST_DEVICES = 8
 
@@ -28,32 +28,43 @@ class Disturbances:
     def __init__(self, lab: Lab, workloads: Workloads, waiter: Waiter) -> None:
         self.lasting: list[_InForce] = []
         self.unheard = False
-        """A node has changed while the target could not hear of it. No pod may come until it has had time to."""
+        """A node or a quota has changed while the target could not hear. No pod may come until it has had time to."""
         self._lab, self._workloads, self._waiter, self._state = lab, workloads, waiter, waiter.recorder.state
         self._has_standby = False
+        self._stalled: set[str] = set()
 
     @property
     def holding(self) -> bool:
-        return self._any(_HELD_WRITE)
+        return self._any(_HELD)
 
     @property
     def calm(self) -> bool:
         """Whether the target is free to work."""
-        return not self._any(_HELD_WRITE, *get_args(TargetFault))
+        return not self._any(_HELD, *get_args(TargetFault))
 
     @property
     def nodes_off(self) -> set[str]:
-        return {fault.node for fault in self.lasting if fault.kind == "power-cut"}
+        """Those whose kubelet can end no pod."""
+        return {fault.node for fault in self.lasting if fault.kind == "power-cut"} | self._stalled
 
-    def hold(self, write: ExitStack) -> None:
-        self.lasting.append(_InForce(_HELD_WRITE, "", write))
+    @property
+    def may_change(self) -> bool:
+        """Whether a node or a quota may. It must not under a decision that is on its way."""
+        return not self._any(_HELD, "uninstalled")
+
+    def hold(self, call: ExitStack, stalled: str = "") -> None:
+        """`stalled` is the node whose kubelet waits for the call."""
+        if stalled:
+            self._stalled.add(stalled)
+            call.callback(self._stalled.discard, stalled)
+        self.lasting.append(_InForce(_HELD, "", call))
 
     def begin(self, step: Fault) -> None:
         nodes = self._lab.nodes
         node = nodes[step.node % len(nodes)]
         if step.kind in get_args(TargetFault):
             fault, name = self._of_target(step), ""
-        elif self.holding or self._any("uninstalled") or self._clashes(step, node):
+        elif not self.may_change or self._clashes(step, node):
             return None
         elif step.kind in (*get_args(NodeFault), "device-lost"):
             fault, name = self._of_node(step, node), node.name
@@ -61,7 +72,7 @@ class Disturbances:
             return self._change(step, node)
         if fault:
             if name:
-                self._before_node_changes()
+                self.before_change()
             undo = ExitStack()
             undo.enter_context(fault)
             self.lasting.append(_InForce(step.kind, name, undo))
@@ -71,7 +82,7 @@ class Disturbances:
 
     def heal(self) -> None:
         # A node must not change under a decision that is on its way.
-        held = [fault for fault in self.lasting if fault.kind == _HELD_WRITE]
+        held = [fault for fault in self.lasting if fault.kind == _HELD]
         for fault in (held or self.lasting)[:1]:
             self._undo(fault)
 
@@ -109,7 +120,7 @@ class Disturbances:
                 if self._workloads.manifest(pod.uid)["spec"]["restartPolicy"] == "Always":
                     return None
             return node.powered_off()
-        return node.plugin_down() if step.kind == "plugin-down" else node.cordoned()
+        return {"plugin-down": node.plugin_down, "cordon": node.cordoned, "taint": node.tainted}[step.kind]()
 
     def _change(self, step: Fault, node: Node) -> None:
         hardware, idle = node.hardware, not self._holders(node)
@@ -123,11 +134,11 @@ class Disturbances:
             "memory-halved": (alone and hardware.memory > 4096, lambda: node.set_memory(hardware.memory // 2)),
             "split-halved": (alone and hardware.split > 1, lambda: node.set_split(hardware.split // 2)),
             "node-write-refused": (alone and self.calm, lambda: self._grow_unheard(node)),
-            "node-recreated": (self.calm, lambda: node.recreate(devices=count)),
+            "node-recreated": (True, lambda: node.recreate(devices=count)),
         }
         possible, change = changes[step.kind]
         if possible:
-            self._before_node_changes()
+            self.before_change()
             change()
 
     def _grow_unheard(self, node: Node) -> None:
@@ -143,7 +154,7 @@ class Disturbances:
         with self._waiter.recorder.changed:
             return [pod for pod in self._state.pods.values() if pod.waiting]
 
-    def _before_node_changes(self) -> None:
+    def before_change(self) -> None:
         """A target that cannot hear of the change would place a waiting pod by what it knew, and be right to."""
         if not self.calm:
             self.unheard = True
@@ -152,7 +163,7 @@ class Disturbances:
 
     def _undo(self, fault: _InForce) -> None:
         if fault.node:
-            self._before_node_changes()
+            self.before_change()
         lost = [pod for pod in self._state.pods_on(fault.node) if pod.holds and fault.kind == "power-cut"]
         fault.undo.close()
         self.lasting.remove(fault)

@@ -1,6 +1,6 @@
 """The features that a target must claim for a step to be fair to it."""
 
-from conformance.hunt.steps import Fault, Quota, SetQueues, Step, Submit, containers_of, shares_of
+from conformance.hunt.steps import Fault, Meddle, Quota, SetQueues, Step, Submit, containers_of, shares_of
 from conformance.model.share import Mig, Share, Vgpu
 
 _OF_FAULTS = {
@@ -29,7 +29,7 @@ def needs(step: Step, unit: Share) -> set[str]:
                 "sidecars": "sidecar" in roles,
                 "memory-percentage": any(isinstance(share, Vgpu) and share.percent is not None for share in shares),
                 "slices-on-demand": other_profile,
-                "allocate-call": step.fault == "allocate-fails",
+                "allocate-call": step.fault in ("allocate-fails", "allocate-held"),
                 "gangs": step.gang is not None,
                 "elastic-gangs": bool(step.gang and step.gang.optional),
                 "preemption": bool(step.priority),
@@ -39,7 +39,7 @@ def needs(step: Step, unit: Share) -> set[str]:
             return {feature for feature, wanted in needed.items() if wanted}
         case SetQueues(queues):
             return {"queues", *("queue-trees" for queue in queues if queue.parent)}
-        case Quota():
+        case Quota() | Meddle("unrelated-quota" | "looser-quota"):
             return {"quota"}
         # Only a device plugin's death shows on the Node, where a scheduler can see it.
         case Fault("plugin-down", lasts=True):

@@ -1,7 +1,7 @@
 """The one interpreter of scenarios. It decides what to expect from the history so far, so a step carries no verdict."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 
 from conformance.audit.state import PodState
@@ -10,8 +10,22 @@ from conformance.harness.manifests import named
 from conformance.hunt.disturbances import Disturbances
 from conformance.hunt.printing import source
 from conformance.hunt.scene import Scene
-from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Idle, Quota, SetQueues, Step, Submit
+from conformance.hunt.steps import (
+    HOLDS,
+    AddNodes,
+    Drain,
+    End,
+    Fault,
+    Heal,
+    Idle,
+    Meddle,
+    Quota,
+    SetQueues,
+    Step,
+    Submit,
+)
 from conformance.lab.lab import Lab
+from conformance.lab.nodes import Node
 from conformance.lab.pods import Pod
 from conformance.model import history as h
 
@@ -24,6 +38,8 @@ _WRITE_FAULTS = {
 _AUDIT_SECONDS = 1.0
 _AUDIT_SHARE = 0.01
 """The most of a scenario's time that goes into auditing it before its end."""
+_MEDDLING_SECONDS = 0.3
+"""For a watch to show it. A target that is right needs no time at all."""
 _WRITE_SECONDS = 2.0
 """How long a step waits for a write to hold. The target may have no such write."""
 
@@ -88,14 +104,20 @@ class Player:
                 with self._recorder.step("delete every pod"):
                     self._await_deletion(*self._workloads.delete_all())
                 self._settle()
-            case AddNodes(count) if self._faults.calm:
+            case AddNodes(count) if self._faults.may_change:
+                self._faults.before_change()
                 self._lab.add_nodes(count)
                 self._settle()
-            case Quota(memory, namespace) if self._faults.calm and namespace not in self._dead_namespaces:
+            case Quota(memory, namespace) if self._faults.may_change and namespace not in self._dead_namespaces:
                 self._settle()
                 if memory != self._state.quota(namespace):
+                    self._faults.before_change()
                     self._workloads.set_quota(memory, namespace)
                 self._settle()
+            case Meddle() if self._faults.calm and step.namespace not in self._dead_namespaces:
+                # A label on a node would collide with a write of the target's that is under way.
+                self._settle()
+                self._meddle(step)
             case Fault():
                 self._settle()
                 self._faults.begin(step)
@@ -110,6 +132,15 @@ class Player:
                 for _ in range(rounds):
                     self._lab.expect_lasting()
 
+    def _meddle(self, step: Meddle) -> None:
+        if step.how == "labels":
+            self._workloads.relabel()
+        elif step.how == "scrapes":
+            self._lab.target.start_scraping()
+        else:
+            self._workloads.toggle_idle_quota(step.namespace, on_devices=step.how == "looser-quota")
+        self._waiter.sleep(_MEDDLING_SECONDS)
+
     def _submit(self, step: Submit) -> None:
         if step.fault or not step.burst:
             self._settle()
@@ -122,13 +153,20 @@ class Player:
             return
         # A fault must meet its pod, so the pod has to be one that the target will place now.
         with self._recorder.changed:
-            containers, state = named(step.parts), self._state
-            fits = state.room_for(containers, must=True, namespace=step.namespace)
-            maybe = state.room_for(containers, must=False, namespace=step.namespace)
+            containers, state, only_on = named(step.parts), self._state, self._selected_node(step)
+            fits, maybe = (
+                [n for n in state.room_for(containers, must=must, namespace=step.namespace) if only_on in ("", n)]
+                for must in (True, False)
+            )
             rivals = any(pod.waiting and state.room_for_pod(pod, must=False) for pod in state.pods.values())
-        aimed = step.fault != "allocate-fails" or (len(maybe) == 1 and self._lab.can_fail_allocation)
-        if self._faults.calm and fits and not rivals and aimed:
-            self._submit_with_fault(step, fits[0])
+        aimed = not step.fault.startswith("allocate-") or len(maybe) == 1
+        possible = not step.privileged and (step.fault != "allocate-fails" or self._lab.can_fail_allocation)
+        if self._faults.calm and fits and not rivals and aimed and possible:
+            self._submit_with_fault(step, next(node for node in self._lab.nodes if node.name == fits[0]))
+
+    def _selected_node(self, step: Submit) -> str:
+        nodes = self._lab.nodes
+        return "" if step.node is None else nodes[step.node % len(nodes)].name
 
     def _submit_batch_pod(self, step: Submit) -> None:
         # Whoever was to be replaced has to be gone, or a gang would have a member too many.
@@ -145,35 +183,37 @@ class Player:
         if not step.burst:
             self._settle()
 
-    def _submit_with_fault(self, step: Submit, node: str) -> None:
+    def _submit_with_fault(self, step: Submit, node: Node) -> None:
         target, doomed = self._lab.target, step.fault in ("allocate-fails", "kubelet-rejects")
         if self._state.quota(step.namespace) is not None:
             # A denial would leave the fault with nothing to hit.
             self._lab.await_notice()
         with ExitStack() as fault:
-            armed = None
+            arrival: Callable[[], bool] = node.await_held_allocation if step.fault == "allocate-held" else lambda: True
             if step.fault == "allocate-fails":
-                fault.enter_context(next(n for n in self._lab.nodes if n.name == node).failing_one_allocation())
+                fault.enter_context(node.failing_one_allocation())
+            elif step.fault == "allocate-held":
+                fault.enter_context(node.holding_allocations())
             elif step.fault in _WRITE_FAULTS:
                 fault.enter_context(self._hitting_write(step))
             elif step.fault != "kubelet-rejects":
                 at_bind = {"bind-refused": target.refusing_bind, "bind-reply-lost": target.losing_bind_reply}
-                armed = fault.enter_context(at_bind.get(str(step.fault), target.holding_bind)(step.name))
+                arrival = fault.enter_context(at_bind.get(str(step.fault), target.holding_bind)(step.name)).await_write
             pod = self._create_under_fault(step)
-            if doomed or pod.denial or (armed and not armed.await_write()):
+            if doomed or pod.denial or not arrival():
                 self._lab.expect_placed(pod)
             if doomed:
                 pod.await_end()
             else:
                 self._unanswered.append((step, pod))
-                self._conclude(step, fault)
+                self._conclude(step, fault, node.name if step.fault == "allocate-held" else "")
 
-    def _conclude(self, step: Submit | End, fault: ExitStack) -> None:
-        """A write that is held stays so until `Heal`. Any other fault ends with its step."""
-        if step.fault in ("bind-held", "write-held"):
+    def _conclude(self, step: Submit | End, fault: ExitStack, stalled: str = "") -> None:
+        """What is held stays so until `Heal`. Any other fault ends with its step."""
+        if step.fault in HOLDS:
             if step.fault == "write-held":
                 self._waiter.until(lambda: any(w.open and w.blocking for w in self._state.windows), _WRITE_SECONDS)
-            self._faults.hold(fault.pop_all())
+            self._faults.hold(fault.pop_all(), stalled)
         else:
             self._settle()
 
@@ -185,7 +225,14 @@ class Player:
     def _create(self, step: Submit) -> Pod:
         options = {"lingers": step.lingers, "restarts": step.restarts, "inadmissible": step.fault == "kubelet-rejects"}
         terms = {"priority": step.priority, "queue": step.queue, "gang": step.gang, "protected": step.protected}
-        pod = self._lab.submit(*step.parts, name=step.name, namespace=step.namespace, **options, **terms)
+        owner = step.owner if self._faults.calm and not (step.waits or step.burst or step.fault) else ""
+        spec = {
+            "burstable": step.burstable,
+            "privileged": step.privileged,
+            "owner": owner,
+            "node": self._selected_node(step),
+        }
+        pod = self._lab.submit(*step.parts, name=step.name, namespace=step.namespace, **options, **spec, **terms)
         self._pods[step.namespace, step.name] = pod
         return pod
 
@@ -314,7 +361,7 @@ class Player:
     def _answer_denial(self, step: Submit, pod: Pod) -> Pod:
         """Admission judges once, perhaps before it has heard of a release, so a pod that fits is tried again."""
         with self._recorder.changed:
-            fits = self.scene.has_room(*step.parts, namespace=step.namespace)
+            fits = not step.privileged and self.scene.has_room(*step.parts, namespace=step.namespace)
             hindered = self._state.hindered_at(self._state.denials[pod.uid].at)
         if fits and self._pods[step.namespace, step.name] is pod and step.namespace not in self._dead_namespaces:
             self._lab.await_notice()

@@ -13,9 +13,10 @@ from operator import mul
 
 from conformance.hunt.dimensions import DIMENSIONS, traits_of
 from conformance.hunt.edits import Edit, Numbered, applied, between, groups, removal, unmade
-from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Idle, Quota, SetQueues, Step, Submit
+from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Idle, Meddle, Quota, SetQueues, Step, Submit
 
 _FEW_PODS, _FEW_STEPS = 3, 6
+_SETTINGS = AddNodes | Quota | SetQueues | Fault | Meddle
 
 
 def is_small(steps: Collection[Step]) -> bool:
@@ -129,7 +130,7 @@ class Shrinker:
 def _guesses(steps: Numbered, suspects: Collection[str]) -> Iterator[Numbered]:
     """The violation's own pods, with what most often leads up to one."""
     together = groups(steps)
-    settings = [group for group in together if isinstance(steps[group[0]], AddNodes | Quota | SetQueues | Fault)]
+    settings = [group for group in together if isinstance(steps[group[0]], _SETTINGS)]
     idle = [group for group in together if isinstance(steps[group[0]], Idle)]
     core = [group for group in together if _is_central(steps, group, suspects)] + idle
 

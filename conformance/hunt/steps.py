@@ -7,10 +7,15 @@ from conformance.model.batch import Gang, Queue
 from conformance.model.share import Container, Share
 
 WriteFault = Literal["write-refused", "write-reply-lost", "write-kills", "write-held"]
-PodFault = Literal["bind-refused", "bind-reply-lost", "bind-held", "allocate-fails", "kubelet-rejects"] | WriteFault
+PodFault = (
+    Literal["bind-refused", "bind-reply-lost", "bind-held", "allocate-held", "allocate-fails", "kubelet-rejects"]
+    | WriteFault
+)
+HOLDS = ("bind-held", "write-held", "allocate-held")
+"""These last until `Heal`."""
 Ending = Literal["delete", "finish", "fail", "force", "evict", "crash", "namespace"]
 TargetFault = Literal["target-down", "cut-off", "uninstalled"]
-NodeFault = Literal["plugin-down", "cordon", "device-failed", "power-cut"]
+NodeFault = Literal["plugin-down", "cordon", "taint", "device-failed", "power-cut"]
 PluginFault = Literal["device-lost", "node-write-refused"]
 Change = Literal[
     "kubelet-restart", "failover", "device-added", "device-removed", "memory-halved", "split-halved", "node-recreated"
@@ -38,8 +43,15 @@ class Submit:
     """The next step comes before the answer."""
     lingers: bool = False
     restarts: bool = False
+    burstable: bool = False
+    privileged: bool = False
+    """It may be turned away, although it fits."""
+    owner: str = ""
+    """Only for a pod that is answered at once. A target may serve one owner's pods in order, so that one stops all."""
+    node: int | None = None
+    """Which node its node selector names."""
     fault: PodFault | None = None
-    """What befalls it. One that holds a write lasts until `Heal`."""
+    """What befalls it. One that holds a write or a call lasts until `Heal`."""
     write: int = 1
     """Which of the target's next writes a `write-` fault hits."""
     priority: int | None = None
@@ -108,7 +120,18 @@ class Idle:
     rounds: int = 1
 
 
-Step = AddNodes | Submit | End | Drain | Quota | SetQueues | Fault | Heal | Idle
+@dataclass(frozen=True)
+class Meddle:
+    """What other programs do in any cluster. It must change nothing.
+
+    A quota comes at one such step, and goes at the next. Scrapes of the target's metrics go on to the trial's end.
+    """
+
+    how: Literal["labels", "scrapes", "unrelated-quota", "looser-quota"]
+    namespace: str = ""
+
+
+Step = AddNodes | Submit | End | Drain | Quota | SetQueues | Fault | Heal | Idle | Meddle
 
 
 def containers_of(submit: Submit) -> tuple[Container, ...]:

@@ -12,8 +12,9 @@ from conformance.harness.expectations import Expectations
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.machines import AcceleratorNode, Machines
 from conformance.harness.manifests import PodOptions, named
+from conformance.harness.tenancy import MAX_PODS_A_NODE
 from conformance.harness.waiter import Waiter
-from conformance.harness.workloads import MAX_PODS_A_NODE, Workloads
+from conformance.harness.workloads import Workloads
 from conformance.kube.api import annotations
 from conformance.lab import garbling
 from conformance.lab.nodes import Node

@@ -12,6 +12,9 @@ from conformance.model import history as h
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.hardware import Hardware
 
+_TAINT = {"key": "example.com/maintenance", "effect": "NoSchedule"}
+_HOLD_SECONDS = 4.0
+
 
 class Node:
     """Each method returns once Kubernetes shows the change, and the target has had time to hear of it."""
@@ -76,6 +79,14 @@ class Node:
             self._cordon(closed=False)
 
     @contextmanager
+    def tainted(self) -> Iterator[None]:
+        """The node has a `NoSchedule` taint within the block, which no pod tolerates."""
+        with self._recorder.fault(h.Fault.TAINT, self.name):
+            self._taint(closed=True)
+            yield
+            self._taint(closed=False)
+
+    @contextmanager
     def failing_one_allocation(self) -> Iterator[None]:
         """The plugin's next Allocate call fails, which must be within the block."""
         with self._recorder.fault(h.Fault.FAILED_ALLOCATE, self.name), self._node.side.failing_one_allocation():
@@ -120,6 +131,24 @@ class Node:
             self._node.join(self.hardware.with_devices(devices, self.name))
             self._node.come_up()
 
+    # The rest is the lab's own, and no part of the public API.
+
+    @contextmanager
+    def holding_allocations(self) -> Iterator[None]:
+        """The plugin begins on no Allocate call within the block, so the kubelet admits and ends no pod."""
+        with self._recorder.fault(h.Fault.SLOW_ALLOCATE, self.name), self._node.side.holding_allocations():
+            self._recorder.record(h.Step(f"hold the Allocate calls of {self.name}"))
+            yield
+            # Time for kube-scheduler's first two retries of the pods that came meanwhile.
+            self._waiter.sleep(_HOLD_SECONDS, requeue=True)
+            self._recorder.record(h.Step(f"answer the Allocate calls of {self.name}"))
+
+    def await_held_allocation(self) -> bool:
+        """Whether a pod came to wait for the plugin. It may be one that the target made for the case's."""
+        if came := self._waiter.until(self._node.has_unadmitted_pod, self._waiter.deadlines.decide, requeue=True):
+            self._recorder.record(h.Fired(h.Fault.SLOW_ALLOCATE, "a bound pod waits for the plugin", self.name))
+        return came
+
     @property
     def _seen(self) -> h.NodeSeen:
         return self._recorder.state.nodes[self.name]
@@ -146,3 +175,8 @@ class Node:
                 lambda: self._seen.cordoned == closed and (closed or self._seen.schedulable or self._seen.taints),
                 "the cordon to show",
             )
+
+    def _taint(self, *, closed: bool) -> None:
+        with self._changing(f"{'taint' if closed else 'untaint'} {self.name}"):
+            self._node.set_taint(_TAINT, present=closed)
+            self._waiter.for_kubernetes(lambda: (_TAINT["key"] in self._seen.taints) == closed, "the taint to show")

@@ -8,12 +8,13 @@ from conformance.dialects.api import Dialect
 from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.machines import Machines
+from conformance.harness.scraper import Scraper
 from conformance.harness.waiter import Waiter
 from conformance.kube.api import Obj, annotations
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Pod
 from conformance.model import history as h
-from conformance.model.errors import CannotExpressError, CannotStageError, UnsupportedError
+from conformance.model.errors import CannotExpressError, CannotStageError, HarnessError, UnsupportedError
 from conformance.targets.installation import GRACE_SECONDS
 
 if TYPE_CHECKING:
@@ -199,6 +200,15 @@ class TargetFaults:
         self._waiter.sleep(self._target.dialect.report_period + self._waiter.deadlines.notice)
 
     # The rest is the lab's own, and no part of the public API.
+
+    def start_scraping(self) -> None:
+        """Until the target is uninstalled."""
+        target, urls = self._target, self._target.installation.metrics()
+        if urls and not target.scraper:
+            with self._recorder.step("scrape the target's metrics without pause"):
+                scraper = target.scraper = Scraper(target.installation.metrics)
+                if not self._waiter.until(lambda: scraper.answered.issuperset(urls), self._waiter.deadlines.decide):
+                    raise HarnessError(f"{target.spec.path}: metrics: no answer from {' or '.join(urls)}")
 
     @contextmanager
     def hitting_write(self, kind: WriteFaultKind, number: int) -> Iterator[None]:

@@ -96,6 +96,8 @@ class PodCreated(Event):
     """As the case calls it. Empty for the trial's own."""
     terms: Terms | None = None
     """None for a pod with no gang, priority or queue."""
+    only_on: str = ""
+    """The node that its node selector names, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -234,11 +236,13 @@ class Fault(StrEnum):
     NODE_CHANGE = "node-change"
     """From a change of devices or plugins until the target has had time to hear of it."""
     FAILED_ALLOCATE = "failed-allocate"
+    SLOW_ALLOCATE = "slow-allocate"
     PLUGIN_DOWN = "plugin-down"
     TARGET_DOWN = "target-down"
     CUT_OFF = "cut-off"
     WRITE = "write"
     CORDON = "cordon"
+    TAINT = "taint"
     GARBLED = "garbled"
     REPEATED_CALL = "repeated-call"
 

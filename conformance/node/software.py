@@ -39,6 +39,9 @@ class NodeSoftware(Protocol):
     def failing_one_allocation(self) -> AbstractContextManager[None]:
         """Raises CannotStageError if nothing of ours can make it fail."""
 
+    def holding_allocations(self) -> AbstractContextManager[None]:
+        """An Allocate call that comes within the block is read only after it."""
+
     def supervise(self) -> h.Crashed | None:
         """Called all the time. Starts it again if it has exited, as a DaemonSet would, or says that it crashed."""
 

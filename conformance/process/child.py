@@ -3,9 +3,9 @@
 import os
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from conformance.model.errors import HarnessError
@@ -61,18 +61,27 @@ class Child:
 
     def stop(self, grace: float) -> None:
         """SIGTERM, and SIGKILL once the grace is over."""
+        self._stopped = True
         self._signal(signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(grace)
         self.kill()
 
     def kill(self) -> None:
+        self._stopped = True
         self._signal(signal.SIGKILL)
         self._process.wait()
         self._cap.close()
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._signal(signal.SIGCONT)
+
     def _signal(self, number: signal.Signals) -> None:
-        self._stopped = True
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, number)
 

@@ -71,10 +71,13 @@ class Ledger:
         if not (asked := sum(load.memory for load in peak(self.reader.asks(pod), record).values())):
             return
         namespace = pod["metadata"]["namespace"]
-        for quota in self.api.items(f"/api/v1/namespaces/{namespace}/resourcequotas"):
+        for quota in self.quotas(namespace):
             limit = quota["spec"].get("hard", {}).get(f"limits.{MEMORY}")
             if limit and asked + self.quota_used(namespace, holders) > quantity(limit):
                 raise NoRoomError(f"the quota of {limit} MiB is used up")
+
+    def quotas(self, namespace: str) -> list[Obj]:
+        return self.api.items(f"/api/v1/namespaces/{namespace}/resourcequotas")
 
     def quota_used(self, namespace: str, holders: Sequence[Obj]) -> int:
         loads = self.loads([pod for pod in holders if pod["metadata"]["namespace"] == namespace])

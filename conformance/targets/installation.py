@@ -59,6 +59,9 @@ class Installation(Protocol):
     def call_extender(self, verb: str, arguments: Obj) -> bool:
         """Makes the `filter` or the `bind` call, if the extender takes it. Raises CannotStageError if there is none."""
 
+    def metrics(self) -> list[str]:
+        """The URLs that the components which now run have for that."""
+
     def crashed(self) -> h.Crashed | None: ...
 
     def log_ends(self) -> str:

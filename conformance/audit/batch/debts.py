@@ -67,7 +67,7 @@ def _entitled(demand: Demand, state: State) -> bool:
     if (gang := demand.gang) and (not gang.missing or gang.succeeded or any(pod.holds for pod in gang.lost)):
         return False
     if not (name := demand.terms.queue):
-        return True
+        return not demand.first.only_on
     line = list(room.line_of(name, state))
     shares = [replace(each.share, count=1) for each in demand.first.containers if each.share]
     return bool(line) and not line[-1].parent and all(share == queue.share for share in shares for queue in line)

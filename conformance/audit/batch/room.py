@@ -87,9 +87,9 @@ def limit_of(queue: Queue, state: State, *, since: float = _NOW) -> float:
 
 
 def spare(demand: Demand, holders: Sequence[PodState], state: State, *, since: float = _NOW) -> float:
-    """What the tightest limit above the demand would have left."""
+    """What the tightest limit above the demand would have left. None binds a pod that asks for no device."""
     asked = demand.count * charge(demand.first, state)
-    queues = line_of(demand.terms.queue, state)
+    queues = line_of(demand.terms.queue, state) if any(each.share for each in demand.first.containers) else ()
     left = (limit_of(queue, state, since=since) - usage(queue, holders, state) - asked for queue in queues)
     return min(left, default=float("inf"))
 

@@ -41,10 +41,20 @@ def waits_for_room(seen: h.PodSeen, state: State) -> Findings:
 
 
 def honours_cordon(seen: h.PodSeen, state: State) -> Findings:
-    """No pod is bound to a cordoned node, once the target has had time to hear of the cordon."""
+    """No pod is bound to a cordoned or tainted node, once the target has had time to hear of that."""
     pod = state.pods[seen.uid]
-    if pod.bound_at == seen.at and state.faults_on(seen.node, pod.created_at, seen.at) == {h.Fault.CORDON}:
-        message = f"pod {pod.name} ({pod.asks}) was placed on {seen.node}, which is cordoned"
+    faults = state.faults_on(seen.node, pod.created_at, seen.at) if pod.bound_at == seen.at else set()
+    if faults in ({h.Fault.CORDON}, {h.Fault.TAINT}):
+        closed = "cordoned" if h.Fault.CORDON in faults else "tainted"
+        message = f"pod {pod.name} ({pod.asks}) was placed on {seen.node}, which is {closed}"
+        yield Violation(Breach.PLACED_WITHOUT_ROOM, seen.at, message, (pod.uid,))
+
+
+def honours_selector(seen: h.PodSeen, state: State) -> Findings:
+    """A pod whose node selector names a node is bound to no other."""
+    pod = state.pods[seen.uid]
+    if pod.bound_at == seen.at and pod.only_on not in ("", seen.node):
+        message = f"pod {pod.name} ({pod.asks}) was placed on {seen.node}, although it selects {pod.only_on}"
         yield Violation(Breach.PLACED_WITHOUT_ROOM, seen.at, message, (pod.uid,))
 
 

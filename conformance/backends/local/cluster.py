@@ -143,6 +143,7 @@ class LocalCluster:
             "--service-cluster-ip-range=10.96.0.0/24",
             "--endpoint-reconciler-type=none",
             "--authorization-mode=RBAC",
+            "--allow-privileged",
             "--disable-admission-plugins=ServiceAccount",
             "--enable-priority-and-fairness=false",
             "--profiling=false",

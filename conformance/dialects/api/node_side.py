@@ -2,12 +2,14 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from conformance.model.hardware import Hardware
+from conformance.node.containers import Delivery
 from conformance.node.device_plugin import DevicePlugin, DevicePluginServer
 from conformance.node.dra_plugin import DraPlugin, DraPluginServer
 from conformance.node.silicon import Silicon
@@ -34,6 +36,8 @@ class NodeSide:
         self._chores: list[_Chore] = []
         self._published: Hardware | None = None
         self._stopping = threading.Event()
+        self._answering = threading.Event()
+        self._answering.set()
         self._thread = threading.Thread(target=self._tend, daemon=True)
 
     @property
@@ -44,6 +48,7 @@ class NodeSide:
     def serve(self, plugin: DevicePlugin | DraPlugin) -> None:
         """Keeps a plugin registered with this node's kubelet."""
         if isinstance(plugin, DevicePlugin):
+            plugin = replace(plugin, allocate=partial(self._allocate, plugin))
             self._servers.append(DevicePluginServer(plugin, self._kubelet, self.silicon.bell, self._broke))
         else:
             self._servers.append(DraPluginServer(plugin, self._kubelet, self._broke))
@@ -62,6 +67,7 @@ class NodeSide:
 
     def stop(self, *, grace: float = 0) -> None:
         self._stopping.set()
+        self._answering.set()
         self.silicon.bell.ring()
         self._thread.join()
         for server in self._servers:
@@ -72,6 +78,12 @@ class NodeSide:
 
     def failing_one_allocation(self) -> AbstractContextManager[None]:
         return self.silicon.failing_one_open()
+
+    @contextmanager
+    def holding_allocations(self) -> Iterator[None]:
+        self._answering.clear()
+        yield
+        self._answering.set()
 
     def supervise(self) -> None:
         """Its threads report their own trouble."""
@@ -96,6 +108,10 @@ class NodeSide:
         """What the node's allocatable resources should come to."""
         plugins = (server.plugin for server in self._servers if isinstance(server, DevicePluginServer))
         return {plugin.resource: sum(plugin.devices().values()) for plugin in plugins}
+
+    def _allocate(self, plugin: DevicePlugin, ids: Sequence[str]) -> Delivery:
+        self._answering.wait()
+        return plugin.allocate(ids)
 
     def _tend(self) -> None:
         try:

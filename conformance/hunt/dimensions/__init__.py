@@ -14,6 +14,7 @@ from conformance.hunt.dimensions.quantities import Quantities
 from conformance.hunt.dimensions.quotas import Quotas
 from conformance.hunt.dimensions.selection import Selections
 from conformance.hunt.dimensions.shapes import Shapes
+from conformance.hunt.dimensions.surroundings import Surroundings
 from conformance.hunt.steps import Step
 
 _ALL = (
@@ -29,6 +30,7 @@ _ALL = (
     Gangs,
     Priorities,
     Arrivals,
+    Surroundings,
     Shapes,
     Quantities,
     Selections,

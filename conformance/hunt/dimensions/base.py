@@ -58,14 +58,15 @@ class Draw:
     def at_the_edge(self) -> Iterator[Submit]:
         """One unit more than is left, and then all that is left. A leak or a free ride fails one of the two."""
         if self.scene.hardware.family == "vgpu" and self.happens(0.12):
-            yield from self._every_slot()
+            yield from self.every_slot()
             return
         most, over = self.chance.choice(self.scene.edges())
         yield self.plain(over)
         if most:
             yield self.plain(most)
 
-    def _every_slot(self) -> Iterator[Submit]:
+    def every_slot(self) -> Iterator[Submit]:
+        """The smallest vGPU shares, until one has had no room."""
         for _ in range(_MOST_SLOTS):
             last = not self.scene.has_room(Vgpu(1))
             yield self.plain(Vgpu(1))

@@ -136,6 +136,10 @@ class Gangs(_Batch):
     name = feature = "gangs"
 
     def offer(self, draw: Draw) -> Iterator[Step]:
+        closes = len(draw.scene.nodes) > 1 and draw.happens(0.25)
+        if closes:
+            node = draw.chance.randrange(len(draw.scene.nodes))
+            yield Fault(draw.chance.choice(("cordon", "taint")), node=node, lasts=True)
         free, like = _seats(draw, free=True), _pod(draw)
         free //= max(1, shares_of(like)[0].count)
         gang = Gang(draw.name("gang"), max(2, draw.chance.choice((2, free - 1, free, free, free + 1))))
@@ -145,6 +149,7 @@ class Gangs(_Batch):
         first = gang.minimum - 1 if draw.happens(0.3) else gang.size
         yield from _together(draw, members[:first])
         yield from _together(draw, members[first:-1])
+        yield from [Heal()] * closes
         if draw.happens(0.5):
             how = draw.chance.choice(WAYS)
             yield End(members[0].name, how)

@@ -6,12 +6,27 @@ from typing import get_args
 
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.dimensions.endings import WAYS
-from conformance.hunt.steps import Change, End, Fault, Heal, NodeFault, PodFault, Step, Submit, TargetFault, WriteFault
+from conformance.hunt.steps import (
+    HOLDS,
+    AddNodes,
+    Change,
+    End,
+    Fault,
+    Heal,
+    NodeFault,
+    PodFault,
+    Quota,
+    Step,
+    Submit,
+    TargetFault,
+    WriteFault,
+)
 
 _AT_A_POD: tuple[PodFault, ...] = (
     "bind-refused",
     "bind-reply-lost",
     "bind-held",
+    "allocate-held",
     "allocate-fails",
     *get_args(WriteFault),
 )
@@ -42,8 +57,22 @@ def meanwhile(draw: Draw) -> Iterator[Step]:
             yield End(pod.name, draw.chance.choice(WAYS), namespace=pod.namespace)
         elif draw.happens(0.25):
             yield any_fault(draw)
+        elif draw.happens(0.25):
+            yield from _change(draw)
+        elif draw.happens(0.25):
+            yield from draw.at_the_edge()
         else:
             yield replace(draw.pod(), waits=draw.happens(0.5))
+
+
+def _change(draw: Draw) -> Iterator[Step]:
+    """One that a target may learn of only from a new list."""
+    scene = draw.scene
+    if scene.state.quotas:
+        memory = draw.chance.choice((None, scene.hardware.memory // 4, scene.hardware.memory))
+        yield Quota(memory, draw.chance.choice(sorted(scene.state.quotas)))
+    elif len(scene.nodes) < 3:
+        yield AddNodes()
 
 
 class Faults(Dimension):
@@ -84,7 +113,7 @@ class Writes(Dimension):
         else:
             fault = draw.chance.choice(_AT_A_POD)
             yield replace(pod, fault=fault, write=write if fault in get_args(WriteFault) else 1)
-        if fault in ("bind-held", "write-held"):
+        if fault in HOLDS:
             yield from meanwhile(draw)
             yield Heal()
         yield from draw.at_the_edge()

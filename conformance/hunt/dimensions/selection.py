@@ -18,6 +18,17 @@ def _selecting(submit: Submit, cards: Selection | None) -> Submit:
     return with_containers(submit, containers)
 
 
+def combined(ids: tuple[str, ...], model: tuple[str, ...]) -> list[Selection]:
+    """Two lists at once, both of which hold."""
+    return [
+        Selection(ids=ids, barred_ids=ids[:1]),
+        Selection(models=model, barred_ids=ids[:1]),
+        Selection(models=model, ids=ids),
+        Selection(barred_models=model, ids=ids),
+        Selection(barred_models=model, barred_ids=ids[-1:]),
+    ]
+
+
 def _selection_of(step: Step) -> Selection | None:
     shares = shares_of(step) if isinstance(step, Submit) else ()
     return next((share.cards for share in shares if isinstance(share, Vgpu)), None)
@@ -48,8 +59,8 @@ class Selections(Dimension):
         ids = tuple(card for card, _ in draw.chance.sample(cards, draw.chance.randint(1, len(cards))))
         model = (draw.chance.choice(cards)[1],)
         by_model = [Selection(models=model), Selection(barred_models=model)]
-        others = [Selection(ids=ids), Selection(barred_ids=ids), Selection(models=model, barred_ids=ids[:1])]
-        choices = [_selecting(submit, each) for each in (*by_model, *others)]
+        by_id = [Selection(ids=ids), Selection(barred_ids=ids)]
+        choices = [_selecting(submit, each) for each in (*by_model, *by_id, *combined(ids, model))]
         (first, *rest), numa = containers_of(submit), Selection(same_numa=True)
         if isinstance(first.share, Vgpu):
             pair = with_containers(submit, [replace(first, share=replace(first.share, count=2)), *rest])
@@ -64,8 +75,6 @@ class Selections(Dimension):
     def simpler(self, step: Step) -> Iterator[Step]:
         if isinstance(step, Submit) and (cards := _selection_of(step)):
             yield _selecting(step, None)
-            if cards.models and cards.barred_ids:
-                yield from (
-                    _selecting(step, replace(cards, models=())),
-                    _selecting(step, replace(cards, barred_ids=())),
-                )
+            lists = [field.name for field in fields(cards) if getattr(cards, field.name)]
+            if len(lists) > 1:
+                yield from (_selecting(step, Selection(**{name: getattr(cards, name)})) for name in lists)

@@ -12,6 +12,7 @@ from conformance.reference.mutants import (  # noqa: F401 - importing a module r
     selection,
     shape,
     slices,
+    surroundings,
     timers,
 )
 from conformance.reference.mutants.registry import MUTANTS

@@ -22,7 +22,12 @@ class IgnoresMemory(Allocator):
         return super().fits(more, replace(load, memory=0), hardware)
 
 
-@mutant("ignores-compute", "compute-limit vgpu=overcommit", "one-unit-over/compute vgpu=overcommit")
+@mutant(
+    "ignores-compute",
+    "compute-limit vgpu=overcommit",
+    "one-unit-over/compute vgpu=overcommit",
+    "sweep/measures vgpu=overcommit",
+)
 class IgnoresCompute(Allocator):
     """It does not add up compute."""
 
@@ -145,3 +150,15 @@ class ChecksQuotaByContainer(Ledger):
     def check_quota(self, pod: Obj, record: Record, holders: Sequence[Obj]) -> None:
         for uses in record:
             super().check_quota(pod, [uses], holders)
+
+
+@mutant("one-slot-a-pod", "sweep/measures-over-containers vgpu=overcommit")
+class OneSlotAPod(Ledger):
+    """A running pod takes one slot of a card, however many of its containers share that card."""
+
+    def loads(self, holders: Sequence[Obj]) -> Loads:
+        loads: dict[str, Load] = {}
+        for pod in holders:
+            for device, load in super().loads([pod]).items():
+                loads[device] = loads.get(device, Load()).plus(replace(load, sharers=1))
+        return loads

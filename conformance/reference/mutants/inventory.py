@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from conformance.model.hardware import Device, Hardware
 from conformance.reference import neuron, records
 from conformance.reference.agent import Agent
 from conformance.reference.allocator import Allocator, Load, Loads
+from conformance.reference.asks import Ask
 from conformance.reference.kube import Obj, TryAgainError, annotations, uid
 from conformance.reference.ledger import Ledger, NoRoomError
 from conformance.reference.mutants.memory import Forgetful, Trusting, Watchful
@@ -60,6 +61,7 @@ class KeepsFirstSplitCount(Trusting):
     "device-resized/smaller vgpu=overcommit",
     "device-resized/larger vgpu=starved",
     "node-recreated vgpu=unusable-device neuron=rejected mig=no-answer",
+    "sweep/unheard-nodes vgpu=unusable-device",
 )
 class KeepsFirstInventory(Trusting):
     """It reads the devices of a node of one name only once."""
@@ -72,7 +74,11 @@ class KeepsFirstInventory(Trusting):
         return self.first.setdefault(node["metadata"]["name"], super().hardware(node))
 
 
-@mutant("ignores-health", "idle-device-failure neuron,vgpu=unusable-device mig=rejected")
+@mutant(
+    "ignores-health",
+    "idle-device-failure neuron,vgpu=unusable-device mig=rejected",
+    "sweep/failed-devices vgpu=unusable-device",
+)
 class IgnoresHealth(Allocator):
     """It grants unhealthy devices."""
 
@@ -117,7 +123,7 @@ class TakesCordonForDrain(Watchful):
             self.forget_node(node)
 
 
-@mutant("one-book-for-all-nodes", "second-node neuron,vgpu,mig=starved")
+@mutant("one-book-for-all-nodes", "second-node neuron,vgpu,mig=starved", "sweep/neighbours neuron,vgpu=starved")
 class OneBookForAllNodes(Ledger):
     """It books devices by their index, which every node repeats."""
 
@@ -163,3 +169,13 @@ class PublishesOnce(Agent):
         if hardware != self._published:
             self._published = hardware
             self.api.annotate(self.path, {records.INVENTORY: json.dumps(hardware)})
+
+
+@mutant("closes-ring-over-failure", "sweep/failed-devices neuron=illegal-layout")
+class ClosesRingOverFailure(Allocator):
+    """It drops failed Neuron devices before it looks for neighbours, so a set can jump over one."""
+
+    def core_ranges(self, ask: Ask, hardware: Hardware) -> Iterable[Sequence[int]]:
+        sound = tuple(filter(self.usable, hardware.devices))
+        cores = [device.index * hardware.units + unit for device in sound for unit in range(hardware.units)]
+        return [[cores[n] for n in run] for run in super().core_ranges(ask, replace(hardware, devices=sound))]

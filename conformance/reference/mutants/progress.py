@@ -8,7 +8,7 @@ from functools import cached_property
 
 from conformance.reference.asks import Reader
 from conformance.reference.extender import Extender
-from conformance.reference.kube import Api, Obj, TryAgainError, annotations, uid
+from conformance.reference.kube import Api, Obj, TryAgainError, annotations, pod_path, uid, wait_for
 from conformance.reference.ledger import Ledger, NoRoomError
 from conformance.reference.mutants.registry import mutant
 from conformance.reference.records import Record
@@ -64,6 +64,8 @@ class RetriesUnderLock(Extender):
     "restart-mid-bind neuron,vgpu,mig=starved",
     "deletion-mid-bind neuron,vgpu,mig=starved",
     "refused-bind/once neuron,vgpu,mig=starved",
+    "sweep/refused-writes neuron,vgpu,mig=starved",
+    "sweep/lost-replies neuron,vgpu,mig=starved",
 )
 class LeaksNodeLock(Extender):
     """It locks the node with an annotation, which only a bind that succeeds removes."""
@@ -115,3 +117,18 @@ class NeverListsAgain(Ledger):
 
     def pods(self) -> list[Obj]:
         return super().pods() if self.follower.is_alive() else list(self.cache.values())
+
+
+@mutant("gives-up-on-slow-kubelet", "sweep/slow-allocate neuron,vgpu=disturbed")
+class GivesUpOnSlowKubelet(Extender):
+    """It takes a pod that the kubelet has not admitted within two seconds for stuck, and deletes it."""
+
+    def await_admissions(self, node: str) -> None:
+        def unadmitted() -> list[Obj]:
+            return [pod for pod in self.ledger.on(node, self.ledger.holders()) if "startTime" not in pod["status"]]
+
+        with suppress(TryAgainError):
+            return wait_for(lambda: not unadmitted(), "the kubelet", seconds=2)
+        for pod in unadmitted():
+            self.api.request("DELETE", pod_path(pod))
+        return super().await_admissions(node)

@@ -121,3 +121,12 @@ class QueuesBehindUnsuited(Extender):
             if not any(self.allocator.card_groups(self.reader.cards(other), hardware)):
                 raise NoRoomError("an earlier pod is still waiting")
         return super().place(pod, name, nodes, holders)
+
+
+@mutant("allowed-list-wins", f"sweep/selections {_MISPLACED}")
+class AllowedListWins(Reader):
+    """Once a pod lists the cards that it allows, it does not read those that the pod bars."""
+
+    def cards(self, pod: Obj) -> Cards:
+        cards = super().cards(pod)
+        return replace(cards, barred_ids=()) if cards.ids else cards

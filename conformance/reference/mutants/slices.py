@@ -50,3 +50,11 @@ class NeverReachesLastSlice(Allocator):
 
     def starts(self, profile: Profile, hardware: Hardware) -> Sequence[int]:
         return [start for start in profile.starts if start + profile.size < hardware.units]
+
+
+@mutant("destroys-twin-slice", "sweep/neighbours mig=slice-lost")
+class DestroysTwinSlice(Agent):
+    """It looks a slice up by its profile and its start alone, so the like one on another card can go in its place."""
+
+    def tear_down(self, place: Place) -> None:
+        super().tear_down(next((each for each in self.slices() if each[1:] == place[1:]), place))

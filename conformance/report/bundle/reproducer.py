@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from itertools import pairwise
 from math import ceil
@@ -24,6 +24,8 @@ from conformance.report.text import printable
 SCRIPT = "reproduce.sh"
 _EXPECTATION = re.compile(r"expect (.+) to (run|wait|be refused|be placed)")
 _CORDON = re.compile(r"(cordon|uncordon) ([a-z0-9][a-z0-9.-]*)")
+_TAINT = re.compile(r"(un)?taint ([a-z0-9][a-z0-9.-]*)")
+_MAINTENANCE = "example.com/maintenance:NoSchedule"
 _LONGEST_SLEEP = 3600
 
 
@@ -73,6 +75,8 @@ class Reproducer:
                     yield _Line(event.at, f"\n{_comment(step)}")
                     if cordon := _CORDON.fullmatch(step):
                         yield _Line(event.at, _kubectl(*cordon.groups()))
+                    elif taint := _TAINT.fullmatch(step):
+                        yield _Line(event.at, _kubectl("taint", "node", taint[2], _MAINTENANCE + "-" * bool(taint[1])))
                     elif expected := _EXPECTATION.fullmatch(step):
                         for name in expected[1].split(", "):
                             yield from self._expect(name, expected[2], event.at)
@@ -106,6 +110,8 @@ class Reproducer:
         match action.what:
             case "create" | "apply":
                 command = _kubectl(action.what, "-f", self._file(number, action, action.manifest))
+                for owner in (action.manifest or {}).get("metadata", {}).get("ownerReferences", ()):
+                    command = _with_owner(owner, action, self._file(number, action, action.manifest))
                 if self._denied(action):
                     yield _Line(at, f"{command}  # In the run, admission turned it away.")
                     return
@@ -210,6 +216,14 @@ def _exit(action: Action, container: str) -> str:
     signal, status = ("USR1", 0) if action.what == "finish" else ("USR2", 1)
     command = _kubectl("exec", *_names(action), f"--container={container}", "--", "sh", "-c", f"kill -{signal} 1")
     return f"{command} || by_hand {_word(f'make {container} of pod {action.name} exit with status {status}')}"
+
+
+def _with_owner(owner: dict[str, str], action: Action, file: str) -> str:
+    """The owner has a new UID each time, and Kubernetes deletes a pod that names an old one."""
+    names = _names(replace(action, kind=owner["kind"], name=owner["name"]))
+    uid = _kubectl("get", *names, "--output=jsonpath={.metadata.uid}")
+    old = _word(f"s/{re.sub('[^0-9a-f-]', '', owner['uid'])}/")
+    return f'sed {old}"$({uid})"/ {_word(file)} | {_kubectl(action.what, "-f", "-")}'
 
 
 def _names(action: Action) -> list[str]:

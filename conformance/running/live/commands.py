@@ -44,6 +44,8 @@ class Commands:
                 min(int(count), MOST_DEVICES)
             ),
             "add a node": lambda: lab.add_node().name,
+            "change a label on every pod and node": harness.workloads.relabel,
+            "scrape the target's metrics without pause": target.start_scraping,
             "start a standby replica": target.start_standby,
             "kill the leader": target.kill_leader,
             "repeat the filter and bind calls for POD": self._repeat_calls,

@@ -6,6 +6,7 @@ import urllib.error
 import urllib.request
 from collections import defaultdict
 from functools import partial
+from http.client import HTTPException
 
 from conformance.backends.protocol import Machine
 from conformance.files.bundled import PACKAGE
@@ -119,11 +120,15 @@ class Instance:
         if not sign:
             return self.name in self._site.proxy.traffic.callers
         if "://" in sign:
-            return _succeeds(urllib.request.Request(sign), seconds=1)
+            return answers(sign)
         host, _, port = sign.rpartition(":")
         if not port.isdigit():
             raise HarnessError(f"{self.replica.target.path}: ready: {sign!r} is neither HOST:PORT nor a URL")
         return listening(host or self._site.cluster.host, int(port))
+
+    @property
+    def metrics(self) -> str:
+        return fill(self._component.metrics, self.value)
 
     def awaited(self) -> str:
         sign = fill(self._component.ready, self.value)
@@ -150,10 +155,10 @@ def post(url: str, body: Obj) -> None:
         raise HarnessError(f"cannot call {url}: {error}") from error
 
 
-def _succeeds(request: urllib.request.Request, *, seconds: float) -> bool:
+def answers(url: str) -> bool:
     try:
-        _open(request, seconds=seconds)
-    except OSError:
+        _open(urllib.request.Request(url), seconds=1)
+    except (OSError, HTTPException):
         return False
     return True
 

@@ -113,6 +113,9 @@ class Processes:
             post(f"{fill(extender.url, self._leader.value).rstrip('/')}/{path}", body)
         return bool(path)
 
+    def metrics(self) -> list[str]:
+        return [instance.metrics for instance in list(self._instances.values()) if instance.metrics]
+
     def crashed(self) -> h.Crashed | None:
         with self._lock:
             for instance in self._instances.values():

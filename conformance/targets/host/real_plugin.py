@@ -4,7 +4,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from conformance.backends.protocol import Machine
 from conformance.faults.writes import Write, WriteFault, WriteFaultKind
@@ -131,6 +131,9 @@ class RealPlugin:
         self._site.proxy.traffic.faults.append(fault)
         yield
         self._site.proxy.disarm(fault)
+
+    def holding_allocations(self) -> AbstractContextManager[None]:
+        return self._child.paused() if self._child else nullcontext()
 
     def supervise(self) -> h.Crashed | None:
         with self._lock:

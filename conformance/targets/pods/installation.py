@@ -128,6 +128,9 @@ class Pods:
             raise HarnessError(f"cannot call {extender.url}: {trouble}")
         return bool(path)
 
+    def metrics(self) -> list[str]:
+        return []
+
     def crashed(self) -> h.Crashed | None:
         with self._lock:
             return self._fleet.crashed() if self._up else None

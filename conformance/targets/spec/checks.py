@@ -66,6 +66,7 @@ def _check_addresses(path: Path, file: TargetFile) -> None:
     for index, component in enumerate(file.components):
         form = r"|https?://.+|[^/]*:(\d+|\$\{port\..*\})"
         check(f"components[{index}].ready", component.ready, form, "is neither HOST:PORT nor an http(s) URL")
+        check(f"components[{index}].metrics", component.metrics, r"|https?://.+", "must start with http:// or https://")
     if file.kube_scheduler and (extender := file.kube_scheduler.extender):
         check("kube_scheduler.extender.url", extender.url, r"https?://.+", "must start with http:// or https://")
     if file.webhook:

@@ -117,6 +117,8 @@ class Component(Document):
     """`HOST:PORT` that must accept, or a URL that must answer 2xx. By default, its first request to the API."""
     ready_log: Text = ""
     """Words that it must also have logged since it started. A standby need not log them."""
+    metrics: Text = ""
+    """The URL of its metrics. Some trials scrape it without pause, which must do it no harm."""
 
     @field_validator("files")
     @classmethod

@@ -205,3 +205,11 @@ class MembersChargedSingly(Batch):
 
     def beside(self, pod: Obj, ahead: list[Obj], holders: list[Obj]) -> list[Obj]:
         return [*holders, *ahead]
+
+
+@mutant("plans-on-tainted-nodes", "gang-waits/closed-node vgpu=partial-gang")
+class PlansOnTaintedNodes(Planner):
+    """Its plan leaves out cordoned nodes and not tainted ones, so it counts room that no member can use."""
+
+    def takes_pods(self, node: Obj) -> bool:
+        return super().takes_pods({**node, "spec": {**node["spec"], "taints": []}})

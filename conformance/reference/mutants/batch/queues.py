@@ -10,8 +10,9 @@ from conformance.reference.batch.queues import Queue, Queues
 from conformance.reference.batch.scheduling import Batch, Plan
 from conformance.reference.extender import Extender
 from conformance.reference.kube import Obj, annotations, ended, pod_path, uid
-from conformance.reference.ledger import Ledger
+from conformance.reference.ledger import Ledger, NoRoomError
 from conformance.reference.mutants.registry import mutant
+from conformance.reference.webhook import Webhook
 
 _BINDS = "reference.conformance/binds"
 
@@ -212,3 +213,27 @@ class NeverLends(Queues):
 
 def _created(pod: Obj) -> str:
     return str(pod["metadata"]["creationTimestamp"])
+
+
+@mutant("full-queue-bars-every-pod", "queue-limit/plain-pod vgpu=starved")
+class FullQueueBarsEveryPod(Webhook):
+    """It turns a pod away from a queue that is at its limit, even one that asks for no device."""
+
+    def mutate(self, review: Obj) -> Obj:
+        answer, queues = super().mutate(review), Queues(ledger := Ledger(self.api, self.reader, ""))
+        queues.refresh()
+        for queue in queues.line(term(review["request"]["object"], "queue")):
+            if not queues.allows(queue, queues.used(queue, ledger.holders()) + 1):
+                answer["response"] = {"uid": review["request"]["uid"], "allowed": False}
+        return answer
+
+
+@mutant("halts-on-unsound-queues", "queues-independent/cluster-shrinks vgpu=starved")
+class HaltsOnUnsoundQueues(Queues):
+    """It places no pod while the guarantees add up to more than the cluster has."""
+
+    def check(self, name: str, holders: Sequence[Obj]) -> None:
+        nodes = map(self.ledger.hardware, self.ledger.nodes().values())
+        if sum(queue.guarantee for queue in self.known.values()) > sum(n.memory * len(n.devices) for n in nodes):
+            raise NoRoomError("the queues are inconsistent")
+        super().check(name, holders)

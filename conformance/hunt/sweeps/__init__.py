@@ -1,0 +1,1 @@
+"""Fixed scenarios in which every two values of two dimensions meet. The catalogue's sweeps play them."""
