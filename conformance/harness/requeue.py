@@ -17,7 +17,11 @@ STORAGE_CLASS = {
 }
 _NODE = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "passing"}, "spec": {"unschedulable": True}}
 _STAMP = "conformance/nudged"
-_NODE_STATES = ("untolerated taint", "node(s) were unschedulable")
+_NODE_STATES = (
+    "untolerated taint {node.kubernetes.io/",
+    "untolerated taint {example.com/",
+    "node(s) were unschedulable",
+)
 
 
 class Requeuer:
