@@ -1,5 +1,6 @@
 """A gang is placed all together or not at all."""
 
+from dataclasses import replace
 from functools import partial
 
 from conformance import Gang, Lab, Pod, Queue, Share, Vgpu, case
@@ -115,6 +116,17 @@ def test_closed_node(lab: Lab) -> None:
             lab.expect_gang_waiting(gang)
         delete(run_gang(lab, gang))
         lab.expect_progress()
+
+
+@gang_case("gang-waits", variant="unlike-members", on="4xt4")
+def test_unlike_members(lab: Lab) -> None:
+    """A gang whose leader fits and whose larger worker does not holds nothing."""
+    run_several(lab, room(lab) - 2, "holder")
+    gang = Gang("job", 2)
+    members = [lab.submit(replace(lab.whole, count=count), gang=gang) for count in (1, 2)]
+    lab.expect_gang_waiting(gang)
+
+    delete(members)
 
 
 @gang_case("gang-waits", variant="other-namespace", on="4xt4")

@@ -1,6 +1,6 @@
 """Only healthy, present devices are granted, and all of those are usable."""
 
-from conformance import Lab, Vgpu, case
+from conformance import Lab, Mig, Vgpu, case
 
 SEVERAL = ["inf2.24xlarge", "2xt4", "2xa30"]
 
@@ -38,6 +38,39 @@ def test_busy_device_fails(lab: Lab) -> None:
         lab.expect_lasting()
 
     lab.fill()
+
+
+@case("busy-device-failure", variant="full-node", on="4xt4", feature="device-health", adapts_to="node")
+def test_device_of_full_node_fails(lab: Lab) -> None:
+    """A node whose pods hold more devices than are sound still takes plain pods, and others once there is room."""
+    lab.needs(lab.room_for(lab.whole) > 2, "room for two pods beside the device that fails")
+    stays, *others = lab.fill(lab.whole)
+
+    with lab.node.device_failed(stays.devices[0]):
+        lab.run_bystander()
+        for holder in others:
+            holder.delete()
+        lab.run(lab.whole, name="later")
+
+
+@case("unlike-nodes", on="t4")
+def test_unlike_nodes(lab: Lab) -> None:
+    """A request for all of a card is granted and charged as the card on each node has it."""
+    lab.run(Vgpu(), name="before").finish()
+
+    lab.add_node("mixed")
+
+    lab.fill(Vgpu())
+
+
+@case("unlike-nodes", variant="mig", on="a100-40gb", feature="slices-on-demand")
+def test_unlike_mig_nodes(lab: Lab) -> None:
+    """A MIG profile has the size and the placements of the card that it is on, although other cards share its name."""
+    lab.run(Mig("1g.10gb"), name="before")
+
+    lab.add_node("a100-80gb")
+
+    lab.fill(Mig("1g.10gb"))
 
 
 @case("device-added", feature="hot-plug", adapts_to="device")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from conformance import Gang, Lab, Pod, Queue, Selection, Share, Vgpu, case
+from conformance import Container, Gang, Lab, Pod, Queue, Selection, Share, Vgpu, case
 
 LOW, MIDDLE, HIGH = 0, 1, 2
 FOUR_OR_MORE = ("inf2.24xlarge", "4xt4", "2xa30")
@@ -188,6 +188,57 @@ def test_victims_on_one_node(lab: Lab) -> None:
     lab.add_node()
     fill(lab, "low", priority=LOW)
     lab.run(lab.whole, name="high", priority=HIGH)
+
+
+@preemption("victims-on-one-node", variant="too-few", on="2xt4")
+def test_too_few_victims(lab: Lab) -> None:
+    """A node whose lower pods would not make enough room loses none, whichever node the target tries first."""
+    lab.needs(lab.room_for(lab.whole) == 2, "room for just two pods on a node")
+    nodes = [lab.node, lab.add_node()]
+    for node in nodes:
+        pods = fill(lab, "low", priority=LOW)
+        spoiler = next(pod for pod in pods if pod.node == node.name)
+        spoiler.delete()
+        pods += run_several(lab, 1, "high", priority=HIGH)
+        lab.await_notice()
+
+        pods += run_several(lab, 1, "pair", double(lab.whole), priority=MIDDLE)
+
+        for pod in pods:
+            pod.delete()
+
+
+@preemption("preemptor-runs", variant="returning-victim", on="t4")
+def test_returning_victim(lab: Lab) -> None:
+    """A victim that comes back under its name, as a StatefulSet's pod does, can be evicted again."""
+    fill(lab, "high", but=1, priority=HIGH)
+    for _ in range(2):
+        victim = lab.run(lab.whole, name="worker-0", priority=LOW)
+        (preemptor,) = run_several(lab, 1, "preemptor", priority=MIDDLE)
+        lab.await_removal(victim)
+        preemptor.delete()
+
+
+@preemption("preemptor-runs", variant="past-protected", on="2xt4", feature=("preemption", "protected-pods"))
+def test_past_protected(lab: Lab) -> None:
+    """A protected pod shields no other, whether it is the older or the younger."""
+    fill(lab, "high", but=2, priority=HIGH)
+    for marks in ((True, False), (False, True)):
+        pods = [pod for mark in marks for pod in run_several(lab, 1, "low", priority=LOW, protected=mark)]
+        for pod in [*run_several(lab, 1, "preemptor", priority=MIDDLE), *pods]:
+            pod.delete()
+
+
+@preemption("fewest-victims", variant="plain-pods", on="t4", feature=("preemption", "fewest-victims"))
+def test_plain_pods_stay(lab: Lab) -> None:
+    """A lower pod that has no device is not evicted for one that lacks only a device."""
+    plain = [lab.run(Container(), name="older", priority=LOW, burstable=True)]
+    fill(lab, "low", priority=MIDDLE)
+    plain += [lab.run(Container(), name="younger", priority=LOW, burstable=True)]
+
+    lab.run(lab.whole, name="high", priority=HIGH)
+
+    lab.expect_undisturbed(*plain)
 
 
 @preemption("fewest-victims", on=FOUR_OR_MORE, feature=("preemption", "fewest-victims"))

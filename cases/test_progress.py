@@ -114,6 +114,14 @@ def test_garbled_node(lab: Lab) -> None:
     lab.fill()
 
 
+@case("garbled-node", variant="empty", on="t4", feature="annotation-state", adapts_to="node")
+def test_empty_node_records(lab: Lab) -> None:
+    """A node on which the target's annotations are empty harms no other node."""
+    lab.add_garbled_node(empty=True)
+
+    lab.fill()
+
+
 @case(
     "unaided-wake",
     feature="unaided-wake",

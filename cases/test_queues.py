@@ -167,6 +167,15 @@ def test_limit_of_parent(lab: Lab) -> None:
     expect_exactly(lab, 3, ("team-a", "team-b"), lab.whole)
 
 
+@queues("queue-limit", variant="grandparent", on="4xt4", feature=("queues", "queue-trees"))
+def test_limit_of_grandparent(lab: Lab) -> None:
+    """A limit binds the queues two levels below it, although none between has one."""
+    division = Queue("division", lab.whole, guarantee=1, parent="company")
+    teams = [Queue(name, lab.whole, parent="division") for name in ("team-a", "team-b")]
+    lab.set_queues(capped(lab, "company", 2), division, *teams)
+    expect_exactly(lab, 2, ("team-a", "team-b"), lab.whole)
+
+
 @queues("queue-limit", variant="restart")
 def test_limit_after_restart(lab: Lab) -> None:
     """A queue that was at its limit before a restart is so after it."""
@@ -328,6 +337,18 @@ def test_guarantee_kept(lab: Lab) -> None:
 
     own.finish()
     lab.expect_running(waiter)
+
+
+@reclaim("guarantee-kept", variant="two-borrowers", on="4xt4")
+def test_two_borrowers(lab: Lab) -> None:
+    """An owner that needs the room of two pods takes from each borrower no more than that one has borrowed."""
+    half = room(lab) // 2
+    borrowers = [Queue(name, lab.whole, guarantee=half - 1) for name in ("first", "second")]
+    lab.set_queues(Queue("owner", lab.whole, guarantee=2), *borrowers)
+    for borrower in borrowers:
+        run_several(lab, half, borrower.name)
+
+    run_several(lab, 1, "owner", replace(lab.whole, count=2))
 
 
 @queues("queues-independent", variant="cluster-shrinks", on="4xt4", feature=("queues", "hot-plug"))

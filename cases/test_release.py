@@ -104,6 +104,20 @@ def test_running_holds(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
+@case("starting-pod-holds", on=["inf2.24xlarge", "2xt4", "2xa30"], adapts_to="device")
+def test_starting_holds(lab: Lab) -> None:
+    """A pod that waits for its image keeps its share, and stops no other pod."""
+    lab.needs(lab.room_for(lab.whole) > 1, "room for two pods")
+    lab.run(name="before").finish()
+    slow = lab.submit(lab.whole, name="slow", lacks_image=True)
+    lab.expect_placed(slow)
+
+    lab.run(lab.whole, name="later")
+
+    slow.supply_image()
+    lab.expect_running(slow)
+
+
 @lifecycle("terminating-pod-holds", revision=2)
 # On one card, a count of the node's total would hide a mistake in the card's own books.
 @case("terminating-pod-holds", variant="two-cards", on="2xt4", adapts_to="device")

@@ -101,6 +101,17 @@ def test_mixes(lab: Lab) -> None:
     lab.fill(slice_of(lab, 1))
 
 
+@case("mig-media-engines", on="2xa30", feature="slices-on-demand", adapts_to="device")
+def test_media_engines(lab: Lab) -> None:
+    """Each card has one slice with its media engines at a time."""
+    with_media = [profile.name for profile in lab.hardware.profiles if profile.media]
+    lab.needs(with_media, "a MIG profile with media engines")
+    holders, waiter = lab.fill_and_queue(Mig(with_media[0]))
+
+    holders[0].finish()
+    lab.expect_running(waiter)
+
+
 @case("mig-repartition", on="a30", feature="slices-on-demand", adapts_to="device")
 def test_repartition(lab: Lab) -> None:
     """The room that small MIG slices leave can be cut anew for a larger one."""

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from conformance import Lab, case, steps
+from conformance import Lab, Vgpu, case, steps
 from conformance.hunt.sweeps import base, faults, pods
 
 SEVERAL = ["inf2.24xlarge", "2xt4", "2xa30"]
@@ -11,8 +11,28 @@ sweep = partial(case, "sweep")
 
 @sweep(variant="quantities", adapts_to="device")
 def test_quantities(lab: Lab) -> None:
-    """Zero, one, all, one more, suffixes and the edges of 32 bits are each granted as asked, or refused."""
-    base.sweep(lab, pods.quantities(without="percent"))
+    """Zero, one, all, one more and odd counts are each granted as asked, or refused."""
+    base.sweep(lab, pods.quantities("zero", "small", "odd", "all", "more", "compute", "cards"))
+
+
+# A trial ends at its first violation, so each amount that can wrap has one of its own.
+@sweep(variant="wide-counts", adapts_to="device")
+def test_wide_counts(lab: Lab) -> None:
+    """A count at the edges of 32 bits is refused."""
+    base.sweep(lab, pods.quantities("wide", only=lambda share: share.count > 1))
+
+
+@sweep(variant="wide-memory", on="t4", adapts_to="device")
+def test_wide_memory(lab: Lab) -> None:
+    """Memory with a suffix, or at the edges of 32 bits, is granted as asked, or refused."""
+    base.sweep(lab, pods.quantities("suffix", "wide", only=lambda s: isinstance(s, Vgpu) and s.count == 1 > s.compute))
+
+
+@sweep(variant="wide-compute", on="t4", adapts_to="device")
+def test_wide_compute(lab: Lab) -> None:
+    """Compute at the edges of 32 bits is taken for all of a card's, or refused."""
+    lab.needs_measure("compute")
+    base.sweep(lab, pods.quantities("wide", only=lambda share: isinstance(share, Vgpu) and share.compute > 0))
 
 
 @sweep(variant="percentages", on="t4", feature="memory-percentage", adapts_to="device")
@@ -159,3 +179,57 @@ def test_slow_allocate(lab: Lab) -> None:
 def test_failed_devices(lab: Lab) -> None:
     """A pod for several devices gets none that has failed, and no set with a gap where one was."""
     base.sweep(lab, faults.failed_devices)
+
+
+@sweep(variant="unlike-containers", on="2xt4", feature="multi-container", adapts_to="device")
+def test_unlike_containers(lab: Lab) -> None:
+    """Containers that differ in memory, compute and cards each get, and are charged, their own."""
+    base.sweep(lab, pods.unlike_containers(("main", "main", "main")))
+
+
+@sweep(variant="unlike-init-containers", on="2xt4", feature="init-containers", adapts_to="device")
+def test_unlike_init_containers(lab: Lab) -> None:
+    """Init containers that are larger or smaller than what follows them each get their own."""
+    base.sweep(lab, pods.unlike_containers(("init", "init", "main")))
+
+
+@sweep(variant="sidecars-among-inits", on="2xt4", feature=["init-containers", "sidecars"], adapts_to="device")
+def test_sidecars_among_inits(lab: Lab) -> None:
+    """A native sidecar runs beside the init containers that follow it, and not beside those before it."""
+    base.sweep(lab, pods.unlike_containers(("sidecar", "init", "main"), ("init", "sidecar", "main")))
+
+
+@sweep(variant="copies", on="2xt4", feature="annotation-state", adapts_to="device")
+def test_copies(lab: Lab) -> None:
+    """A pod that comes with another's records, as from a saved manifest, gets a share of its own or waits."""
+    base.sweep(lab, pods.copies)
+
+
+@sweep(variant="crowd", on="t4", adapts_to="device")
+def test_crowd(lab: Lab) -> None:
+    """A holder is counted among more pods than one page of a list has."""
+    base.sweep(lab, pods.crowd)
+
+
+@sweep(variant="age", on="t4", adapts_to="device")
+def test_age(lab: Lab) -> None:
+    """A node stays usable, and its books right, over several of the target's longest timers."""
+    base.sweep(lab, pods.age)
+
+
+@sweep(variant="refused-reads", on=["t4", "a30"], adapts_to="device")
+def test_refused_reads(lab: Lab) -> None:
+    """Whichever of the target's reads for a pod is refused, the pod runs and is charged once."""
+    base.sweep(lab, faults.writes("read-refused"))
+
+
+@sweep(variant="unheard-failure", on="2xt4", feature="device-health", adapts_to="node")
+def test_unheard_failure(lab: Lab) -> None:
+    """A device that fails or recovers while the target is down is used as it then is."""
+    base.sweep(lab, faults.unheard_failure)
+
+
+@sweep(variant="quota-over-nodes", on="t4", feature="quota", adapts_to="device")
+def test_quota_over_nodes(lab: Lab) -> None:
+    """A quota counts its own namespace alone, on closed nodes too and in a race, until its limit is edited away."""
+    base.sweep(lab, faults.quota_over_nodes)

@@ -64,7 +64,7 @@ def written(folder, history, actions, violations=()):
 def lab():
     """The real Workloads, over an API that accepts everything and a watch that shows each pod at once."""
     recorder, hardware, api = Recorder(), bundled.hardware("t4", "a"), Mock()
-    observer = SimpleNamespace(workloads={}, terms={}, last_sight={}, first_sight={})
+    observer = SimpleNamespace(workloads={}, options={}, last_sight={}, first_sight={})
     spec = load_target("reference", {})
     dialect = spec.dialect("vgpu")(Mock(settings=spec.settings))
     target = Mock(observer=observer, dialect=dialect, manifests=Manifests("trial-1", "busybox", "reference-scheduler"))

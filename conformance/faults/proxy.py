@@ -128,6 +128,8 @@ class Proxy:
             traffic.stale_watches.discard(watcher)
             if watching and statuses.can_expire(request.query):
                 return statuses.expired(request.query["resourceVersion"])
+        if not watching and any(fault.reads for fault in traffic.faults) and _refused(request, component, traffic):
+            return statuses.unavailable()
         async with await self._forward(request, None) as answer:
             if not watching or answer.status != 200:
                 return await _copy(answer)
@@ -180,6 +182,16 @@ class Proxy:
             names = (write.component, write.method, write.resource, write.name)
             traffic.record(h.Written(*names, reply.status, str(fault)))
         return reply
+
+
+def _refused(request: web.Request, component: str, traffic: Traffic) -> bool:
+    """A device plugin's reads are spared: the kubelet would reject a pod through our doing."""
+    read = Write.of(component, request.method, request.path, b"")
+    exposed = component != STAND_IN and component not in traffic.plugins and not read.routine
+    if fault := next((fault for fault in list(traffic.faults) if exposed and fault.claims(read)), None):
+        traffic.record(h.Fired(h.Fault.WRITE, f"{fault.kind}: {component}: GET {request.path}", fault.subject))
+        fault.fired.set()
+    return fault is not None
 
 
 def _token(request: web.Request) -> str:

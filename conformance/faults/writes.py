@@ -68,6 +68,8 @@ class WriteFault:
     matches: Callable[[Write], bool]
     kind: WriteFaultKind
     once: bool = True
+    reads: bool = False
+    """Whether it is for a get or a list, and so for no write."""
     kill: Callable[[str], None] = lambda component: None
     began: Callable[[], None] = lambda: None
     """Called when a write matches, for a fault that counts as in force only from then."""
@@ -76,7 +78,7 @@ class WriteFault:
     let_go: threading.Event = field(default_factory=threading.Event)
 
     def claims(self, write: Write) -> bool:
-        if (self.once and self.claimed) or not self.matches(write):
+        if (self.once and self.claimed) or self.reads != (write.method == "GET") or not self.matches(write):
             return False
         self.claimed = True
         self.began()

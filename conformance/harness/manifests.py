@@ -9,7 +9,7 @@ from conformance.model.batch import PRIORITIES, Gang, Terms
 from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Measures, Share, Vgpu
-from conformance.node.containers import BEHAVIOUR, Behaviour
+from conformance.node.containers import BEHAVIOUR, MISSING_IMAGE, Behaviour
 
 TRIAL_LABEL, WORKLOAD_LABEL = "conformance/trial", "conformance/workload"
 # Longer than any trial: a lingering container ends when the case says so.
@@ -24,6 +24,8 @@ class PodOptions:
     """Once deleted, it keeps running until `finish`."""
     inadmissible: bool = False
     """The kubelet rejects it, for a reason that has nothing to do with devices."""
+    lacks_image: bool = False
+    """The kubelet admits it, and starts it only after `supply_image`."""
     own_namespace: bool = False
     namespace: str = ""
     """A word for a namespace that other pods of the case may share."""
@@ -68,6 +70,11 @@ def owner(name: str, namespace: str) -> Obj:
 def controlled_by(obj: Obj) -> Obj:
     names = {key: obj["metadata"][key] for key in ("name", "uid")}
     return {"apiVersion": obj["apiVersion"], "kind": obj["kind"], **names, "controller": True}
+
+
+def stranger(name: str, namespace: str) -> Obj:
+    spec = {"schedulerName": "nobody", "containers": [{"name": "none", "image": MISSING_IMAGE}]}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": namespace}, "spec": spec}
 
 
 def quota(name: str, namespace: str, hard: Mapping[str, object]) -> Obj:
@@ -157,10 +164,11 @@ class Manifests:
         lingers = options.lingers and container.role == "main"
         behaviour: Behaviour = "exit" if container.role == "init" else "linger" if lingers else "serve"
         limits = dialect.limits(container.share, hardware) if container.share else {}
+        lacks_image = options.lacks_image and container.role == "main"
         return {
             "name": container.name,
-            "image": self.image,
-            "imagePullPolicy": "IfNotPresent",
+            "image": MISSING_IMAGE if lacks_image else self.image,
+            "imagePullPolicy": "Never" if lacks_image else "IfNotPresent",
             "command": ["sh", "-c", _WORKLOAD],
             "env": [{"name": BEHAVIOUR, "value": behaviour}],
             "resources": {"limits": {resource: str(amount) for resource, amount in limits.items()}},

@@ -20,6 +20,8 @@ from conformance.model.errors import CannotExpressError, CannotStageError
 from conformance.model.share import Container
 
 _AMPLE = 10**9
+_CROWD = 501
+"""A page of client-go's has 500."""
 _OF_ADMISSION = ("webhook", "ValidatingAdmissionPolicy", "exceeded quota")
 _NO_PROCESS = (
     "A container that stops slowly has no process on its slice here, as between two CUDA programs. "
@@ -162,16 +164,18 @@ class Workloads:
     def lingers(self, uid: str) -> bool:
         return bool(self._state.pods[uid].alive) and self.manifest(uid)["spec"]["terminationGracePeriodSeconds"] > 60
 
-    def set_quota(self, memory: int | None, word: str) -> None:
+    def set_quota(self, memory: int | None, word: str, *, kept: bool = False) -> None:
         """Returns once the target has had time to hear of it. The looser of the two limits holds until then."""
         quota = manifests.quota("quota", self.namespace(word), self._hard(memory or 0))
+        if memory is None and kept:
+            quota["spec"]["hard"] = {"services": str(_AMPLE)}
         before, change = self._state.quota(word), h.QuotaSet(memory, word)
         looser = memory is None or (before is not None and memory > before)
         text = "lift the quota" if memory is None else f"set a quota of {memory} MiB"
         with self._recorder.step(f"{text} in namespace {word}" if word else text):
             if looser:
                 self._recorder.record(change)
-            if memory is None:
+            if memory is None and not kept:
                 self._api.delete(self._api.path_of(self._noted("delete", quota)))
             else:
                 self._api.apply(self._noted("apply", quota))
@@ -202,6 +206,19 @@ class Workloads:
             for path in [*paths, *(f"/api/v1/nodes/{node}" for node in list(self._state.hardware))]:
                 with cleanup.if_present():
                     self._api.patch(path, {"metadata": {"labels": {"example.com/changed": value}}})
+
+    def gather_crowd(self) -> None:
+        """Pods of no concern to anyone, which come first in every list, and fill more than a page of it."""
+        namespace = self.namespace("")
+        with self._recorder.step(f"create {_CROWD} pods for a scheduler that does not exist"):
+            for _ in range(_CROWD):
+                self._api.create(manifests.stranger(f"0-{next(self._numbers)}", namespace))
+
+    def supply_image(self, uid: str) -> None:
+        pod = self.manifest(uid)
+        images = [{"name": each["name"], "image": self._target.manifests.image} for each in pod["spec"]["containers"]]
+        kind = "application/strategic-merge-patch+json"
+        self._api.request("PATCH", pod_path(pod), {"spec": {"containers": images}}, content_type=kind)
 
     def _hard(self, memory: int) -> Mapping[str, object]:
         if (hard := self._target.dialect.quota(memory)) is None:

@@ -15,6 +15,8 @@ from conformance.lab.nodes import Node
 _HELD = "held"
 _OF_CARDS = ("device-failed", "device-lost")
 _MOST_DEVICES = 8
+_OVERTAKING_SECONDS = 1.5
+"""What the pods that came after a held write get to pass it."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ class Disturbances:
     def heal(self) -> None:
         # A node must not change under a decision that is on its way.
         held = [fault for fault in self.lasting if fault.kind == _HELD]
+        if held and not self._stalled and len(self._waiting()) > 1:
+            self._waiter.sleep(_OVERTAKING_SECONDS, requeue=True)
         for fault in (held or self.lasting)[:1]:
             self._undo(fault)
 

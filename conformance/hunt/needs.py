@@ -30,6 +30,7 @@ def needs(step: Step, unit: Share) -> set[str]:
                 "memory-percentage": any(isinstance(share, Vgpu) and share.percent is not None for share in shares),
                 "slices-on-demand": other_profile,
                 "allocate-call": step.fault in ("allocate-fails", "allocate-held"),
+                "annotation-state": bool(step.copies),
                 "gangs": step.gang is not None,
                 "elastic-gangs": bool(step.gang and step.gang.optional),
                 "preemption": bool(step.priority),

@@ -34,7 +34,10 @@ _WRITE_FAULTS = {
     "write-reply-lost": WriteFaultKind.LOSE_REPLY,
     "write-kills": WriteFaultKind.KILL,
     "write-held": WriteFaultKind.HOLD,
+    "read-refused": WriteFaultKind.REFUSE,
 }
+_AS_THEY_ARE = ("namespace", "lingers", "restarts", "burstable", "privileged", "priority", "queue", "gang", "protected")
+"""The fields of a step that are options of a pod."""
 _AUDIT_SECONDS = 1.0
 _AUDIT_SHARE = 0.01
 """The most of a scenario's time that goes into auditing it before its end."""
@@ -112,7 +115,7 @@ class Player:
                 self._settle()
                 if memory != self._state.quota(namespace):
                     self._faults.before_change()
-                    self._workloads.set_quota(memory, namespace)
+                    self._workloads.set_quota(memory, namespace, kept=step.kept)
                 self._settle()
             case Meddle() if self._faults.calm and step.namespace not in self._dead_namespaces:
                 # A label on a node would collide with a write of the target's that is under way.
@@ -137,6 +140,8 @@ class Player:
             self._workloads.relabel()
         elif step.how == "scrapes":
             self._lab.target.start_scraping()
+        elif step.how == "crowd":
+            self._workloads.gather_crowd()
         else:
             self._workloads.toggle_idle_quota(step.namespace, on_devices=step.how == "looser-quota")
         self._waiter.sleep(_MEDDLING_SECONDS)
@@ -220,19 +225,20 @@ class Player:
     def _hitting_write(self, step: Submit | End) -> AbstractContextManager[None]:
         if step.fault not in _WRITE_FAULTS or not self._faults.calm:
             return nullcontext()
-        return self._lab.target.hitting_write(_WRITE_FAULTS[step.fault], step.write)
+        return self._lab.target.hitting_write(_WRITE_FAULTS[step.fault], step.write, reads=step.fault == "read-refused")
 
     def _create(self, step: Submit) -> Pod:
-        options = {"lingers": step.lingers, "restarts": step.restarts, "inadmissible": step.fault == "kubelet-rejects"}
-        terms = {"priority": step.priority, "queue": step.queue, "gang": step.gang, "protected": step.protected}
-        owner = step.owner if self._faults.calm and not (step.waits or step.burst or step.fault) else ""
-        spec = {
-            "burstable": step.burstable,
-            "privileged": step.privileged,
-            "owner": owner,
-            "node": self._selected_node(step),
-        }
-        pod = self._lab.submit(*step.parts, name=step.name, namespace=step.namespace, **options, **spec, **terms)
+        answered_at_once = self._faults.calm and not (step.waits or step.burst or step.fault)
+        original = self._pods.get((step.namespace, step.copies))
+        pod = self._lab.submit(
+            *step.parts,
+            name=step.name,
+            inadmissible=step.fault == "kubelet-rejects",
+            owner=step.owner if answered_at_once else "",
+            node=self._selected_node(step),
+            annotations=self._lab.records_of(original) if original and original.running else {},
+            **{option: getattr(step, option) for option in _AS_THEY_ARE},
+        )
         self._pods[step.namespace, step.name] = pod
         return pod
 

@@ -6,7 +6,7 @@ from typing import Literal
 from conformance.model.batch import Gang, Queue
 from conformance.model.share import Container, Share
 
-WriteFault = Literal["write-refused", "write-reply-lost", "write-kills", "write-held"]
+WriteFault = Literal["write-refused", "write-reply-lost", "write-kills", "write-held", "read-refused"]
 PodFault = (
     Literal["bind-refused", "bind-reply-lost", "bind-held", "allocate-held", "allocate-fails", "kubelet-rejects"]
     | WriteFault
@@ -48,12 +48,14 @@ class Submit:
     """It may be turned away, although it fits."""
     owner: str = ""
     """Only for a pod that is answered at once. A target may serve one owner's pods in order, so that one stops all."""
+    copies: str = ""
+    """The pod of its namespace whose records it carries, as one does that is made from `kubectl get -o yaml`."""
     node: int | None = None
     """Which node its node selector names."""
     fault: PodFault | None = None
     """What befalls it. One that holds a write or a call lasts until `Heal`."""
     write: int = 1
-    """Which of the target's next writes a `write-` fault hits."""
+    """Which of the target's next writes a `write-` fault hits, or which of its reads."""
     priority: int | None = None
     """With this or any field below it is a batch pod, which waits for as long as the rules let it."""
     queue: str = ""
@@ -88,6 +90,9 @@ class Quota:
 
     memory: int | None
     namespace: str = ""
+    _: KW_ONLY
+    kept: bool = False
+    """A limit is lifted by an edit of the quota, and not by its deletion."""
 
 
 @dataclass(frozen=True)
@@ -124,10 +129,11 @@ class Idle:
 class Meddle:
     """What other programs do in any cluster. It must change nothing.
 
-    A quota comes at one such step, and goes at the next. Scrapes of the target's metrics go on to the trial's end.
+    A quota comes at one such step, and goes at the next. Scrapes of the target's metrics go on to the trial's end,
+    and so long stays a crowd of pods that wait for another scheduler.
     """
 
-    how: Literal["labels", "scrapes", "unrelated-quota", "looser-quota"]
+    how: Literal["labels", "scrapes", "crowd", "unrelated-quota", "looser-quota"]
     namespace: str = ""
 
 

@@ -135,8 +135,8 @@ class Lab:
         self._expect.in_service()
         return list(map(self._node, added))
 
-    def add_garbled_node(self) -> None:
-        """A node without devices, on which each annotation that the target keeps on a node is nonsense."""
+    def add_garbled_node(self, *, empty: bool = False) -> None:
+        """A node without devices, on which each annotation that the target keeps on a node is nonsense, or `empty`."""
         first = self._machines.nodes["node-a"]
 
         def in_use() -> list[str]:
@@ -146,7 +146,11 @@ class Lab:
         self._waiter.until(in_use, self._waiter.deadlines.notice)
         declared = self._installed.dialect.node_records
         garbled = garbling.garbled(annotations(first.as_seen() or {}), declared, self._machines.nodes)
-        with self._recorder.step("add a node with garbled annotations"), self._spoiling("node", in_use()):
+        garbled = dict.fromkeys(garbled, "") if empty else garbled
+        with (
+            self._recorder.step(f"add a node with {'empty' if empty else 'garbled'} annotations"),
+            self._spoiling("node", in_use()),
+        ):
             self._machines.add_bare("garbled", garbled)
             self.await_notice()
 
@@ -346,6 +350,10 @@ class Lab:
     def can_fail_allocation(self) -> bool:
         plugin = self._installed.real_plugin
         return plugin is None or plugin.allocate_needs != "nothing"
+
+    def records_of(self, pod: Pod) -> dict[str, str]:
+        live = annotations(pod.manifest)
+        return {key: live[key] for key in self._installed.dialect.pod_records if key in live}
 
     def can_submit(self, containers: tuple[Container, ...]) -> bool:
         installed = self._installed

@@ -211,10 +211,13 @@ class TargetFaults:
                     raise HarnessError(f"{target.spec.path}: metrics: no answer from {' or '.join(urls)}")
 
     @contextmanager
-    def hitting_write(self, kind: WriteFaultKind, number: int) -> Iterator[None]:
+    def hitting_write(self, kind: WriteFaultKind, number: int, *, reads: bool = False) -> Iterator[None]:
         """The fault befalls the target's write of that number within the block, if there are as many."""
-        text, left = f"{kind} the target's write number {number} from now", iter(range(number, 0, -1))
-        fault = WriteFault(text, lambda _: next(left, 0) == 1, kind, kill=self._target.restart)
+        text, left = (
+            f"{kind} the target's {'read' if reads else 'write'} number {number} from now",
+            iter(range(number, 0, -1)),
+        )
+        fault = WriteFault(text, lambda _: next(left, 0) == 1, kind, reads=reads, kill=self._target.restart)
         fault.began = lambda: self._recorder.record(h.FaultBegan(h.Fault.WRITE, text))
         with self._recorder.step(text):
             self._proxy.traffic.faults.append(fault)

@@ -35,8 +35,11 @@ def _seats(draw: Draw, *, free: bool) -> int:
 def _pod(draw: Draw, *, may_be_large: bool = True) -> Submit:
     large = replace(_seat(draw), count=2)
     share = large if may_be_large and draw.happens(0.25) and draw.scene.can_ask(large) else _seat(draw)
+    # As a StatefulSet's pod comes back.
+    gone = [pod.name for pod in draw.scene.state.pods.values() if pod.seen.gone and not (pod.terms and pod.terms.gang)]
+    name = draw.chance.choice(gone) if gone and draw.happens(0.3) else draw.name()
     # Beside queues, the default one has whatever a target makes of it.
-    return draw.varied(Submit(draw.name(), (share,), priority=0, queue=_any_leaf(draw)))
+    return draw.varied(Submit(name, (share,), priority=0, queue=_any_leaf(draw)))
 
 
 def _any_leaf(draw: Draw) -> str:
@@ -87,11 +90,12 @@ class QueueTrees(_Batch):
 
     def opening(self, draw: Draw) -> Iterator[Step]:
         yield from super().opening(draw)
-        top = self._children(draw, "", _seats(draw, free=False), None)
-        parent = max(top, key=lambda queue: queue.guarantee)
-        below = self._children(draw, parent.name, parent.guarantee, parent.limit)
-        nested = draw.happens(0.6) and draw.scene.allows(SetQueues((*top, *below)))
-        draw.queues = [*top, *below] if nested else top
+        draw.queues = level = self._children(draw, "", _seats(draw, free=False), None)
+        for _ in range(draw.chance.choice((0, 0, 1, 1, 2))):
+            parent = max(level, key=lambda queue: queue.guarantee)
+            level = self._children(draw, parent.name, parent.guarantee, self._tightest(draw, parent.name))
+            if draw.scene.allows(SetQueues(tuple(level))):
+                draw.queues = [*draw.queues, *level]
         yield SetQueues(tuple(draw.queues))
 
     def offer(self, draw: Draw) -> Iterator[Step]:
@@ -99,8 +103,7 @@ class QueueTrees(_Batch):
         yield from (_pod(draw) for _ in range(draw.chance.randint(1, 2)))
         if draw.happens(0.3):
             name, by_name = _any_leaf(draw), {queue.name: queue for queue in draw.queues}
-            above = by_name.get(by_name[name].parent)
-            limit = self._limit(draw, by_name[name].guarantee, above.limit if above else None)
+            limit = self._limit(draw, by_name[name].guarantee, self._tightest(draw, by_name[name].parent))
             draw.queues = [replace(queue, limit=limit) if queue.name == name else queue for queue in draw.queues]
             yield SetQueues(tuple(draw.queues))
         yield from _ending(draw)
@@ -126,6 +129,13 @@ class QueueTrees(_Batch):
             Queue(draw.name("queue"), _seat(draw), guarantee=size, limit=self._limit(draw, size, limit), parent=parent)
             for size in sizes
         ]
+
+    def _tightest(self, draw: Draw, name: str) -> int | None:
+        """The limit of the queue, or else of its nearest ancestor that has one."""
+        queue = next((queue for queue in draw.queues if queue.name == name), None)
+        if queue is None:
+            return None
+        return self._tightest(draw, queue.parent) if queue.limit is None else queue.limit
 
     def _limit(self, draw: Draw, guarantee: int, above: int | None) -> int | None:
         limit = draw.chance.choice((None, None, guarantee, guarantee + 1))

@@ -9,7 +9,8 @@ from conformance.hunt.steps import Quota, Step, Submit
 from conformance.model.hardware import Family
 from conformance.model.share import Container, Share, Vgpu
 
-_NAMESPACES = ("team-a", "team-b")
+_NAMESPACES = ("team", "team-b")
+"""One name is the start of the other."""
 SPLITS = ("one", "containers", "cards", "sidecar", "init")
 
 
@@ -49,7 +50,9 @@ class Quotas(Dimension):
         if draw.happens(0.25):
             namespace = draw.chance.choice(_NAMESPACES)
             used = scene.state.quota_used(namespace, scene.hardware, at_most=False)
-            yield Quota(draw.chance.choice((0, 0, used, used // 2, used + 3000, None)), namespace)
+            yield Quota(
+                draw.chance.choice((0, 0, used, used // 2, used + 3000, None)), namespace, kept=draw.happens(0.5)
+            )
         for extra in (1, 1, 0):
             if memory := left(scene, namespace) + extra:
                 parts = split(memory if extra or draw.happens(0.5) else max(1, memory // 2), draw.chance.choice(SPLITS))
@@ -65,3 +68,5 @@ class Quotas(Dimension):
     def simpler(self, step: Step) -> Iterator[Step]:
         if isinstance(step, Quota) and step.memory == 0:
             yield replace(step, memory=1)
+        if isinstance(step, Quota):
+            yield replace(step, kept=False)

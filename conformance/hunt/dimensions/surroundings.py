@@ -23,11 +23,14 @@ class Surroundings(Dimension):
         yield from draw.at_the_edge()
 
     def vary(self, submit: Submit, draw: Draw) -> Submit:
+        cards, names = draw.scene.hardware.family == "vgpu", [pod.name for pod in draw.scene.live]
+        original = draw.chance.choice(names) if cards and names and draw.happens(0.2) else ""
         return replace(
             submit,
+            copies=original if draw.scene.allows(replace(submit, copies=original)) else "",
             burstable=draw.happens(0.4),
             # A real runtime shows a privileged container every device file, which is how Neuron's are granted.
-            privileged=draw.scene.hardware.family == "vgpu" and draw.happens(0.1),
+            privileged=cards and draw.happens(0.1),
             node=draw.chance.randrange(len(draw.scene.nodes)) if draw.happens(0.4) else None,
             owner="app" if draw.happens(0.5) else "",
         )
@@ -37,9 +40,10 @@ class Surroundings(Dimension):
             yield step.how
         if isinstance(step, Submit):
             marks = {"burstable": step.burstable, "privileged": step.privileged, "owner": step.owner}
-            yield from (mark for mark, on in {**marks, "node selector": step.node is not None}.items() if on)
+            marks |= {"node selector": step.node is not None, "copied records": step.copies}
+            yield from (mark for mark, on in marks.items() if on)
 
     def simpler(self, step: Step) -> Iterator[Step]:
         if isinstance(step, Submit):
             yield from (replace(step, burstable=False), replace(step, privileged=False))
-            yield from (replace(step, owner=""), replace(step, node=None))
+            yield from (replace(step, owner=""), replace(step, node=None), replace(step, copies=""))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from conformance.hunt.dimensions.base import Draw
-from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Quota, Step, WriteFault
+from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Quota, Step, Submit, WriteFault
 from conformance.hunt.sweeps.base import Sweep, edges, most_of_a_device, one_more, pairs
 from conformance.model.share import Vgpu
 
@@ -78,3 +78,24 @@ def unheard_nodes(draw: Draw) -> Iterator[Step]:
     yield from draw.fill()
     yield Fault("cut-off", lasts=True)
     yield from (Fault("node-recreated"), Fault("device-removed"), AddNodes(), Heal())
+
+
+def unheard_failure(draw: Draw) -> Iterator[Step]:
+    """A device fails while the target is down, and recovers while it is down again."""
+    yield from (Fault("target-down", lasts=True), Fault("device-failed", lasts=True), Heal())
+    yield from edges(draw)
+    yield from (Drain(), Fault("target-down", lasts=True), Heal(), Heal())
+
+
+def quota_over_nodes(draw: Draw) -> Iterator[Step]:
+    """A quota for one pod, beside a namespace of a longer name: with its pod on a closed node, and raced for."""
+    share = Vgpu(draw.scene.hardware.memory // 4)
+
+    def tenant(node: int) -> Submit:
+        return replace(draw.plain(share), namespace="team", node=node)
+
+    yield from (AddNodes(), replace(draw.plain(share), namespace="team-b"), Quota(share.memory, "team"))
+    yield from (first := tenant(0), Fault("cordon", lasts=True), tenant(1), Heal())
+    yield End(first.name, namespace="team")
+    yield from (replace(tenant(0), fault="bind-held"), tenant(1), Heal())
+    yield from (Quota(None, "team", kept=True), tenant(1))

@@ -1,8 +1,8 @@
 """Sweeps over what pods ask for, how they are written, and how they end."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, product
 from typing import get_args
 
 from conformance.audit.fit import pod_fits
@@ -13,19 +13,19 @@ from conformance.hunt.dimensions.names import NAMES
 from conformance.hunt.dimensions.quantities import odd_quantities
 from conformance.hunt.dimensions.selection import combined
 from conformance.hunt.dimensions.shapes import with_containers
-from conformance.hunt.steps import AddNodes, Drain, End, Fault, Meddle, Quota, Step, Submit
+from conformance.hunt.steps import AddNodes, Drain, End, Fault, Idle, Meddle, Quota, Step, Submit
 from conformance.hunt.sweeps.base import Sweep, edges, is_live, most_of_a_device, one_more, pairs
-from conformance.model.share import Container, Role, Vgpu
+from conformance.model.share import Container, Role, Share, Vgpu
 
 _ROLES: dict[str, Role] = {"m": "main", "i": "init", "s": "sidecar"}
 
 
-def quantities(*sorts: str, without: str = "") -> Sweep:
+def quantities(*sorts: str, only: Callable[[Share], bool] = bool) -> Sweep:
     """Each odd quantity on a full node, then beside the ones before it, and alone where it was refused there."""
 
     def steps(draw: Draw) -> Iterator[Step]:
         every = odd_quantities(draw.scene.hardware)
-        shares = [share for sort in sorts or every if sort != without for share in every[sort]]
+        shares = [share for sort in every if sort in sorts for share in filter(only, every[sort])]
         shares = list(filter(draw.scene.can_ask, shares))
         yield from draw.fill()
         yield from map(draw.plain, shares)
@@ -196,3 +196,41 @@ def other_quota(meddle: Meddle) -> Sweep:
         yield draw.plain(Vgpu(1))
 
     return steps
+
+
+def unlike_containers(*roles: tuple[Role, Role, Role]) -> Sweep:
+    """Three containers that differ in every amount, in both orders. None may get, or be charged, another's."""
+
+    def steps(draw: Draw) -> Iterator[Step]:
+        card = draw.scene.hardware.memory
+        shares = [Vgpu(card * 11 // 20, compute=60), Vgpu(card // 10, count=2), Vgpu(card // 2, compute=30)]
+        for order, layout in product((shares, shares[::-1]), roles):
+            pod = with_containers(draw.plain(), [Container(s, role=r) for s, r in zip(order, layout, strict=True)])
+            if draw.scene.allows(pod):
+                yield pod
+                yield from (draw.plain(share) for _, share in draw.scene.edges())
+                yield from draw.fill()
+                yield Drain()
+
+    return steps
+
+
+def copies(draw: Draw) -> Iterator[Step]:
+    """Pods are made from a running one's manifest, with its records: as large, then too large, then smaller."""
+    share, ordinary = most_of_a_device(draw), draw.scene.ordinary()
+    yield (original := draw.plain(share))
+    yield from (replace(draw.plain(each), copies=original.name) for each in (share, share, ordinary[:2][-1]))
+    yield End(original.name)
+
+
+def crowd(draw: Draw) -> Iterator[Step]:
+    yield draw.plain(most_of_a_device(draw))
+    yield from (Meddle("crowd"), Fault("target-down"))
+    yield from one_more(draw)
+
+
+def age(draw: Draw) -> Iterator[Step]:
+    """A pod comes after each of three long silences, and the one before it leaves."""
+    yield (last := draw.plain(draw.scene.unit()))
+    for _ in range(3):
+        yield from (Idle(), End(last.name, "finish"), last := draw.plain(draw.scene.unit()))

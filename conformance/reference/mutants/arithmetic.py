@@ -93,7 +93,9 @@ class PercentAsMebibytes(Allocator):
 @mutant(
     "wraps-at-32-bits",
     "huge-quantity vgpu=wrong-grant neuron=rejected",
-    "sweep/quantities vgpu=wrong-grant neuron=rejected mig=wrong-capacity",
+    "sweep/wide-counts vgpu,neuron=rejected mig=wrong-capacity",
+    "sweep/wide-memory vgpu=wrong-grant",
+    "sweep/wide-compute vgpu=wrong-grant",
 )
 class WrapsAt32Bits(Reader):
     """It keeps quantities in 32 bits."""
@@ -162,3 +164,22 @@ class OneSlotAPod(Ledger):
             for device, load in super().loads([pod]).items():
                 loads[device] = loads.get(device, Load()).plus(replace(load, sharers=1))
         return loads
+
+
+@mutant("never-grants-everything", "sweep/quantities neuron,vgpu,mig=starved")
+class NeverGrantsEverything(Allocator):
+    """It compares a request with the size of a node by `<`, so no one container can have all of it."""
+
+    def choose(self, asks: Sequence[Ask], hardware: Hardware, loads: Loads) -> Record | None:
+        record = super().choose(asks, hardware, loads)
+        size = len(hardware.devices) * (hardware.units or hardware.memory)
+        return None if any(sum(len(u.units) or u.memory for u in uses) >= size for uses in record or ()) else record
+
+
+@mutant("quota-by-prefix", "sweep/quota-over-nodes vgpu=starved")
+class QuotaByPrefix(Ledger):
+    """It charges a namespace for the pods of each other one whose name starts with its own."""
+
+    def quota_used(self, namespace: str, holders: Sequence[Obj]) -> int:
+        loads = self.loads([pod for pod in holders if pod["metadata"]["namespace"].startswith(namespace)])
+        return sum(load.memory for load in loads.values())

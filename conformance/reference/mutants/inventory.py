@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-from conformance.model.hardware import Device, Hardware
+from conformance.model.hardware import Device, Hardware, Profile
 from conformance.reference import neuron, records
 from conformance.reference.agent import Agent
 from conformance.reference.allocator import Allocator, Load, Loads
@@ -179,3 +180,50 @@ class ClosesRingOverFailure(Allocator):
         sound = tuple(filter(self.usable, hardware.devices))
         cores = [device.index * hardware.units + unit for device in sound for unit in range(hardware.units)]
         return [[cores[n] for n in run] for run in super().core_ranges(ask, replace(hardware, devices=sound))]
+
+
+@mutant("trips-on-empty-inventory", "garbled-node/empty vgpu=starved")
+class TripsOnEmptyInventory(Ledger):
+    """It expects nonsense in a node's inventory, and not that there is nothing in it."""
+
+    def nodes(self) -> dict[str, Obj]:
+        nodes = super().nodes()
+        if any(annotations(node).get(records.INVENTORY) == "" for node in nodes.values()):
+            raise TryAgainError("index out of range")
+        return nodes
+
+
+@mutant("drops-overbooked-node", "busy-device-failure/full-node vgpu=starved")
+class DropsOverbookedNode(Ledger):
+    """It takes a node on which a pod holds a failed device to be out of step, and places nothing there."""
+
+    def hardware(self, node: Obj) -> Hardware:
+        now, loads = super().hardware(node), self.loads(self.on(node["metadata"]["name"], self.holders()))
+        if any(device.id in loads and not device.healthy for device in now.devices):
+            raise NoRoomError("the node is out of sync")
+        return now
+
+
+@mutant("one-kind-of-node", "unlike-nodes vgpu=wrong-grant", "unlike-nodes/mig mig=starved")
+class OneKindOfNode(Allocator):
+    """It remembers the size of a card, and the placements of a profile, from the first node that has one."""
+
+    @cached_property
+    def known(self) -> dict[str, Any]:
+        return {}
+
+    def memory(self, ask: Ask, hardware: Hardware) -> int:
+        return super().memory(ask, self.known.setdefault("hardware", hardware))
+
+    def starts(self, profile: Profile, hardware: Hardware) -> Sequence[int]:
+        return super().starts(self.known.setdefault(profile.name, profile), hardware)
+
+
+@mutant("trusts-old-inventory", "sweep/unheard-failure vgpu=unusable-device")
+class TrustsOldInventory(Agent):
+    """It takes the inventory that it finds on the node at its start to be current, and publishes only changes."""
+
+    def run(self) -> None:
+        if records.INVENTORY in annotations(self.api.get(self.path)):
+            self._published = self.ask(op="inventory")["hardware"]
+        super().run()

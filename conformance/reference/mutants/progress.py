@@ -132,3 +132,14 @@ class GivesUpOnSlowKubelet(Extender):
         for pod in unadmitted():
             self.api.request("DELETE", pod_path(pod))
         return super().await_admissions(node)
+
+
+@mutant("leaks-lock-on-failed-read", "sweep/refused-reads vgpu,mig=starved")
+class LeaksLockOnFailedRead(Extender):
+    """A bind that cannot read its pod returns without letting go of the lock."""
+
+    def bind(self, call: Obj) -> Obj:
+        self.lock.acquire()
+        self.api.get(f"/api/v1/namespaces/{call['PodNamespace']}/pods/{call['PodName']}")
+        self.lock.release()
+        return super().bind(call)

@@ -8,7 +8,7 @@ from conformance.reference.allocator import Load
 from conformance.reference.extender import Extender
 from conformance.reference.kube import Obj, ended, uid
 from conformance.reference.ledger import Ledger
-from conformance.reference.mutants.memory import Recalling
+from conformance.reference.mutants.memory import Recalling, Trusting
 from conformance.reference.mutants.registry import mutant
 from conformance.reference.records import Record
 
@@ -127,3 +127,11 @@ class LeaksOnRelease(Recalling):
 
     def residue(self, released: Load) -> Load:
         return Load(memory=released.memory % 100)
+
+
+@mutant("counts-started-pods", "starting-pod-holds neuron,vgpu=overcommit mig=rejected")
+class CountsStartedPods(Trusting):
+    """It stops charging a pod that the kubelet has admitted and that is still Pending."""
+
+    def holds(self, pod: Obj) -> bool:
+        return super().holds(pod) and not (pod["status"]["phase"] == "Pending" and "startTime" in pod["status"])

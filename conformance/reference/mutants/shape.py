@@ -1,5 +1,8 @@
 """Bugs with pods of more than one container or device."""
 
+from dataclasses import replace
+from itertools import accumulate
+
 from conformance.reference.allocator import Allocator, Loads
 from conformance.reference.asks import Ask, Reader
 from conformance.reference.kube import Obj
@@ -55,7 +58,10 @@ class NeverAddsUp(Trusting):
 
 
 @mutant(
-    "adds-init-containers", "device-init-container neuron,vgpu=starved", "sweep/init-containers neuron,vgpu=starved"
+    "adds-init-containers",
+    "device-init-container neuron,vgpu=starved",
+    "sweep/init-containers neuron,vgpu=starved",
+    "sweep/unlike-init-containers vgpu=starved",
 )
 class AddsInitContainers(Reader):
     """It charges an init container on top of the containers that run after it."""
@@ -100,3 +106,19 @@ class BooksFirstContainer(Ledger):
 
     def record(self, pod: Obj) -> Record:
         return super().record(pod)[:1]
+
+
+@mutant("compute-carries-over", "sweep/unlike-containers vgpu=starved")
+class ComputeCarriesOver(Reader):
+    """A container with no limit on compute has that of the one before it."""
+
+    def asks(self, pod: Obj) -> list[Ask]:
+        return list(accumulate(super().asks(pod), lambda last, ask: replace(ask, compute=ask.compute or last.compute)))
+
+
+@mutant("sidecars-after-inits", "sweep/sidecars-among-inits vgpu=rejected|wrong-grant")
+class SidecarsAfterInits(Reader):
+    """It takes native sidecars to start after all the init containers, whatever their place."""
+
+    def containers(self, pod: Obj) -> list[Obj]:
+        return sorted(super().containers(pod), key=lambda container: not self.transient(container, pod))

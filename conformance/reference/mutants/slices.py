@@ -1,12 +1,15 @@
 """Bugs in making and destroying MIG slices."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from conformance.model.hardware import Hardware, Profile
 from conformance.reference.agent import Agent, Place, place_of
 from conformance.reference.allocator import Allocator
+from conformance.reference.kube import Obj
+from conformance.reference.ledger import Ledger
 from conformance.reference.mutants.registry import mutant
-from conformance.reference.records import decode
+from conformance.reference.records import Record, decode
 
 
 @mutant("teardown-not-idempotent", "slice-deletion-race/forced mig=slice-lost")
@@ -58,3 +61,11 @@ class DestroysTwinSlice(Agent):
 
     def tear_down(self, place: Place) -> None:
         super().tear_down(next((each for each in self.slices() if each[1:] == place[1:]), place))
+
+
+@mutant("forgets-media-engines", "mig-media-engines mig=starved")
+class ForgetsMediaEngines(Ledger):
+    """It reads only the memory slices from a record, so a running pod's media engines look free."""
+
+    def record(self, pod: Obj) -> Record:
+        return [[replace(use, profile=use.profile.removesuffix("+me")) for use in uses] for uses in super().record(pod)]

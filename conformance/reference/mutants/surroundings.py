@@ -4,7 +4,7 @@ from functools import cached_property
 
 from conformance.reference.asks import Ask, Reader
 from conformance.reference.extender import Extender
-from conformance.reference.kube import Obj, uid
+from conformance.reference.kube import Obj, annotations, uid
 from conformance.reference.ledger import Ledger
 from conformance.reference.mutants.memory import Watchful
 from conformance.reference.mutants.registry import mutant
@@ -81,3 +81,19 @@ class MissesQuotaDeletion(Ledger):
     def quotas(self, namespace: str) -> list[Obj]:
         self.known[namespace] = super().quotas(namespace) or self.known.get(namespace, [])
         return self.known[namespace]
+
+
+@mutant("trusts-copied-record", "sweep/copies vgpu=overcommit")
+class TrustsCopiedRecord(Extender):
+    """It takes a record on an unbound pod for that of an earlier try, and keeps it."""
+
+    def commit(self, pod: Obj, node: str, notes: dict[str, str]) -> None:
+        super().commit(pod, node, {key: annotations(pod).get(key, text) for key, text in notes.items()})
+
+
+@mutant("reads-first-page", "sweep/crowd vgpu=overcommit")
+class ReadsFirstPage(Ledger):
+    """It lists pods in pages, and never asks for the second."""
+
+    def pods(self) -> list[Obj]:
+        return self.api.items("/api/v1/pods?limit=500")

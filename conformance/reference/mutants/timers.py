@@ -75,3 +75,13 @@ class ExpiresBookings(Ledger):
     def holds(self, pod: Obj) -> bool:
         binds = [each for each in pod["status"].get("conditions", ()) if each["type"] == "PodScheduled"]
         return super().holds(pod) and all(_age(bind["lastTransitionTime"]) < 10 for bind in binds)
+
+
+@mutant("inventory-expires", "sweep/age vgpu=starved")
+class InventoryExpires(Ledger):
+    """It drops a node whose inventory has not been written for half a minute, although only a change is written."""
+
+    def hardware(self, node: Obj) -> Hardware:
+        if _age(node["metadata"]["creationTimestamp"]) > 30:
+            raise NoRoomError("node unregistered")
+        return super().hardware(node)

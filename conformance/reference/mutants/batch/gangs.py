@@ -213,3 +213,17 @@ class PlansOnTaintedNodes(Planner):
 
     def takes_pods(self, node: Obj) -> bool:
         return super().takes_pods({**node, "spec": {**node["spec"], "taints": []}})
+
+
+@mutant("members-planned-alike", "gang-waits/unlike-members vgpu=partial-gang")
+class MembersPlannedAlike(Planner):
+    """It plans a gang as copies of its first member."""
+
+    def plan(self, job: Job, nodes: dict[str, Obj], holders: Sequence[Obj]) -> list[Obj]:
+        alike = [{**pod, "spec": job.pods[0]["spec"]} for pod in job.pods]
+        return super().plan(replace(job, pods=alike), nodes, holders)
+
+
+@mutant("members-planned-alike")
+class KeepsWhatItHas(NeverRollsBack):
+    pass

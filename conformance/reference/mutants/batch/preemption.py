@@ -217,3 +217,44 @@ class KeepsRoomOfDeletedPreemptor(Batch):
         jobs = super().jobs(pods)
         self.unplaced.update({uid(job.pods[0]): job for job in jobs if job.priority})
         return [*jobs, *(job for key, job in self.unplaced.items() if key not in map(uid, pods))]
+
+
+@mutant("keeps-needless-victims", "victims-on-one-node/too-few vgpu=disturbed")
+class KeepsNeedlessVictims(Preemption):
+    """It evicts every pod that it took away on paper, also those whose room it then did not use."""
+
+    def needed(self, taken: Sequence[Obj], staying: list[Obj], fits: Fits) -> list[Obj]:
+        return list(taken)
+
+
+@mutant("evicts-plain-pods", "fewest-victims/plain-pods vgpu=disturbed")
+class EvictsPlainPods(Preemption):
+    """It evicts the lowest pods of the node first, whether or not they have a device."""
+
+    def victims(self, job: Job, holders: Sequence[Obj], fits: Fits, *, reclaims: bool) -> list[Obj]:
+        victims = super().victims(job, holders, fits, reclaims=reclaims)
+        running = (pod for pod in self.api.items("/api/v1/pods") if "nodeName" in pod["spec"] and not leaving(pod))
+        return [*victims, *(pod for pod in running if any(priority(pod) < priority(each) for each in victims))]
+
+
+@mutant("evicts-each-name-once", "preemptor-runs/returning-victim vgpu=starved")
+class EvictsEachNameOnce(Preemption):
+    """It remembers by name whom it has evicted, and does not evict such a pod again."""
+
+    @cached_property
+    def evicted(self) -> set[str]:
+        return set()
+
+    def evict(self, pod: Obj) -> None:
+        if pod_path(pod) not in self.evicted:
+            super().evict(pod)
+            self.evicted.add(pod_path(pod))
+
+
+@mutant("stops-at-protected-pod", "preemptor-runs/past-protected vgpu=starved")
+class StopsAtProtectedPod(Preemption):
+    """Its search for victims ends at the first protected pod."""
+
+    def may_evict(self, job: Job, pod: Obj, holders: Sequence[Obj], *, reclaims: bool) -> bool:
+        shielded = any(self.protected(other) and age_order(other) > age_order(pod) for other in holders)
+        return not shielded and super().may_evict(job, pod, holders, reclaims=reclaims)

@@ -237,3 +237,19 @@ class HaltsOnUnsoundQueues(Queues):
         if sum(queue.guarantee for queue in self.known.values()) > sum(n.memory * len(n.devices) for n in nodes):
             raise NoRoomError("the queues are inconsistent")
         super().check(name, holders)
+
+
+@mutant("looks-one-level-up", "queue-limit/grandparent vgpu=placed-without-room")
+class LooksOneLevelUp(Queues):
+    """It looks at a pod's queue and at its parent, and no further."""
+
+    def line(self, name: str) -> Iterator[Queue]:
+        return islice(super().line(name), 2)
+
+
+@mutant("judges-borrowing-once", "guarantee-kept/two-borrowers vgpu=disturbed")
+class JudgesBorrowingOnce(Preemption):
+    """It works out who borrows before it takes any victim, so one reclaim can take a queue below its guarantee."""
+
+    def may_evict(self, job: Job, pod: Obj, holders: Sequence[Obj], *, reclaims: bool) -> bool:
+        return super().may_evict(job, pod, self.queues.ledger.holders(), reclaims=reclaims)
