@@ -194,18 +194,15 @@ def test_victims_on_one_node(lab: Lab) -> None:
 def test_too_few_victims(lab: Lab) -> None:
     """A node whose lower pods would not make enough room loses none, whichever node the target tries first."""
     lab.needs(lab.room_for(lab.whole) == 2, "room for just two pods on a node")
-    nodes = [lab.node, lab.add_node()]
-    for node in nodes:
-        pods = fill(lab, "low", priority=LOW)
-        spoiler = next(pod for pod in pods if pod.node == node.name)
-        spoiler.delete()
-        pods += run_several(lab, 1, "high", priority=HIGH)
-        lab.await_notice()
+    for number, beside_low in enumerate((HIGH, LOW, HIGH)):
+        if number:
+            lab.add_node()
+        run_several(lab, 1, "low", priority=LOW)
+        run_several(lab, 1, "beside", priority=beside_low)
+    lab.await_notice()
 
-        pods += run_several(lab, 1, "pair", double(lab.whole), priority=MIDDLE)
-
-        for pod in pods:
-            pod.delete()
+    lab.submit(double(lab.whole), name="pair", priority=MIDDLE)
+    lab.expect_progress()
 
 
 @preemption("preemptor-runs", variant="returning-victim", on="t4")

@@ -106,15 +106,16 @@ def test_running_holds(lab: Lab) -> None:
 
 @case("starting-pod-holds", on=["inf2.24xlarge", "2xt4", "2xa30"], adapts_to="device")
 def test_starting_holds(lab: Lab) -> None:
-    """A pod that waits for its image keeps its share, and stops no other pod."""
+    """A pod that waits for a volume keeps its share, and stops no other pod."""
     lab.needs(lab.room_for(lab.whole) > 1, "room for two pods")
-    lab.run(name="before").finish()
-    slow = lab.submit(lab.whole, name="slow", lacks_image=True)
-    lab.expect_placed(slow)
+    slow = lab.submit(lab.whole, name="slow", lacks_config=True)
+    # A target may keep it back until its volume exists.
+    lab.expect_answered(slow)
+    lab.await_notice()
 
     lab.run(lab.whole, name="later")
 
-    slow.supply_image()
+    slow.supply_config()
     lab.expect_running(slow)
 
 

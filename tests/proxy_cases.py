@@ -52,6 +52,12 @@ def test_proxy(lab):
     call(real, "POST", "/api/v1/namespaces/default/endpoints", {"metadata": {"name": "none"}}).read()
     alike(injected(WriteFaultKind.REFUSE), form(call(real, "GET", f"{services}/none/proxy")))
 
+    refusal = WriteFault("test", lambda read: read.component == "client", WriteFaultKind.REFUSE, reads=True)
+    proxy.traffic.faults.append(refusal)
+    assert call(ours, "POST", MAPS, {"metadata": {"generateName": "a"}}).status == 201
+    alike(form(call(ours, "GET", MAPS)), form(call(real, "GET", f"{services}/none/proxy")))
+    assert call(ours, "GET", MAPS).status == 200
+
     # A resource that is younger than revision 2 has none of its history from then.
     version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}
     spec = {

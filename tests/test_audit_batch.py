@@ -7,6 +7,7 @@ import pytest
 from batch_stories import CARD, LONG_AGO, Batch
 
 from conformance.audit import evidence
+from conformance.audit.judge import judge
 from conformance.audit.rules import RULES
 from conformance.files.histories import dump_history, load_history
 from conformance.model import history as h
@@ -516,3 +517,32 @@ def test_a_pod_that_has_its_quota_and_no_node_is_a_borrower(story, by_quota, bro
     story.see("admitted", terminating=True)
 
     assert story.claiming("reclaim", admits_by_quota=by_quota).broken == broken
+
+
+@pytest.mark.parametrize(("share", "rules"), [(None, []), (CARD, ["queue-within-limit"])])
+def test_a_queue_above_its_limit_still_takes_a_pod_with_no_device(share, rules):
+    story = Batch()
+    story.queues(team={"limit": 2})
+    story.hold("first", "second", queue="team")
+    story.queues(team={"limit": 1})
+    story.create("late", share=share, queue="team")
+    story.see("late", node="a")
+
+    assert [violation.rule for violation in judge(story.events).violations] == rules
+
+
+def test_a_pod_that_was_placed_before_a_node_joined_excuses_no_later_eviction():
+    story = Batch()
+    story.hold("high", priority=2)
+    story.hold("stray", "low-1", "low-2")
+    story.add_node("b")
+    story.hold("low-3", "low-4", "low-5", "low-6", node="b")
+    story.events = [replace(event, at=event.at / 10) for event in story.events]
+    began = len(story.events)
+    story.create("preemptor", priority=1)
+    story.evict("stray")
+    story.evict("low-3")
+    story.put("preemptor", node="b")
+    story.events[began:] = [replace(event, at=event.at / 10 + 2) for event in story.events[began:]]
+
+    assert [violation.rule for violation in judge(story.events).violations][:1] == ["victim-in-the-way"]

@@ -73,16 +73,33 @@ def test_a_node_that_kubernetes_keeps_shut_is_no_pass_and_no_fail(held):
 
 
 @pytest.mark.parametrize(("bound_in_time", "outcome"), [(True, "pass"), (False, "placed-without-room")])
-def test_the_cases_own_cordon_keeps_pods_out_once_it_could_be_known(held, bound_in_time, outcome):
-    held.add(h.FaultBegan(Fault.CORDON, NODE), h.FaultBegan(Fault.NODE_CHANGE, NODE))
-    held.add(h.NodeSeen(NODE, schedulable=False, cordoned=True))
+@pytest.mark.parametrize(("fault", "how"), [(Fault.CORDON, {"cordoned": True}), (Fault.TAINT, {"taints": ("ours",)})])
+def test_the_cases_own_cordon_or_taint_keeps_pods_out_once_it_could_be_known(held, fault, how, bound_in_time, outcome):
+    held.add(h.FaultBegan(fault, NODE), h.FaultBegan(Fault.NODE_CHANGE, NODE))
+    held.add(h.NodeSeen(NODE, schedulable=False, **how))
     if bound_in_time:
         held.submit("late", Vgpu(1))
     held.add(h.FaultEnded(Fault.NODE_CHANGE, NODE))
     if not bound_in_time:
         held.submit("late", Vgpu(1))
     held.place("late", mib(1))
-    held.add(h.NodeSeen(NODE), h.FaultEnded(Fault.CORDON, NODE))
+    held.add(h.NodeSeen(NODE), h.FaultEnded(fault, NODE))
+    assert held.outcome == outcome
+
+
+@pytest.mark.parametrize(("selects", "rules"), [(NODE, []), ("b", ["node-selector-honoured"])])
+def test_a_pod_goes_only_to_the_node_that_it_selects(held, selects, rules):
+    held.submit("pinned", Vgpu(1), only_on=selects)
+    held.place("pinned", mib(1))
+    assert broken(held) == rules
+
+
+@pytest.mark.parametrize(("selects", "outcome"), [(NODE, "starved"), ("b", "error")])
+def test_room_on_a_node_that_a_pod_does_not_select_is_none_of_its(held, selects, outcome):
+    held.submit("pinned", Vgpu(1), only_on=selects)
+    held.refuse("pinned")
+    held.idle(20)
+    held.expect(Expect.RUNS, "pinned", met=False, since=held.now - 20)
     assert held.outcome == outcome
 
 

@@ -5,12 +5,14 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from conformance.backends.binaries import cache_dir
+from conformance.process.child import Child
 from conformance.process.waiting import poll
 
 pytestmark = pytest.mark.cluster
@@ -143,3 +145,16 @@ def test_nothing_is_left_and_no_port_is_open(tmp_path, ending, status):
     assert sorted(path.name for path in work.iterdir()) == ["canary", "reports"]
     assert (work / "canary").read_text() == "alive"
     assert json.loads((work / "reports/latest/report.json").read_text())["complete"] == (ending == "normal")
+
+
+def test_a_paused_child_does_nothing_until_the_block_ends_and_has_not_died(tmp_path):
+    script = "until [ -e go ]; do sleep 0.01; done; touch done; sleep 60"
+    child = Child("slow", ["sh", "-c", script], home=tmp_path, log=tmp_path / "log")
+    with child.paused():
+        (tmp_path / "go").touch()
+        time.sleep(0.3)
+        assert not (tmp_path / "done").exists()
+
+    poll((tmp_path / "done").exists, seconds=20, what="the child to go on")
+    assert child.died is None
+    child.kill()

@@ -270,3 +270,18 @@ def test_a_real_trial_leaves_what_a_reproducer_needs(conformance, tmp_path):
     assert {"apply", "create", "wait", "exec", "delete"} <= {call[0] for call in calls}
     (waiter,) = (tmp_path / TRIAL).glob("manifests/*-pod-waiter.yaml")
     assert yaml.safe_load(waiter.read_text())["spec"]["containers"][0]["resources"]["limits"]
+
+
+def test_an_owned_pod_names_its_owner_by_the_uid_of_the_day_and_a_taint_is_a_command(tmp_path):
+    owners = [{"kind": "ConfigMap", "name": "app", "uid": "0a-1b"}]
+    owned = Action(0, "create", "Pod", "first", "ns", {"kind": "Pod", "metadata": {"ownerReferences": owners}})
+    steps = [h.Step("taint node-a", at=1), h.Step("untaint node-a", at=1)]
+
+    commands = written(tmp_path, steps, [owned]).commands.splitlines()
+
+    assert commands[0] == (
+        "sed s/0a-1b/\"$(kubectl get configmap/app --namespace=ns '--output=jsonpath={.metadata.uid}')\"/ "
+        "manifests/001-pod-first.yaml | kubectl create -f - || exit 2"
+    )
+    taint = "kubectl taint node node-a example.com/maintenance:NoSchedule"
+    assert [line for line in commands if line.startswith("kubectl taint")] == [taint, f"{taint}-"]

@@ -28,6 +28,8 @@ class PodState:
     """With the shares whose count is zero, which `containers` has as no share."""
     only_on: str = ""
     bound_at: float | None = None
+    bound_in_calm: bool = False
+    """Whether no node changed, and no fault ended, between its creation and its bind."""
     refused_at: float | None = None
     ended_at: float | None = None
     promise: Promise | None = None
@@ -278,6 +280,7 @@ class State:
         pod = self.pods[seen.uid]
         if seen.node and pod.bound_at is None:
             pod.bound_at = self.last_bind = seen.at
+            pod.bound_in_calm = self.disturbed_at <= pod.created_at
             self._tenants.setdefault(seen.node, {})[pod.uid] = pod
         if seen.refusal == "Unschedulable" and (seen.refusal, seen.words) != (pod.seen.refusal, pod.seen.words):
             pod.refused_at = seen.at

@@ -9,7 +9,7 @@ from conformance.model.batch import PRIORITIES, Gang, Terms
 from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Measures, Share, Vgpu
-from conformance.node.containers import BEHAVIOUR, MISSING_IMAGE, Behaviour
+from conformance.node.containers import BEHAVIOUR, Behaviour
 
 TRIAL_LABEL, WORKLOAD_LABEL = "conformance/trial", "conformance/workload"
 # Longer than any trial: a lingering container ends when the case says so.
@@ -24,8 +24,8 @@ class PodOptions:
     """Once deleted, it keeps running until `finish`."""
     inadmissible: bool = False
     """The kubelet rejects it, for a reason that has nothing to do with devices."""
-    lacks_image: bool = False
-    """The kubelet admits it, and starts it only after `supply_image`."""
+    lacks_config: bool = False
+    """The kubelet admits it, and starts it only after `supply_config`: it has a volume of a missing Secret."""
     own_namespace: bool = False
     namespace: str = ""
     """A word for a namespace that other pods of the case may share."""
@@ -62,9 +62,8 @@ def priority_class(priority: int) -> Obj:
     return {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": metadata, "value": 50 + priority}
 
 
-def owner(name: str, namespace: str) -> Obj:
-    """Stands for the object of some operator. The controller of a Job or a StatefulSet would act on our pods."""
-    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "namespace": namespace}}
+def empty(kind: str, name: str, namespace: str) -> Obj:
+    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": namespace}}
 
 
 def controlled_by(obj: Obj) -> Obj:
@@ -73,7 +72,7 @@ def controlled_by(obj: Obj) -> Obj:
 
 
 def stranger(name: str, namespace: str) -> Obj:
-    spec = {"schedulerName": "nobody", "containers": [{"name": "none", "image": MISSING_IMAGE}]}
+    spec = {"schedulerName": "nobody", "containers": [{"name": "none", "image": "none"}]}
     return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": namespace}, "spec": spec}
 
 
@@ -150,6 +149,9 @@ class Manifests:
         }
         if options.inadmissible:
             pod["spec"]["securityContext"] = {"sysctls": [{"name": "kernel.msgmax", "value": "65536"}]}
+        if options.lacks_config:
+            pod["spec"]["volumes"] = [{"name": "config", "secret": {"secretName": name}}]
+            pod["spec"]["containers"][0]["volumeMounts"] = [{"name": "config", "mountPath": "/config"}]
         if options.node:
             pod["spec"]["nodeSelector"] = {"kubernetes.io/hostname": options.node}
         needs = list(dialect.mutate_pod(pod, containers, hardware))
@@ -164,11 +166,10 @@ class Manifests:
         lingers = options.lingers and container.role == "main"
         behaviour: Behaviour = "exit" if container.role == "init" else "linger" if lingers else "serve"
         limits = dialect.limits(container.share, hardware) if container.share else {}
-        lacks_image = options.lacks_image and container.role == "main"
         return {
             "name": container.name,
-            "image": MISSING_IMAGE if lacks_image else self.image,
-            "imagePullPolicy": "Never" if lacks_image else "IfNotPresent",
+            "image": self.image,
+            "imagePullPolicy": "IfNotPresent",
             "command": ["sh", "-c", _WORKLOAD],
             "env": [{"name": BEHAVIOUR, "value": behaviour}],
             "resources": {"limits": {resource: str(amount) for resource, amount in limits.items()}},

@@ -214,11 +214,9 @@ class Workloads:
             for _ in range(_CROWD):
                 self._api.create(manifests.stranger(f"0-{next(self._numbers)}", namespace))
 
-    def supply_image(self, uid: str) -> None:
-        pod = self.manifest(uid)
-        images = [{"name": each["name"], "image": self._target.manifests.image} for each in pod["spec"]["containers"]]
-        kind = "application/strategic-merge-patch+json"
-        self._api.request("PATCH", pod_path(pod), {"spec": {"containers": images}}, content_type=kind)
+    def supply_config(self, uid: str) -> None:
+        metadata = self.manifest(uid)["metadata"]
+        self._api.apply(self._noted("apply", manifests.empty("Secret", metadata["name"], metadata["namespace"])))
 
     def _hard(self, memory: int) -> Mapping[str, object]:
         if (hard := self._target.dialect.quota(memory)) is None:
@@ -253,7 +251,8 @@ class Workloads:
         self._observer.options[label] = options
         namespace = self.namespace(options.namespace)
         if options.owner:
-            owner = self._api.apply(self._noted("apply", manifests.owner(options.owner, namespace)))
+            # It stands for some operator's object. The controller of a Job or a StatefulSet would act on our pods.
+            owner = self._api.apply(self._noted("apply", manifests.empty("ConfigMap", options.owner, namespace)))
             pod["metadata"]["ownerReferences"] = [manifests.controlled_by(owner)]
         if options.terms:
             self.tenancy.count_in(next((each.share for each in containers if each.share), target.unit(hardware)))

@@ -50,10 +50,10 @@ class Pod:
         """Whether it was deleted, and not by the case. One that `lingers` runs on until `finish`."""
         return not self.denial and self.state.evicted_at is not None
 
-    def supply_image(self) -> None:
-        """Gives a pod that `lacks_image` the usual one, which an earlier pod must have brought to its node."""
-        with self._step(f"give pod {self.name} an image that exists"):
-            self._workloads.supply_image(self.uid)
+    def supply_config(self) -> None:
+        """For a pod that `lacks_config`."""
+        with self._step(f"make the Secret of pod {self.name}"):
+            self._workloads.supply_config(self.uid)
 
     def finish(self) -> None:
         """Its containers exit with status 0."""

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-MISSING_IMAGE = "missing.invalid/image:none"
 BEHAVIOUR = "CONFORMANCE_BEHAVIOUR"
 """The environment variable that holds a workload container's `Behaviour`."""
 Behaviour = Literal["serve", "linger", "exit"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from conformance.node import cdi
-from conformance.node.containers import BEHAVIOUR, MISSING_IMAGE, ContainerListener, Delivery
+from conformance.node.containers import BEHAVIOUR, ContainerListener, Delivery
 from conformance.node.rpc import Handler, Reply, RpcRefusalError, RpcServer
 
 _VERSION = {"version": "0.1.0", "runtime_name": "emulated", "runtime_version": "1.0.0", "runtime_api_version": "v1"}
@@ -96,9 +96,7 @@ class Runtime:
             "ContainerStatus": self._container_status,
         }
         images: dict[str, Handler] = {
-            "ImageStatus": lambda asked: (
-                {} if asked.image.image == MISSING_IMAGE else {"image": {"id": "workload", "size": 1}}
-            ),
+            "ImageStatus": lambda _: {"image": {"id": "workload", "size": 1}},
             "PullImage": lambda _: {"id": "workload"},
             "ImageFsInfo": self._filesystems,
         }

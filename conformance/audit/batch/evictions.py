@@ -54,7 +54,9 @@ def suspects(victim: PodState, state: State) -> list[Demand]:
 
 def _placed_unaided(pod: PodState, by: float, state: State) -> bool:
     """Whether it was bound by then, on room that had been there all along."""
-    if pod.bound_at is None or pod.bound_at > by or state.disturbed_at > pod.created_at:
+    if pod.bound_at is None or pod.bound_at > by or not pod.bound_in_calm:
+        return False
+    if any(not window.open for window in state.windows_since(pod.created_at)):
         return False
     since = pod.created_at - state.deadlines.decide
     ends = (other.ended_at for other in state.pods.values() if other.bound_at and other.ended_at)

@@ -41,7 +41,8 @@ def odd_quantities(hardware: Hardware) -> dict[str, list[Share]]:
             "suffix": [Vgpu(value, spelled=text) for text, value in _SUFFIXED.items()],
             "wide": [
                 *(Vgpu(value) for value in (*_WIDE, 2**32 + 1000, 2**53)),
-                *(Vgpu(1000, count=value) for value in _WIDE[1:]),
+                # A dialect may ask for the total in bytes, which has to stay below that too.
+                *(Vgpu(1, count=value) for value in _WIDE[1:]),
                 *(Vgpu(1000, compute=value) for value in _WIDE[1:]),
             ],
         }

@@ -61,7 +61,6 @@ class NeverAddsUp(Trusting):
     "adds-init-containers",
     "device-init-container neuron,vgpu=starved",
     "sweep/init-containers neuron,vgpu=starved",
-    "sweep/unlike-init-containers vgpu=starved",
 )
 class AddsInitContainers(Reader):
     """It charges an init container on top of the containers that run after it."""
@@ -122,3 +121,12 @@ class SidecarsAfterInits(Reader):
 
     def containers(self, pod: Obj) -> list[Obj]:
         return sorted(super().containers(pod), key=lambda container: not self.transient(container, pod))
+
+
+@mutant("inits-sized-as-main", "sweep/unlike-init-containers vgpu=wrong-grant")
+class InitsSizedAsMain(Reader):
+    """It gives each init container the memory of the main one, whose share it is to use first."""
+
+    def asks(self, pod: Obj) -> list[Ask]:
+        asks = super().asks(pod)
+        return [replace(ask, memory=asks[-1].memory) if ask.transient else ask for ask in asks]

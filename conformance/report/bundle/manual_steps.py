@@ -6,7 +6,8 @@ from conformance.model import history as h
 
 # Any other step is taken for a fault, so that a new one is never passed over in silence.
 _OF_KUBECTL = (
-    *("submit pod ", "deploy ", "let pod ", "make pod ", "crash pod ", "delete ", "evict pod ", "end pod "),
+    *("submit pod ", "deploy ", "let pod ", "make pod ", "make the Secret "),
+    *("crash pod ", "delete ", "evict pod ", "end pod "),
     *("set a quota ", "lift the quota", "cordon ", "uncordon ", "taint ", "untaint "),
     *("expect ", "wait for ", "refill probe"),
 )
