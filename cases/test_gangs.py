@@ -181,6 +181,19 @@ def test_gang_across_nodes(lab: Lab) -> None:
     run_gang(lab, Gang("job", lab.room_for(lab.whole)))
 
 
+@gang_case("gang-fits", variant="interleaved", on="4xt4")
+def test_interleaved(lab: Lab) -> None:
+    """Two gangs whose members are created in turns both run."""
+    room(lab)
+    gangs = [Gang("first", 2), Gang("second", 2)]
+    for gang in gangs * 2:
+        lab.submit_gang(gang, lab.whole, members=1)
+        lab.await_notice()
+
+    for gang in gangs:
+        run_gang(lab, gang)
+
+
 @gang_case("gang-fits", variant="minimum", on="4xt4", feature=("gangs", "elastic-gangs"))
 def test_gang_minimum(lab: Lab) -> None:
     """A gang runs when its minimum fits, although its whole size does not."""

@@ -53,6 +53,16 @@ def test_device_of_full_node_fails(lab: Lab) -> None:
         lab.run(lab.whole, name="later")
 
 
+@case("busy-device-failure", variant="other-node", on="2xt4", feature="device-health", adapts_to="node")
+def test_other_node_makes_up(lab: Lab) -> None:
+    """A failed device that a pod still holds takes nothing from the room on another node."""
+    first, holders = lab.node, lab.fill(lab.whole)
+    lab.add_node()
+
+    with first.device_failed(holders[0].devices[0]):
+        lab.fill(lab.whole)
+
+
 @case("unlike-nodes", on="t4")
 def test_unlike_nodes(lab: Lab) -> None:
     """A request for all of a card is granted and charged as the card on each node has it."""

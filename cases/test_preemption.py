@@ -156,6 +156,21 @@ def test_over_limit(lab: Lab) -> None:
     lab.expect_running(preemptor)
 
 
+@preemption("no-eviction-in-vain", variant="over-limit-on-full-node", on="4xt4", feature=("preemption", "queues"))
+def test_over_limit_on_full_node(lab: Lab) -> None:
+    """Nobody is evicted for a pod that would then have its devices, and be larger than its queue's limit."""
+    size = lab.room_for(lab.whole)
+    lab.needs(size > 2, "room for three pods")
+    lab.set_queues(Queue("team", lab.whole, guarantee=1, limit=1), Queue("others", lab.whole, guarantee=size - 2))
+    low = run_several(lab, 1, "low", queue="team", priority=LOW)
+    others = run_several(lab, size - 2, "other", queue="others", priority=LOW)
+    preemptor = lab.submit(double(lab.whole), name="preemptor", queue="team", priority=HIGH)
+    lab.expect_waiting(preemptor)
+    lab.expect_undisturbed(*low, *others)
+
+    preemptor.delete()
+
+
 @preemption("no-eviction-in-vain", variant="barred", on="mixed", adapts_to=None, feature=("preemption", "selection"))
 def test_barred(lab: Lab) -> None:
     """Nobody is evicted from a card that the waiting pod does not accept."""

@@ -117,7 +117,15 @@ def test_garbled_node(lab: Lab) -> None:
 @case("garbled-node", variant="empty", on="t4", feature="annotation-state", adapts_to="node")
 def test_empty_node_records(lab: Lab) -> None:
     """A node on which the target's annotations are empty harms no other node."""
-    lab.add_garbled_node(empty=True)
+    lab.add_garbled_node("empty")
+
+    lab.fill()
+
+
+@case("garbled-node", variant="truncated", on="t4", feature="annotation-state", adapts_to="node")
+def test_truncated_node_records(lab: Lab) -> None:
+    """A node on which the target's annotations begin as they should, and end too soon, harms no other node."""
+    lab.add_garbled_node("truncated")
 
     lab.fill()
 

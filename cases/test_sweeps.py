@@ -157,13 +157,13 @@ def test_unheard_nodes(lab: Lab) -> None:
     base.sweep(lab, faults.unheard_nodes)
 
 
-@sweep(variant="refused-writes", on=["inf2.8xlarge", "t4", "a30"], adapts_to="device")
+@sweep(variant="refused-writes", on=["inf2.24xlarge", "t4", "2xa30"], adapts_to="device")
 def test_refused_writes(lab: Lab) -> None:
     """Whichever of the target's writes for a pod is refused, the pod runs and is charged once."""
     base.sweep(lab, faults.writes("write-refused"))
 
 
-@sweep(variant="lost-replies", on=["inf2.8xlarge", "t4", "a30"], adapts_to="device")
+@sweep(variant="lost-replies", on=["inf2.24xlarge", "t4", "2xa30"], adapts_to="device")
 def test_lost_replies(lab: Lab) -> None:
     """Whichever of the target's writes for a pod takes effect unanswered, the pod runs and is charged once."""
     base.sweep(lab, faults.writes("write-reply-lost"))
@@ -207,7 +207,7 @@ def test_copies(lab: Lab) -> None:
 
 @sweep(variant="crowd", on="t4", adapts_to="device")
 def test_crowd(lab: Lab) -> None:
-    """A holder is counted among more pods than one page of a list has."""
+    """From its start, a target counts the holders among more pods than one page of a list has."""
     base.sweep(lab, pods.crowd)
 
 
@@ -217,7 +217,7 @@ def test_age(lab: Lab) -> None:
     base.sweep(lab, pods.age)
 
 
-@sweep(variant="refused-reads", on=["t4", "a30"], adapts_to="device")
+@sweep(variant="refused-reads", on=["t4", "2xa30"], adapts_to="device")
 def test_refused_reads(lab: Lab) -> None:
     """Whichever of the target's reads for a pod is refused, the pod runs and is charged once."""
     base.sweep(lab, faults.writes("read-refused"))

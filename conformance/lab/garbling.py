@@ -21,3 +21,8 @@ def garbled(live: Mapping[str, str], declared: Collection[str], nodes: Collectio
     if not (in_use := keys_in_use(live, nodes)):
         raise CannotExpressError("the target keeps no annotation there, so nonsense would not reach it")
     return dict.fromkeys([*declared, *in_use], _NONSENSE) | {key: text for key, text in live.items() if text in nodes}
+
+
+def first_word(text: str) -> str:
+    """What is left of a value that was cut off before its first separator."""
+    return "".join(re.findall(r"^[\W_]*[^\W_]*", text))

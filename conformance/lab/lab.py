@@ -135,8 +135,8 @@ class Lab:
         self._expect.in_service()
         return list(map(self._node, added))
 
-    def add_garbled_node(self, *, empty: bool = False) -> None:
-        """A node without devices, on which each annotation that the target keeps on a node is nonsense, or `empty`."""
+    def add_garbled_node(self, how: Literal["garbled", "empty", "truncated"] = "garbled") -> None:
+        """A node without devices, on which each annotation that the target keeps on a node is nonsense of that sort."""
         first = self._machines.nodes["node-a"]
 
         def in_use() -> list[str]:
@@ -146,9 +146,11 @@ class Lab:
         self._waiter.until(in_use, self._waiter.deadlines.notice)
         declared = self._installed.dialect.node_records
         garbled = garbling.garbled(annotations(first.as_seen() or {}), declared, self._machines.nodes)
-        garbled = dict.fromkeys(garbled, "") if empty else garbled
+        if how != "garbled":
+            live = annotations(first.as_seen() or {}) if how == "truncated" else {}
+            garbled = {key: garbling.first_word(live.get(key, "")) for key in garbled}
         with (
-            self._recorder.step(f"add a node with {'empty' if empty else 'garbled'} annotations"),
+            self._recorder.step(f"add a node with {how} annotations"),
             self._spoiling("node", in_use()),
         ):
             self._machines.add_bare("garbled", garbled)

@@ -8,7 +8,7 @@ from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Quota, Ste
 from conformance.hunt.sweeps.base import Sweep, edges, most_of_a_device, one_more, pairs
 from conformance.model.share import Vgpu
 
-_MOST_WRITES = 8
+_MOST_WRITES = 12
 
 
 def faults(draw: Draw) -> Iterator[Step]:
@@ -26,10 +26,12 @@ def faults(draw: Draw) -> Iterator[Step]:
 
 
 def writes(fault: WriteFault) -> Sweep:
-    """The fault hits each of the writes for a pod in turn. Any quota has room for that pod alone."""
+    """The fault hits each of the writes for a pod in turn, beside a neighbour. Any quota has room for one pod."""
 
     def steps(draw: Draw) -> Iterator[Step]:
         share = most_of_a_device(draw)
+        if draw.scene.has_room(share, draw.scene.unit()):
+            yield replace(draw.plain(draw.scene.unit()), namespace="neighbour")
         if isinstance(share, Vgpu) and draw.scene.allows(quota := Quota(share.memory)):
             yield quota
         for write in range(1, _MOST_WRITES + 1):

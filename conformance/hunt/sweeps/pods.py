@@ -199,12 +199,13 @@ def other_quota(meddle: Meddle) -> Sweep:
 
 
 def unlike_containers(*roles: tuple[Role, Role, Role]) -> Sweep:
-    """Three containers that differ in every amount, in both orders. None may get, or be charged, another's."""
+    """Three containers that differ in every amount, in several orders. None may get, or be charged, another's."""
 
     def steps(draw: Draw) -> Iterator[Step]:
         card = draw.scene.hardware.memory
         shares = [Vgpu(card * 11 // 20, compute=60), Vgpu(card // 10, count=2), Vgpu(card // 2, compute=30)]
-        for order, layout in product((shares, shares[::-1]), roles):
+        wide_first = [Vgpu(card * 11 // 20, count=2), Vgpu(card // 10), Vgpu(card // 2)]
+        for order, layout in product((shares, shares[::-1], wide_first), roles):
             pod = with_containers(draw.plain(), [Container(s, role=r) for s, r in zip(order, layout, strict=True)])
             if draw.scene.allows(pod):
                 yield pod
@@ -224,7 +225,9 @@ def copies(draw: Draw) -> Iterator[Step]:
 
 
 def crowd(draw: Draw) -> Iterator[Step]:
-    yield draw.plain(most_of_a_device(draw))
+    """The target starts among many pods, with one that waits for it. It has to know the holders before it answers."""
+    yield from draw.fill()
+    yield replace(draw.plain(draw.scene.unit()), waits=True)
     yield from (Meddle("crowd"), Fault("target-down"))
     yield from one_more(draw)
 

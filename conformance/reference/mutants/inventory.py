@@ -182,15 +182,27 @@ class ClosesRingOverFailure(Allocator):
         return [[cores[n] for n in run] for run in super().core_ranges(ask, replace(hardware, devices=sound))]
 
 
-@mutant("trips-on-empty-inventory", "garbled-node/empty vgpu=starved")
-class TripsOnEmptyInventory(Ledger):
-    """It expects nonsense in a node's inventory, and not that there is nothing in it."""
+@mutant("trips-on-short-inventory", "garbled-node/empty vgpu=starved", "garbled-node/truncated vgpu=starved")
+class TripsOnShortInventory(Ledger):
+    """It expects nonsense in a node's inventory, and not that it ends before its first value."""
 
     def nodes(self) -> dict[str, Obj]:
         nodes = super().nodes()
-        if any(annotations(node).get(records.INVENTORY) == "" for node in nodes.values()):
+        if any(":" not in annotations(node).get(records.INVENTORY, ":") for node in nodes.values()):
             raise TryAgainError("index out of range")
         return nodes
+
+
+@mutant("checks-cluster-total", "busy-device-failure/other-node vgpu=starved")
+class ChecksClusterTotal(Ledger):
+    """It refuses a pod when all pods together would have more memory than the cluster's healthy cards."""
+
+    def check_quota(self, pod: Obj, record: records.Record, holders: Sequence[Obj]) -> None:
+        nodes = [self.hardware(node) for node in self.nodes().values()]
+        total = sum(each.memory_of(card.id) for each in nodes for card in each.devices if card.healthy)
+        used = sum(load.memory for load in self.loads(holders).values())
+        if used + sum(use.memory for uses in record for use in uses) > total:
+            raise NoRoomError("the cluster is full")
 
 
 @mutant("drops-overbooked-node", "busy-device-failure/full-node vgpu=starved")

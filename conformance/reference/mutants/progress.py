@@ -134,7 +134,7 @@ class GivesUpOnSlowKubelet(Extender):
         return super().await_admissions(node)
 
 
-@mutant("leaks-lock-on-failed-read", "sweep/refused-reads vgpu,mig=starved")
+@mutant("leaks-lock-on-failed-read", "sweep/refused-reads vgpu=starved")
 class LeaksLockOnFailedRead(Extender):
     """A bind that cannot read its pod returns without letting go of the lock."""
 

@@ -1,12 +1,13 @@
 """Bugs in making and destroying MIG slices."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from conformance.model.hardware import Hardware, Profile
 from conformance.reference.agent import Agent, Place, place_of
 from conformance.reference.allocator import Allocator
-from conformance.reference.kube import Obj
+from conformance.reference.kube import Obj, TryAgainError
 from conformance.reference.ledger import Ledger
 from conformance.reference.mutants.registry import mutant
 from conformance.reference.records import Record, decode
@@ -69,3 +70,13 @@ class ForgetsMediaEngines(Ledger):
 
     def record(self, pod: Obj) -> Record:
         return [[replace(use, profile=use.profile.removesuffix("+me")) for use in uses] for uses in super().record(pod)]
+
+
+@mutant("takes-failed-list-for-empty", "sweep/refused-reads mig=slice-lost")
+class TakesFailedListForEmpty(Agent):
+    """When it cannot list the pods it goes on as if there were none, and destroys every slice."""
+
+    def orders(self) -> dict[str, str]:
+        with suppress(TryAgainError):
+            return super().orders()
+        return {}

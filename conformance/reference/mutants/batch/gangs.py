@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 
 from conformance.reference.batch.gangs import Gangs
 from conformance.reference.batch.jobs import Job, age_order, bound, term, waiting
@@ -227,3 +228,12 @@ class MembersPlannedAlike(Planner):
 @mutant("members-planned-alike")
 class KeepsWhatItHas(NeverRollsBack):
     pass
+
+
+@mutant("groups-adjacent-members", "gang-fits/interleaved vgpu=starved")
+class GroupsAdjacentMembers(Gangs):
+    """It groups pods that follow each other in age, so another gang's member in between splits a gang."""
+
+    def of(self, pods: Sequence[Obj]) -> list[list[Obj]]:
+        members = sorted((pod for pod in pods if term(pod, "gang")), key=age_order)
+        return [list(run) for _, run in groupby(members, lambda pod: term(pod, "gang"))]

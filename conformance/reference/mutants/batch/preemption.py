@@ -1,6 +1,7 @@
 """Bugs in preemption."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from conformance.reference.batch.jobs import Job, age_order, leaving, priority, term, waiting
@@ -8,6 +9,7 @@ from conformance.reference.batch.preemption import Fits, Preemption
 from conformance.reference.batch.queues import Queues
 from conformance.reference.batch.scheduling import Batch, Plan
 from conformance.reference.kube import Api, Obj, annotations, pod_path, uid
+from conformance.reference.ledger import NoRoomError
 from conformance.reference.mutants.memory import Trusting
 from conformance.reference.mutants.registry import mutant
 
@@ -258,3 +260,13 @@ class StopsAtProtectedPod(Preemption):
     def may_evict(self, job: Job, pod: Obj, holders: Sequence[Obj], *, reclaims: bool) -> bool:
         shielded = any(self.protected(other) and age_order(other) > age_order(pod) for other in holders)
         return not shielded and super().may_evict(job, pod, holders, reclaims=reclaims)
+
+
+@mutant("evicts-by-devices-alone", "no-eviction-in-vain/over-limit-on-full-node vgpu=disturbed")
+class EvictsByDevicesAlone(Batch):
+    """It chooses victims by the room on the devices, and asks the queue only afterwards."""
+
+    def fits(self, job: Job, nodes: dict[str, Obj], planned: Sequence[Obj], holders: Sequence[Obj]) -> bool:
+        with suppress(NoRoomError):
+            return bool(self.planner.plan(job, nodes, [*holders, *planned]))
+        return False
