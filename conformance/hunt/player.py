@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
+from typing import get_args
 
 from conformance.audit.state import PodState
 from conformance.faults.writes import WriteFaultKind
@@ -23,6 +24,7 @@ from conformance.hunt.steps import (
     SetQueues,
     Step,
     Submit,
+    WriteFault,
 )
 from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
@@ -34,7 +36,6 @@ _WRITE_FAULTS = {
     "write-reply-lost": WriteFaultKind.LOSE_REPLY,
     "write-kills": WriteFaultKind.KILL,
     "write-held": WriteFaultKind.HOLD,
-    "read-refused": WriteFaultKind.REFUSE,
 }
 _AS_THEY_ARE = ("namespace", "lingers", "restarts", "burstable", "privileged", "priority", "queue", "gang", "protected")
 """The fields of a step that are options of a pod."""
@@ -199,7 +200,7 @@ class Player:
                 fault.enter_context(node.failing_one_allocation())
             elif step.fault == "allocate-held":
                 fault.enter_context(node.holding_allocations())
-            elif step.fault in _WRITE_FAULTS:
+            elif step.fault in get_args(WriteFault):
                 fault.enter_context(self._hitting_write(step))
             elif step.fault != "kubelet-rejects":
                 at_bind = {"bind-refused": target.refusing_bind, "bind-reply-lost": target.losing_bind_reply}
@@ -223,9 +224,11 @@ class Player:
             self._settle()
 
     def _hitting_write(self, step: Submit | End) -> AbstractContextManager[None]:
-        if step.fault not in _WRITE_FAULTS or not self._faults.calm:
+        if step.fault not in get_args(WriteFault) or not self._faults.calm:
             return nullcontext()
-        return self._lab.target.hitting_write(_WRITE_FAULTS[step.fault], step.write, reads=step.fault == "read-refused")
+        if step.fault == "read-refused":
+            return self._lab.target.refusing_new_read()
+        return self._lab.target.hitting_write(_WRITE_FAULTS[str(step.fault)], step.write)
 
     def _create(self, step: Submit) -> Pod:
         answered_at_once = self._faults.calm and not (step.waits or step.burst or step.fault)

@@ -55,7 +55,7 @@ class Submit:
     fault: PodFault | None = None
     """What befalls it. One that holds a write or a call lasts until `Heal`."""
     write: int = 1
-    """Which of the target's next writes a `write-` fault hits, or which of its reads."""
+    """Which of the target's next writes a `write-` fault hits. `read-refused` hits a read of a new sort."""
     priority: int | None = None
     """With this or any field below it is a batch pod, which waits for as long as the rules let it."""
     queue: str = ""

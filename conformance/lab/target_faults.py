@@ -41,6 +41,7 @@ class TargetFaults:
     def __init__(self, target: InstalledTarget, machines: Machines, proxy: "Proxy", waiter: Waiter) -> None:
         self._target, self._machines, self._proxy, self._waiter = target, machines, proxy, waiter
         self._recorder = waiter.recorder
+        self._refused_reads: set[tuple[str, str, bool]] = set()
 
     @contextmanager
     def down(self) -> Iterator[None]:
@@ -210,14 +211,25 @@ class TargetFaults:
                 if not self._waiter.until(lambda: scraper.answered.issuperset(urls), self._waiter.deadlines.decide):
                     raise HarnessError(f"{target.spec.path}: metrics: no answer from {' or '.join(urls)}")
 
-    @contextmanager
-    def hitting_write(self, kind: WriteFaultKind, number: int, *, reads: bool = False) -> Iterator[None]:
+    def hitting_write(self, kind: WriteFaultKind, number: int) -> AbstractContextManager[None]:
         """The fault befalls the target's write of that number within the block, if there are as many."""
-        text, left = (
-            f"{kind} the target's {'read' if reads else 'write'} number {number} from now",
-            iter(range(number, 0, -1)),
-        )
-        fault = WriteFault(text, lambda _: next(left, 0) == 1, kind, reads=reads, kill=self._target.restart)
+        text, left = f"{kind} the target's write number {number} from now", iter(range(number, 0, -1))
+        return self._if_it_comes(WriteFault(text, lambda _: next(left, 0) == 1, kind, kill=self._target.restart))
+
+    def refusing_new_read(self) -> AbstractContextManager[None]:
+        """Refuses the first get or list of a sort that has not been refused yet. Reads come in no fixed order."""
+
+        def is_new(read: Write) -> bool:
+            before = len(self._refused_reads)
+            self._refused_reads.add((read.component, read.resource, bool(read.name)))
+            return len(self._refused_reads) > before
+
+        text = f"refuse a read of the target's, of sort number {len(self._refused_reads) + 1}"
+        return self._if_it_comes(WriteFault(text, is_new, WriteFaultKind.REFUSE, reads=True))
+
+    @contextmanager
+    def _if_it_comes(self, fault: WriteFault) -> Iterator[None]:
+        text = fault.subject
         fault.began = lambda: self._recorder.record(h.FaultBegan(h.Fault.WRITE, text))
         with self._recorder.step(text):
             self._proxy.traffic.faults.append(fault)

@@ -8,7 +8,7 @@ from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Quota, Ste
 from conformance.hunt.sweeps.base import Sweep, edges, most_of_a_device, one_more, pairs
 from conformance.model.share import Vgpu
 
-_MOST_WRITES = 12
+_MOST_WRITES = 10
 
 
 def faults(draw: Draw) -> Iterator[Step]:
