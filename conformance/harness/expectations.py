@@ -101,11 +101,12 @@ class Expectations:
             return state.changed_at != stamp or bool(self._under_way()) or not debts(state)
 
         while self._recorder.now() < since + _MOST_PATIENCES * patience(state):
+            self._waiter.for_untainted_nodes()
             self._await_kubernetes()
             self._workloads.tenancy.keep_up()
             with self._recorder.changed:
                 stamp = state.changed_at
-                if not (self._under_way() or debts(state)):
+                if not (self._under_way() or debts(state) or state.stale_taint):
                     return self._conclude(h.Expect.PROGRESS, "", since)
             if not self._waiter.until(moved_on, patience(state), requeue=requeue):
                 break

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
-from conformance.hunt.steps import HOLDS, End, Fault, Heal, Step, Submit
+from conformance.hunt.steps import End, Fault, Heal, Step, Submit, lasts_until_healed
 
 Numbered = dict[int, Step]
 """Steps by their places in the scenario that first failed."""
@@ -71,7 +71,7 @@ def groups(steps: Numbered) -> list[list[int]]:
         group.append(place)
         if isinstance(step, Submit):
             pods[step.namespace, step.name] = group
-        if isinstance(step, Submit | End) and step.fault in HOLDS:
+        if isinstance(step, Submit | End) and lasts_until_healed(step.fault):
             held.append(group)
         elif isinstance(step, Fault) and step.lasts:
             lasting.append(group)

@@ -12,7 +12,6 @@ from conformance.hunt.disturbances import Disturbances
 from conformance.hunt.printing import source
 from conformance.hunt.scene import Scene
 from conformance.hunt.steps import (
-    HOLDS,
     AddNodes,
     Drain,
     End,
@@ -25,6 +24,7 @@ from conformance.hunt.steps import (
     Step,
     Submit,
     WriteFault,
+    lasts_until_healed,
 )
 from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
@@ -216,7 +216,7 @@ class Player:
 
     def _conclude(self, step: Submit | End, fault: ExitStack, stalled: str = "") -> None:
         """What is held stays so until `Heal`. Any other fault ends with its step."""
-        if step.fault in HOLDS:
+        if lasts_until_healed(step.fault):
             if step.fault == "write-held":
                 self._waiter.until(lambda: any(w.open and w.blocking for w in self._state.windows), _WRITE_SECONDS)
             self._faults.hold(fault.pop_all(), stalled)

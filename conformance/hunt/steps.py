@@ -11,8 +11,6 @@ PodFault = (
     Literal["bind-refused", "bind-reply-lost", "bind-held", "allocate-held", "allocate-fails", "kubelet-rejects"]
     | WriteFault
 )
-HOLDS = ("bind-held", "write-held", "allocate-held")
-"""These last until `Heal`."""
 Ending = Literal["delete", "finish", "fail", "force", "evict", "crash", "namespace"]
 TargetFault = Literal["target-down", "cut-off", "uninstalled"]
 NodeFault = Literal["plugin-down", "cordon", "taint", "device-failed", "power-cut"]
@@ -146,3 +144,7 @@ def containers_of(submit: Submit) -> tuple[Container, ...]:
 
 def shares_of(submit: Submit) -> list[Share]:
     return [container.share for container in containers_of(submit) if container.share]
+
+
+def lasts_until_healed(fault: PodFault | None) -> bool:
+    return fault in ("bind-held", "write-held", "allocate-held")

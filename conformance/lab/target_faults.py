@@ -20,6 +20,7 @@ from conformance.targets.installation import GRACE_SECONDS
 if TYPE_CHECKING:
     from conformance.faults.proxy import Proxy
 
+_AFTER_READ_SECONDS = 0.5
 _REPEATED = (
     "The suite itself repeated the filter and bind calls for a pod that was already bound. kube-scheduler could do "
     "that before Kubernetes 1.21, and is not known to do it since."
@@ -240,6 +241,9 @@ class TargetFaults:
         if fault.claimed:
             self._waiter.for_kubernetes(fault.fired.is_set, "the write to be hit")
             self._waiter.check()
+            if fault.reads:
+                # The next refusal would cut short what the target makes of this one.
+                self._waiter.sleep(_AFTER_READ_SECONDS)
             self._recorder.record(h.FaultEnded(h.Fault.WRITE, text))
 
     def _bind_of(self, pod: str) -> Callable[[Write], bool]:

@@ -7,7 +7,6 @@ from typing import get_args
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.dimensions.endings import WAYS
 from conformance.hunt.steps import (
-    HOLDS,
     AddNodes,
     Change,
     End,
@@ -20,6 +19,7 @@ from conformance.hunt.steps import (
     Submit,
     TargetFault,
     WriteFault,
+    lasts_until_healed,
 )
 
 _AT_A_POD: tuple[PodFault, ...] = (
@@ -113,7 +113,7 @@ class Writes(Dimension):
         else:
             fault = draw.chance.choice(_AT_A_POD)
             yield replace(pod, fault=fault, write=write if fault in get_args(WriteFault) else 1)
-        if fault in HOLDS:
+        if lasts_until_healed(fault):
             yield from meanwhile(draw)
             yield Heal()
         yield from draw.at_the_edge()
