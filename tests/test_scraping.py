@@ -21,7 +21,7 @@ HTTPServer((sys.argv[1], int(sys.argv[2])), Handler).serve_forever()
 TARGET = """\
 schema_version: 1
 name: exported
-extends: [reference]
+extends: [stock]
 components:
   - name: exporter
     command: ["${python}", "${here}/exporter.py", "${host}", "${port.metrics}"]

@@ -31,6 +31,7 @@ class ReleasesOnDeleteOnly(Ledger):
 
 @mutant(
     "misses-deletions",
+    "sweep/endings mig=starved",
     "deleted-pod-release/graceful neuron,vgpu,mig=starved",
     "deleted-pod-release/forced neuron,vgpu,mig=starved",
     "evicted-pod-release neuron,vgpu,mig=starved",
@@ -62,7 +63,7 @@ class KeepsRejectedPods(Ledger):
     "frees-terminating-pods",
     "terminating-pod-holds vgpu=overcommit neuron,mig=rejected",
     "terminating-pod-holds/two-cards vgpu=overcommit",
-    "sweep/endings neuron,vgpu=overcommit mig=no-answer",
+    "sweep/endings neuron,vgpu=overcommit",
 )
 class FreesTerminatingPods(Ledger):
     """It frees a share as soon as the pod's deletion is asked for."""
