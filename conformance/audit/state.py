@@ -372,13 +372,13 @@ class State:
         return [*(part for part in parts if part.device in in_use), *full]
 
     def room_for(
-        self, containers: tuple[Container, ...], *, must: bool, but: str = "", namespace: str = ""
+        self, containers: tuple[Container, ...], *, must: bool, but: str = "", namespace: str = "", only_on: str = ""
     ) -> list[str]:
         """The nodes on which such a pod must fit, or may."""
-        return list(self._nodes_for(containers, must, but, namespace))
+        return list(self._nodes_for(containers, must, but, namespace, only_on))
 
     def room_for_pod(self, pod: PodState, *, must: bool) -> list[str]:
-        return list(self._nodes_for(pod.as_written, must, pod.uid, pod.namespace, pod.only_on))
+        return self.room_for(pod.as_written, must=must, but=pod.uid, namespace=pod.namespace, only_on=pod.only_on)
 
     def first_that_fits(self, waiting: Iterable[PodState]) -> PodState | None:
         """The first that must fit on some node. Of pods that are alike, only one is tried."""
@@ -390,7 +390,7 @@ class State:
         return None
 
     def _nodes_for(
-        self, containers: tuple[Container, ...], must: bool, but: str, namespace: str, only_on: str = ""
+        self, containers: tuple[Container, ...], must: bool, but: str, namespace: str, only_on: str
     ) -> Iterator[str]:
         return (
             node

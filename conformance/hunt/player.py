@@ -160,10 +160,8 @@ class Player:
         # A fault must meet its pod, so the pod has to be one that the target will place now.
         with self._recorder.changed:
             containers, state, only_on = named(step.parts), self._state, self._selected_node(step)
-            fits, maybe = (
-                [n for n in state.room_for(containers, must=must, namespace=step.namespace) if only_on in ("", n)]
-                for must in (True, False)
-            )
+            fits = state.room_for(containers, must=True, namespace=step.namespace, only_on=only_on)
+            maybe = state.room_for(containers, must=False, namespace=step.namespace, only_on=only_on)
             rivals = any(pod.waiting and state.room_for_pod(pod, must=False) for pod in state.pods.values())
         aimed = not step.fault.startswith("allocate-") or len(maybe) == 1
         possible = not step.privileged and (step.fault != "allocate-fails" or self._lab.can_fail_allocation)
