@@ -152,7 +152,7 @@ class Proxy:
         holds = fault.kind is WriteFaultKind.HOLD
         effect = f"{fault.kind}: {write.component}: {write.method} {write.resource} {write.name}".strip()
         traffic.record(h.Fired(h.Fault.WRITE, effect, fault.subject, blocking=holds))
-        if write.component in traffic.plugins and write.resource == "pods":
+        if write.component in traffic.plugins and write.resource != "nodes":
             traffic.record(h.Fired(h.Fault.FAILED_ALLOCATE, effect, traffic.plugins[write.component]))
         try:
             if holds:

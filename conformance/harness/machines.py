@@ -147,10 +147,10 @@ class AcceleratorNode:
             driver.close()
 
     def await_plugins(self) -> None:
-        side = self.side
+        side, tick = self.side, self._target.dialect.report_period
         if not side.real:
             self._waiter.for_kubernetes(lambda: side.settled, f"the plugins of {self.name} to register")
-        elif not self._waiter.until(lambda: side.settled, self._waiter.deadlines.decide):
+        elif not self._waiter.until(lambda: side.settled, self._waiter.deadlines.decide + tick):
             silence = f"the plugin of {self.name} has told the kubelet nothing"
             if not self._waiter.recorder.state.case_began:
                 raise HarnessError(f"{silence}; {side.log_end()}")

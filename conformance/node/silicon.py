@@ -49,6 +49,7 @@ class Silicon:
         self.node = node
         self._offered = offered
         self.hardware = hardware
+        self.boot_id = str(uuid.uuid4())
         self.fail_next_open = False
         self.lost: set[str] = set()
         """The cards that have fallen off the bus. Add one before the `change` that makes it unhealthy."""
@@ -171,6 +172,7 @@ class Silicon:
 
     def lose_power(self) -> None:
         with self._lock:
+            self.boot_id = str(uuid.uuid4())
             self._slices.clear()
             self._with_compute_instance.clear()
             self._processes.clear()

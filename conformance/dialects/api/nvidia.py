@@ -11,6 +11,7 @@ from conformance.model.hardware import Hardware
 from conformance.model.share import Selection, Vgpu
 from conformance.node.containers import Delivery
 from conformance.node.device_plugin import AllocateError
+from conformance.node.nvml import procfs
 from conformance.node.nvml.products import product
 from conformance.node.silicon import Silicon
 
@@ -52,6 +53,11 @@ def visible(delivery: Delivery, silicon: Silicon | None = None) -> list[str]:
         return [part.slice for part in silicon.slices] or cards
     by_index = {str(index): card for index, card in enumerate(cards)}
     return [by_index.get(name, name) for name in names]
+
+
+def device_node_grant(delivery: Delivery, silicon: Silicon) -> Grant:
+    """The whole cards or the slices that a container can use through its device nodes, as CDI gives them."""
+    return procfs.reached_through(delivery.device_nodes, silicon)
 
 
 def slice_ids(silicon: Silicon, profile: str) -> dict[str, bool]:

@@ -24,6 +24,7 @@ _OUR_BATCH = {
     "volcano": "VolcanoBatch",
 }
 _OURS = {
+    "das": "Das",
     "dra": "Dra",
     "gpushare": "Gpushare",
     "hami": "Hami",
@@ -31,6 +32,7 @@ _OURS = {
     "kai": "Kai",
     "koordinator": "Koordinator",
     "neuron": "Neuron",
+    "nvidia-dra": "NvidiaDra",
     "reference": "Reference",
     "stock": "Stock",
     "volcano": "Volcano",
@@ -70,9 +72,9 @@ def _load(name: str, folder: Path, base: type[T], group: str, ours: dict[str, st
 
 
 def _entry(name: str, group: str, ours: dict[str, str]) -> EntryPoint:
-    """Each group is named as the package of our own."""
+    """Each group is named as the package of our own. A vendor's variant is in the module of its protocol."""
     if name in ours:
-        return EntryPoint(name, f"{group}.{name}:{ours[name]}", group)
+        return EntryPoint(name, f"{group}.{name.rpartition('-')[2]}:{ours[name]}", group)
     installed = entry_points(group=group)
     if name not in installed.names:
         raise UsageError(f"there is no dialect {name!r}; {suggestion(name, [*ours, *installed.names])}")

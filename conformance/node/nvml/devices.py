@@ -11,9 +11,10 @@ from conformance.node.nvml.handles import Handles, Kind
 from conformance.node.nvml.products import Product, product
 from conformance.node.silicon import DriverError, Silicon
 
-_DRIVER_VERSION = "570.133.20"
+DRIVER_VERSION = "570.133.20"
 _CUDA_VERSION = 12080
 _BRAND_NVIDIA = 14
+_NOT_VIRTUALIZED = 0
 _PCI_VENDOR = 0x10DE
 _SAME_BOARD, _SAME_HOST_BRIDGE = 0, 30
 # Plugins look a card's address up in the host's sysfs, so it is one that hosts seldom use.
@@ -36,7 +37,7 @@ class Devices:
 
     @answers("nvmlSystemGetDriverVersion")
     def driver_version(self, room: int) -> Results:
-        return [text(_DRIVER_VERSION, room)]
+        return [text(DRIVER_VERSION, room)]
 
     @answers("nvmlSystemGetCudaDriverVersion", "nvmlSystemGetCudaDriverVersion_v2")
     def cuda_version(self) -> Results:
@@ -119,6 +120,11 @@ class Devices:
     def brand(self, device: int) -> Results:
         self._handles.device(device)
         return [c_uint(_BRAND_NVIDIA)]
+
+    @answers("nvmlDeviceGetVirtualizationMode")
+    def virtualization(self, device: int) -> Results:
+        self._handles.card(device)
+        return [c_uint(_NOT_VIRTUALIZED)]
 
     @answers("nvmlDeviceGetArchitecture")
     def architecture(self, device: int) -> Results:

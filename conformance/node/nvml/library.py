@@ -41,6 +41,11 @@ def folder() -> Path:
     return library.parent
 
 
+def variables(library: Path, socket: Path) -> dict[str, str]:
+    """The environment of a program that finds the library's folder and its server there."""
+    return {"LD_LIBRARY_PATH": str(library), SOCKET_VARIABLE: str(socket)}
+
+
 def obstacle() -> str | None:
     """Why `folder` cannot even try, and the cure. A library that is in the cache needs no compiler."""
     try:

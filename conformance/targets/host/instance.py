@@ -12,9 +12,11 @@ from conformance.backends.protocol import Machine
 from conformance.files.bundled import PACKAGE
 from conformance.kube.api import Obj
 from conformance.model.errors import HarnessError
+from conformance.node.nvml import library
 from conformance.process.child import Child
 from conformance.process.ports import free_port, listening
 from conformance.targets.host import in_cluster
+from conformance.targets.host.node_root import nvml_socket
 from conformance.targets.installation import Site
 from conformance.targets.spec.placeholders import fill, fill_all
 from conformance.targets.spec.schema import Component
@@ -100,6 +102,8 @@ class Instance:
         for name, content in component.files.items():
             self.write(name, fill(content, self.value))
         env = {"KUBECONFIG": self._values["kubeconfig"], **{k: fill(v, self.value) for k, v in component.env.items()}}
+        if component.nvml and self.machine and self.replica.target.real_plugin_families:
+            env = library.variables(library.folder(), nvml_socket(self.machine)) | env
         self._site.proxy.traffic.callers.discard(self.name)
         command = fill_all(component.command, self.value)
         if self.replica.elects and self.replica.follows_lease and not self.machine:

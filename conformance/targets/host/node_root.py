@@ -8,6 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from conformance.backends.protocol import Machine
 from conformance.files.bundled import PACKAGE
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache")
@@ -22,10 +23,10 @@ class NodeRoot:
         self._binds: dict[Path, tuple[Path, bool]] = {}
         for folder in ("tmp", "run/cdi", "var"):
             (path / folder).mkdir(parents=True, exist_ok=True)
-        self._link("/var/run", Path("../run"))
+        self.link("/var/run", Path("../run"))
         for name in map(Path, _SYSTEM):
             if name.is_symlink():
-                self._link(str(name), name.readlink())
+                self.link(name, name.readlink())
             elif name.exists():
                 self.bind(name)
         for name in map(Path, (*_DEVICES, "/proc")):
@@ -33,6 +34,17 @@ class NodeRoot:
 
     def inside(self, name: str | Path) -> Path:
         return self.path / str(name).lstrip("/")
+
+    def boot(self, boot_id: str) -> None:
+        """Shows the node's boot id in place of the host's. With a new one, /run and /tmp are empty again."""
+        file = self.inside("/run/boot_id")
+        if file.exists() and file.read_text().strip() != boot_id:
+            for folder in ("/run", "/tmp"):
+                shutil.rmtree(self.inside(folder))
+                self.inside(folder).mkdir()
+            self.inside("/run/cdi").mkdir()
+        file.write_text(f"{boot_id}\n")
+        self.bind(file, "/proc/sys/kernel/random/boot_id")
 
     def write(self, files: Mapping[str, str]) -> None:
         for name, content in files.items():
@@ -57,15 +69,21 @@ class NodeRoot:
         steps = []
         for at, (source, writable) in self._binds.items():
             place = self.inside(at)
-            if not place.exists() and not at.is_relative_to("/proc/driver"):
+            if not place.exists() and Path("/proc") not in at.parents:
                 (place if source.is_dir() else place.parent).mkdir(parents=True, exist_ok=True)
                 place.touch()
             steps.append(["mount", "-n", "--rbind", str(source), str(place)])
-            if not writable:
+            # What the root holds anyway needs no protection.
+            if not (writable or source.is_relative_to(self.path)):
                 steps.append(["mount", "-n", "-o", "remount,bind,ro", str(place)])
         steps.append(["exec", "setpriv", "--pdeathsig", "KILL", "unshare", f"--root={self.path}", "--wd=/", *command])
         return ["unshare", "--map-root-user", "--mount", "sh", "-ec", "\n".join(map(shlex.join, steps))]
 
-    def _link(self, name: str, to: Path) -> None:
-        if not self.inside(name).is_symlink():
-            self.inside(name).symlink_to(to)
+    def link(self, name: str | Path, to: Path) -> None:
+        self.inside(name).parent.mkdir(parents=True, exist_ok=True)
+        self.inside(name).unlink(missing_ok=True)
+        self.inside(name).symlink_to(to)
+
+
+def nvml_socket(machine: Machine) -> Path:
+    return machine.driver_socket.with_name("nvml.sock")

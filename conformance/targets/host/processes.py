@@ -70,8 +70,7 @@ class Processes:
     def revive(self) -> None:
         self._up = True
         on_nodes = [instance for machine in self._machines.values() for instance in self._on_node(machine)]
-        if self._standby:
-            self._delete_leases()
+        self._delete_leases()
         self._start([*self._on_cluster(self._leader), *on_nodes])
         self._start_standby()
 
@@ -79,7 +78,7 @@ class Processes:
         with self._lock:
             if instance := self._instances.get(component):
                 instance.child.kill()
-                if instance.replica.elects and instance.holds_lease:
+                if instance.holds_lease:
                     self._delete_leases()
                 self._start([instance])
 
@@ -152,7 +151,7 @@ class Processes:
             self._start(self._on_cluster(self._standby))
 
     def _delete_leases(self) -> None:
-        """The wait for their expiry would be Kubernetes' own."""
+        """The wait for their expiry would be Kubernetes' own. Some programs take theirs with no standby, too."""
         for lease in self._leases:
             self._api.delete(lease)
 

@@ -1,10 +1,12 @@
 """A target's own device plugin on one node, over our driver library, and kept up as its DaemonSet would keep it."""
 
+import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
 
 from conformance.backends.protocol import Machine
 from conformance.faults.writes import Write, WriteFault, WriteFaultKind
@@ -12,19 +14,21 @@ from conformance.model import history as h
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.node import cdi
 from conformance.node.checkpoint import Checkpoint
-from conformance.node.nvml import library, procfs
+from conformance.node.nvml import library
 from conformance.node.nvml.server import NvmlSocket
 from conformance.node.silicon import Silicon
 from conformance.process.child import Child, panicked
+from conformance.process.logs import read_log
 from conformance.process.ports import free_port
 from conformance.process.waiting import poll
-from conformance.targets.host import in_cluster
-from conformance.targets.host.node_root import NodeRoot
+from conformance.targets.host import in_cluster, nvidia_driver
+from conformance.targets.host.node_root import NodeRoot, nvml_socket
+from conformance.targets.host.plugin_signs import DevicesListed, Sign, SlicesPublished, WordsLogged
 from conformance.targets.installation import Site
 from conformance.targets.spec.placeholders import fill, fill_all
 from conformance.targets.spec.target import Target
 
-_LIBRARY, _DRIVER, _KUBECONFIG = "/run/nvidia/lib", "/run/nvidia/driver.sock", "/run/kubeconfig"
+_KUBECONFIG = "/run/kubeconfig"
 _BACK_OFF_SECONDS = (1, 10, 20, 40, 80, 160, 300)
 """The kubelet's, before each further start of a container."""
 
@@ -45,12 +49,15 @@ class RealPlugin:
         assert target.file.device_plugin is not None
         self.name = f"device-plugin-{machine.name}"
         self.lists_once = target.file.device_plugin.restart_after_changes
-        self.serves_claims = False
+        self.serves_claims = target.file.device_plugin.serves_claims
         self._section, self._target, self._site = target.file.device_plugin, target, site
         self._machine, self._silicon, self._files, self._broke = machine, silicon, files, broke
         self._root = NodeRoot(machine.driver_socket.with_name("root"))
         self._checkpoint = Checkpoint(machine.kubelet_dir)
-        self._stale = self._checkpoint.version
+        self._log = site.logs / f"{self.name}.log"
+        self._signs, self._ready = list(self._signs_of_readiness()), False
+        self._sidecar: Child | None = None
+        self._env: dict[str, str] = {}
         self._driver: NvmlSocket | None = None
         self._child: Child | None = None
         self._exits, self._due = 0, float("inf")
@@ -58,25 +65,16 @@ class RealPlugin:
 
     @property
     def settled(self) -> bool:
-        if self._checkpoint.version == self._stale:
-            return False
-        counts = self._checkpoint.healthy_counts().values()
-        all_healthy = all(device.healthy for device in self._silicon.hardware.devices)
-        return sum(count > 0 or not all_healthy for count in counts) >= max(1, self._checkpoint.plugins())
+        return self._ready
 
     def start(self) -> None:
         # A DaemonSet's pod starts only under a running kubelet.
         seconds = self._site.deadlines.kubernetes
         poll(lambda: self._checkpoint.kubelet_listens, seconds=seconds, what=f"the kubelet of {self._machine.name}")
-        socket = self._machine.driver_socket.with_name("nvml.sock")
+        socket, root = nvml_socket(self._machine), self._root
         self._driver = NvmlSocket(socket, self._silicon, self._broke)
-        root = self._root
-        root.write({f"/run/procfs/{name}": text for name, text in procfs.files(self._silicon).items()})
-        root.write(procfs.numa_files(self._silicon))
-        root.inside("/run/procfs").mkdir(exist_ok=True)
-        root.bind(root.inside("/run/procfs"), "/proc/driver")
-        root.bind(library.folder(), _LIBRARY)
-        root.bind(socket, _DRIVER, writable=True)
+        root.boot(self._silicon.boot_id)
+        nvidia_driver.install(root, self._silicon, socket)
         root.bind(self._machine.kubelet_dir, "/var/lib/kubelet", writable=True)
         self._machine.read_cdi(root.inside("/run/cdi"), self._run_hook)
         self._site.proxy.traffic.plugins[self.name] = self._machine.name
@@ -85,6 +83,7 @@ class RealPlugin:
     def stop(self, *, grace: float = 0) -> None:
         with self._lock:
             child, self._child, self._due = self._child, None, float("inf")
+            self._kill_sidecar()
         if child and grace:
             child.stop(grace)
         elif child:
@@ -103,18 +102,22 @@ class RealPlugin:
         time.sleep(_BACK_OFF_SECONDS[0])
         self._launch_again()
         with suppress(HarnessError):
-            poll(lambda: self.settled or not self._child, seconds=self._site.deadlines.decide, what=self.name)
+            poll(lambda: self._look() or not self._child, seconds=self._site.deadlines.decide, what=self.name)
         time.sleep(self._site.deadlines.notice)
         record(h.FaultEnded(h.Fault.NODE_CHANGE, self._machine.name))
 
     def expect_news(self) -> None:
-        self._stale = self._checkpoint.version
+        with self._lock:
+            self._ready = False
+            for sign in self._signs:
+                sign.reset()
 
     def kubelet_restarted(self) -> None:
         self.expect_news()
 
     def healthy_counts(self) -> dict[str, int]:
-        return self._checkpoint.healthy_counts() if self.settled else {}
+        # One that has a `ready_log` may list its devices at any time, or have none.
+        return self._checkpoint.healthy_counts() if self.settled and not self._section.ready_log else {}
 
     @contextmanager
     def failing_one_allocation(self) -> Iterator[None]:
@@ -137,16 +140,39 @@ class RealPlugin:
 
     def supervise(self) -> h.Crashed | None:
         with self._lock:
-            if self._child is None or (status := self._child.died) is None:
-                return None
-            if time.monotonic() >= self._due:
+            dead = next((each for each in (self._child, self._sidecar) if each and each.died is not None), None)
+            if dead is None:
+                self._look()
+            elif time.monotonic() >= self._due:
                 self._launch_again()
             elif self._due == float("inf"):
-                return self._exited(self._child, status)
+                return self._exited(dead, dead.died or 0)
         return None
 
     def log_end(self) -> str:
         return f"the log of {self.name} ends:\n{self._child.tail()}" if self._child else ""
+
+    def _signs_of_readiness(self) -> Iterator[Sign]:
+        if words := self._section.ready_log:
+            yield WordsLogged(words, lambda: read_log(self._log) if self._log.exists() else "")
+        if self.serves_claims:
+            yield SlicesPublished(self._site.cluster.api, self._machine.name)
+        elif not words:
+            yield DevicesListed(self._checkpoint, self._silicon)
+
+    def _look(self) -> bool:
+        """A signal from the sidecar would end a plugin that is not yet ready for one."""
+        with self._lock:
+            if self._child and not self._ready and all(sign.shown() for sign in self._signs):
+                if self._section.sidecar and not self._sidecar:
+                    self._sidecar = self._run(f"{self.name}-sidecar", self._added(self._section.sidecar))
+                self._ready = True
+            return self._ready
+
+    def _kill_sidecar(self) -> None:
+        sidecar, self._sidecar = self._sidecar, None
+        if sidecar:
+            sidecar.kill()
 
     def _exited(self, child: Child, status: int) -> h.Crashed | None:
         """Plugins give up on purpose when something around them is amiss, and rely on their next start."""
@@ -163,6 +189,8 @@ class RealPlugin:
     def _launch_again(self) -> None:
         with self._lock:
             if self._child:
+                self._child.kill()
+                self._kill_sidecar()
                 self.expect_news()
                 self._launch()
 
@@ -174,21 +202,34 @@ class RealPlugin:
         root.bind(access.ca)
         root.write({name: fill(text, self._value) for name, text in section.files.items()})
         root.write(self._files)
-        command = fill_all(section.command, self._value)
-        root.add_program(command[0])
-        env = {
+        self._env = {
             **in_cluster.variables(access),
+            **nvidia_driver.VARIABLES,
             "KUBECONFIG": _KUBECONFIG,
             "HOME": "/tmp",
             "TMPDIR": "/tmp",
             "NODE_NAME": self._machine.name,
-            "LD_LIBRARY_PATH": _LIBRARY,
-            library.SOCKET_VARIABLE: _DRIVER,
             **{name: fill(text, self._value) for name, text in section.env.items()},
         }
-        log = self._site.logs / f"{self.name}.log"
-        self._child = Child(self.name, root.wrapped(command), home=root.inside("/tmp"), log=log, env=env)
-        self._due = float("inf")
+        command = self._added(section.command)
+        if section.sidecar:
+            root.link(self._own_name, Path(shutil.which(command[0]) or command[0]))
+            command[0] = self._own_name
+        self._child, self._due = self._run(self.name, command), float("inf")
+
+    @property
+    def _own_name(self) -> str:
+        """The nodes share one list of processes."""
+        return f"/run/{self._machine.name}/device-plugin"
+
+    def _added(self, words: Sequence[str]) -> list[str]:
+        command = fill_all(words, self._value)
+        self._root.add_program(command[0])
+        return command
+
+    def _run(self, name: str, command: Sequence[str]) -> Child:
+        root, log = self._root, self._log.with_stem(name)
+        return Child(name, root.wrapped(command), home=root.inside("/tmp"), log=log, env=self._env)
 
     def _run_hook(self, hook: cdi.Hook) -> None:
         """A real runtime only logs the failure of a hook that runs after a container has stopped."""
@@ -200,4 +241,5 @@ class RealPlugin:
         if placeholder.startswith("port."):
             return str(free_port(self._site.cluster.host))
         known = {"node.name": self._machine.name, "kubeconfig": _KUBECONFIG, "host": self._site.cluster.host}
+        known["plugin.program"] = self._own_name
         return known.get(placeholder) or self._target.value(placeholder)

@@ -85,6 +85,8 @@ def _check_placeholders(path: Path, file: TargetFile) -> None:
             known += placeholders.PER_NODE
         if field.startswith("device_plugin."):
             known = [*early, "host", "kubeconfig", "node.name"]
+        if field.startswith("device_plugin.sidecar"):
+            known.append("plugin.program")
         if re.match(r"upgrade\.|settings\..*\.default", field):
             known, late = ["python", "here"], False
         if name not in known and not (late and name.startswith("port.")):

@@ -195,13 +195,13 @@ def _check_values(target: Target, overrides: Mapping[str, str]) -> None:
         raise UsageError(f"{path}: replicas: expected a whole number above 0, not {replicas!r}")
     if int(replicas) > 1 and not (file.leases or file.kube_scheduler):
         raise UsageError(f"{path}: replicas: a standby needs `leases` or a kube_scheduler")
-    commands = {f"components[{index}]": component.command for index, component in enumerate(file.components)}
-    if plugin := next(filter(None, map(target.real_plugin, file.families)), None):
-        commands["device_plugin"] = plugin.command
+    commands = {f"components[{index}].command": each.command for index, each in enumerate(file.components)}
+    if (plugin := file.device_plugin) and target.real_plugin_families:
+        commands |= {"device_plugin.command": plugin.command, "device_plugin.sidecar": plugin.sidecar}
     for field, command in commands.items():
-        if all(name.startswith(("settings.", "here")) for _, name in placeholders.names_in(command[0])):
+        if command and all(name.startswith(("settings.", "here")) for _, name in placeholders.names_in(command[0])):
             program = placeholders.fill(command[0], target.value)
             if not shutil.which(program) or ("/" in program and not Path(program).is_absolute()):
                 cure = "give an absolute path, one that starts with ${here}, or a name on PATH"
-                raise UsageError(f"{path}: {field}.command: there is no program {program!r}; {cure}")
+                raise UsageError(f"{path}: {field}: there is no program {program!r}; {cure}")
     prerequisite_files(target)

@@ -113,6 +113,8 @@ class Component(Document):
     """Written below its working directory before it starts: relative path to content."""
     own_etc: bool = False
     """For a program with a fixed path there: the `files` below `etc/` are all of its /etc. It needs user namespaces."""
+    nvml: bool = False
+    """For a program with `per: node`: where the real `device_plugin` runs, it gets the node's NVML library too."""
     ready: Text = ""
     """`HOST:PORT` that must accept, or a URL that must answer 2xx. By default, its first request to the API."""
     ready_log: Text = ""
@@ -127,6 +129,12 @@ class Component(Document):
             raise ValueError(f"{outside[0]!r} must be a path below the component's working directory")
         return files
 
+    @model_validator(mode="after")
+    def _driver_is_on_nodes(self) -> Self:
+        if self.nvml and self.per != "node":
+            raise ValueError("nvml: only a component with `per: node` has a driver to call")
+        return self
+
 
 class DevicePluginSection(Document):
     """The target's own device plugin, which runs on each node over the suite's NVML library in place of a stand-in.
@@ -138,6 +146,14 @@ class DevicePluginSection(Document):
 
     command: Annotated[list[Text], Field(min_length=1)]
     """No shell reads it. The first word is an absolute path or a name on PATH."""
+    sidecar: list[Text] = []
+    """The command of a second program in the same root, which starts once the first is ready. If either exits, both
+    restart. `${plugin.program}` is the name by which it finds this node's plugin among the processes."""
+    serves_claims: bool = False
+    """Whether it is a DRA driver. It is then ready once its node has a ResourceSlice, and needs the local cluster."""
+    ready_log: Text = ""
+    """Words that it logs each time that it has met a kubelet. Without them, a device plugin is ready once the kubelet
+    has heard of its devices."""
     env: dict[str, Text] = {}
     """Its further variables."""
     files: dict[str, Text] = {}

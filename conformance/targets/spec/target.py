@@ -59,6 +59,10 @@ class Target(BaseModel, frozen=True):
         return plugin if plugin and family in plugin.families and self.settings.get("plugin", True) else None
 
     @property
+    def real_plugin_families(self) -> list[Family]:
+        return [family for family in self.file.families if self.real_plugin(family)]
+
+    @property
     def measures(self) -> Measures:
         return Measures(**self.file.shares.model_dump())
 

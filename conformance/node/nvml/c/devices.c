@@ -45,6 +45,10 @@ EXPORT Status nvmlDeviceGetTotalEccErrors(Handle device, unsigned kind, unsigned
     return REQUEST(IN(device, kind, since), OUT(count));
 }
 
+EXPORT Status nvmlDeviceGetVirtualizationMode(Handle device, unsigned *mode) {
+    return REQUEST(IN(device), OUT(mode));
+}
+
 EXPORT Status nvmlDeviceGetBrand(Handle device, unsigned *brand) {
     return REQUEST(IN(device), OUT(brand));
 }
