@@ -77,6 +77,8 @@ def test_the_setting_of_a_plugin_takes_an_image_too(tmp_path):
         ("{command: ['true'], files: {/usr/x: x}}", "device_plugin.files: '/usr/x' must be an absolute path outside"),
         ("{command: ['true'], files: {/a/../../x: x}}", "device_plugin.files"),
         ("{command: ['true', '${tls.key}']}", r"device_plugin.command\[1\]: .* means nothing here"),
+        ("{command: ['true'], sidecar: [no-such-program]}", "device_plugin.sidecar: there is no program"),
+        ("{command: ['true', '${plugin.program}']}", r"device_plugin.command\[1\]: .* means nothing here"),
         ("{command: ['true'], families: [neuron]}", r"device_plugin.families\[0\]"),
     ],
 )
@@ -98,13 +100,29 @@ def test_a_root_keeps_what_is_written_and_shows_nothing_else_of_the_host(tmp_pat
     assert root.inside("/run/made").read_text() == "given"
 
 
+def test_a_root_shows_the_nodes_boot_id_and_keeps_its_cdi_files_only_until_a_power_cut(tmp_path):
+    root, node = NodeRoot(tmp_path / "root"), silicon("t4")
+
+    def seen():
+        root.boot(node.boot_id)
+        script = "cat /proc/sys/kernel/random/boot_id; ls /var/run/cdi /var/lib"
+        return subprocess.check_output(root.wrapped(["sh", "-ec", script]), text=True).split()
+
+    root.write({"/run/cdi/claim.json": "", "/var/lib/state": ""})
+    before = seen()
+    assert seen() == before and {node.boot_id, "claim.json", "state"} <= set(before)
+    node.lose_power()
+    assert set(before) ^ set(seen()) == {before[0], node.boot_id, "claim.json"}
+
+
 @pytest.fixture
 def plugin(tmp_path):
     """Starts a script as a node's plugin. No kubelet is needed to see how its exits are taken."""
     started, events = [], []
 
-    def start(script):
-        target = theirs(tmp_path, f"device_plugin: {json.dumps({'command': [sys.executable, '-c', script]})}\n")
+    def start(script, **fields):
+        section = {"command": [sys.executable, "-c", script], **fields}
+        target = theirs(tmp_path, f"device_plugin: {json.dumps(section)}\n")
         (tmp_path / "device-plugins").mkdir()
         (tmp_path / "device-plugins" / "kubelet.sock").touch()
         (tmp_path / "ca").touch()
@@ -147,6 +165,20 @@ sys.exit(1)
 
     assert (crash.component, crash.log.strip()) == ("device-plugin-n", "panic: Tesla T4 on n")
     assert [event.text for event in events] == ["device-plugin-n exited with status 1, and restarts in 1 s"]
+
+
+def test_a_sidecar_starts_once_its_plugin_is_ready_finds_it_by_name_and_its_crash_counts(plugin):
+    script = "trap 'touch /tmp/heard' HUP; sleep 0.5; echo listening; while :; do sleep 0.1; done"
+    signal = 'kill -HUP $(pgrep -f "^$0"); until test -e /tmp/heard; do sleep 0.1; done; echo "panic: heard"; exit 2'
+    sidecar = ["sh", "-c", signal, "${plugin.program}"]
+    running, _ = plugin("", command=["sh", "-c", script], sidecar=sidecar, ready_log="listening")
+    assert not running.settled
+
+    crash = first_crash(running)
+
+    assert running.settled and crash.log.strip() == "panic: heard"
+    running.kubelet_restarted()
+    assert not running.settled
 
 
 def test_a_function_that_our_library_lacks_is_our_error(plugin):

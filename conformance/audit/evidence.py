@@ -4,7 +4,8 @@ from conformance.audit.batch import room
 from conformance.audit.batch.debts import debts
 from conformance.audit.batch.demands import gang_of
 from conformance.audit.checks.slices import miscounts
-from conformance.audit.state import PodState, State
+from conformance.audit.pods import PodState
+from conformance.audit.state import State
 from conformance.model import history as h
 
 

@@ -1,12 +1,11 @@
 """Leaves the cluster as the next trial needs it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from conformance.harness.bench import Bench
-from conformance.kube.api import Api, ApiError, Obj
+from conformance.kube.api import Api, Obj, if_present
 
 
 def reset_cluster(bench: Bench, namespaces: Sequence[str], began: datetime, seconds: float) -> None:
@@ -47,15 +46,6 @@ def _items(api: Api, collection: str) -> list[Obj]:
     with if_present():
         return api.items(collection)
     return []
-
-
-@contextmanager
-def if_present() -> Iterator[None]:
-    try:
-        yield
-    except ApiError as error:
-        if error.status != 404:
-            raise
 
 
 def save_events(api: Api, namespaces: Sequence[str], logs: Path) -> None:

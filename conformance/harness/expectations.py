@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from conformance.audit import evidence
 from conformance.audit.batch.debts import debts, patience
-from conformance.audit.state import PodState
+from conformance.audit.pods import PodState
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.waiter import SettledError, Waiter
 from conformance.harness.workloads import Workloads

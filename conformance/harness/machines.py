@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
-from string import ascii_lowercase
 
 from conformance.harness import requeue
 from conformance.harness.bench import Bench
@@ -14,15 +13,13 @@ from conformance.kube.api import ApiError, Obj, condition, quantity
 from conformance.model import history as h
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.hardware import Hardware
+from conformance.model.nodes import MAX_NODES, NODE_NAMES
 from conformance.node.driver import DriverSocket
 from conformance.node.silicon import Silicon
 from conformance.node.software import NodeSoftware
 from conformance.process.waiting import poll
 from conformance.targets.installation import GRACE_SECONDS
 
-MAX_NODES = 50
-_NAMES = tuple(f"node-{suffix}" for suffix in [*ascii_lowercase, *range(len(ascii_lowercase) + 1, MAX_NODES + 1)])
-"""In the order in which they join. None is the start of another."""
 _RESERVED = "reserved"
 _BOOTING = {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}
 
@@ -206,7 +203,7 @@ class Machines:
         taken = len(self.nodes.keys() - {_RESERVED})
         if taken + len(kinds) > MAX_NODES:
             raise CannotStageError(f"a trial has at most {MAX_NODES} nodes")
-        added = dict(zip(_NAMES[taken:], kinds, strict=False))
+        added = dict(zip(NODE_NAMES[taken:], kinds, strict=False))
         described = ", ".join(dict.fromkeys(kind.name for kind in kinds))
         with self._waiter.recorder.step(f"add {', '.join(added)} ({described})"):
             joined = [self._join(name, self.configured(kind, name)) for name, kind in added.items()]

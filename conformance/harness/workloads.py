@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from conformance.audit.state import PodState, describe_asks
-from conformance.harness import cleanup, manifests, requeue
+from conformance.audit.pods import PodState, describe_asks
+from conformance.harness import manifests, requeue
 from conformance.harness.installed import InstalledTarget, scheduler_name
 from conformance.harness.machines import Machines
 from conformance.harness.manifests import WORKLOAD_LABEL, PodOptions
 from conformance.harness.tenancy import MAX_PODS_A_NODE, Tenancy
 from conformance.harness.waiter import Waiter
-from conformance.kube.api import Api, ApiError, Obj, condition, pod_path
+from conformance.kube.api import Api, ApiError, Obj, condition, if_present, pod_path
 from conformance.model import history as h
 from conformance.model.action import Action, Verb
 from conformance.model.errors import CannotExpressError, CannotStageError
@@ -77,9 +77,7 @@ class Workloads:
                 return self._deny(name, containers, error.message, options.namespace)
             uid: str = created["metadata"]["uid"]
             self._waiter.for_kubernetes(lambda: uid in self._state.pods, f"our watch to show pod {name}")
-            if any(each.share for each in self._state.pods[uid].containers) and self._slipped_past_webhook(
-                pod, created
-            ):
+            if self._state.pods[uid].wants_device and self._slipped_past_webhook(pod, created):
                 self._recorder.record(h.WebhookFailed(uid))
             return uid
 
@@ -204,7 +202,7 @@ class Workloads:
         with self._recorder.step("change a label on every pod and node"):
             paths = [pod_path(self.manifest(pod.uid)) for pod in self._present()]
             for path in [*paths, *(f"/api/v1/nodes/{node}" for node in list(self._state.hardware))]:
-                with cleanup.if_present():
+                with if_present():
                     self._api.patch(path, {"metadata": {"labels": {"example.com/changed": value}}})
 
     def gather_crowd(self) -> None:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from typing import get_args
 
-from conformance.audit.state import PodState
+from conformance.audit.pods import PodState
 from conformance.harness.waiter import Waiter
 from conformance.harness.workloads import Workloads
 from conformance.hunt.steps import Fault, NodeFault, TargetFault
@@ -24,6 +24,8 @@ class _InForce:
     kind: str
     node: str
     undo: ExitStack
+    stalled: str = ""
+    """The node whose kubelet waits for a held call."""
 
 
 class Disturbances:
@@ -33,7 +35,6 @@ class Disturbances:
         """A node or a quota has changed while the target could not hear. No pod may come until it has had time to."""
         self._lab, self._workloads, self._waiter, self._state = lab, workloads, waiter, waiter.recorder.state
         self._has_standby = False
-        self._stalled: set[str] = set()
 
     @property
     def holding(self) -> bool:
@@ -50,16 +51,16 @@ class Disturbances:
         return {fault.node for fault in self.lasting if fault.kind == "power-cut"} | self._stalled
 
     @property
+    def _stalled(self) -> set[str]:
+        return {fault.stalled for fault in self.lasting if fault.stalled}
+
+    @property
     def may_change(self) -> bool:
         """Whether a node or a quota may. It must not under a decision that is on its way."""
         return not self._any(_HELD, "uninstalled")
 
     def hold(self, call: ExitStack, stalled: str = "") -> None:
-        """`stalled` is the node whose kubelet waits for the call."""
-        if stalled:
-            self._stalled.add(stalled)
-            call.callback(self._stalled.discard, stalled)
-        self.lasting.append(_InForce(_HELD, "", call))
+        self.lasting.append(_InForce(_HELD, "", call, stalled))
 
     def begin(self, step: Fault) -> None:
         nodes = self._lab.nodes

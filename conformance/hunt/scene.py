@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from conformance.audit.pods import PodState
 from conformance.audit.remainder import left_on_cards
-from conformance.audit.state import PodState, State
+from conformance.audit.state import State
 from conformance.harness.manifests import named
 from conformance.hunt.needs import needs
 from conformance.hunt.steps import Step, Submit

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,15 @@ class ApiError(HarnessError):
         super().__init__(f"{request}: {f'the API server answered {status}' if status else 'no API server'}: {message}")
         self.status = status
         self.message = message
+
+
+@contextmanager
+def if_present() -> Iterator[None]:
+    try:
+        yield
+    except ApiError as error:
+        if error.status != 404:
+            raise
 
 
 class Api:

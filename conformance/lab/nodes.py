@@ -11,8 +11,8 @@ from conformance.harness.workloads import Workloads
 from conformance.model import history as h
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.hardware import Hardware
+from conformance.model.nodes import MAINTENANCE_TAINT
 
-_TAINT = {"key": "example.com/maintenance", "effect": "NoSchedule"}
 _HOLD_SECONDS = 4.0
 
 
@@ -178,5 +178,7 @@ class Node:
 
     def _taint(self, *, closed: bool) -> None:
         with self._changing(f"{'taint' if closed else 'untaint'} {self.name}"):
-            self._node.set_taint(_TAINT, present=closed)
-            self._waiter.for_kubernetes(lambda: (_TAINT["key"] in self._seen.taints) == closed, "the taint to show")
+            self._node.set_taint(MAINTENANCE_TAINT, present=closed)
+            self._waiter.for_kubernetes(
+                lambda: (MAINTENANCE_TAINT["key"] in self._seen.taints) == closed, "the taint to show"
+            )

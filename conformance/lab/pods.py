@@ -1,6 +1,6 @@
 """Pods and Deployments as a case holds them."""
 
-from conformance.audit.state import PodState
+from conformance.audit.pods import PodState
 from conformance.harness.waiter import Waiter
 from conformance.harness.workloads import Workloads
 from conformance.kube.api import Obj

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from conformance.audit.fit import pod_fits
-from conformance.audit.state import describe_asks
+from conformance.audit.pods import describe_asks
 from conformance.files import bundled
 from conformance.files.bundled import MOST_DEVICES
 from conformance.files.hardware import read_hardware

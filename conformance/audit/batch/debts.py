@@ -6,7 +6,8 @@ from typing import Literal
 
 from conformance.audit.batch import room
 from conformance.audit.batch.demands import Demand, GangState, gang_of, gangs, terms_of, waiting
-from conformance.audit.state import PodState, State
+from conformance.audit.pods import PodState
+from conformance.audit.state import State
 from conformance.model import history as h
 
 Remedy = Literal["place", "preempt", "reclaim", "roll back"]

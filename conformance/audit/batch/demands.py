@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from conformance.audit.state import PodState, State
+from conformance.audit.pods import PodState
+from conformance.audit.state import State
 from conformance.model.batch import Gang, Terms
 
 

@@ -6,7 +6,8 @@ from conformance.audit.batch import room
 from conformance.audit.batch.debts import may_evict, outranks
 from conformance.audit.batch.demands import Demand, demands_of, gang_of, terms_of
 from conformance.audit.findings import Findings
-from conformance.audit.state import PodState, State
+from conformance.audit.pods import PodState
+from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.verdict import Breach, Violation
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from conformance.audit.batch.demands import Demand, terms_of
 from conformance.audit.fit import placements, pod_fits
-from conformance.audit.state import PodState, State
+from conformance.audit.pods import PodState
+from conformance.audit.state import State
 from conformance.model.batch import Queue, amount
 from conformance.model.grant import Part
 from conformance.model.hardware import Hardware
@@ -89,7 +90,7 @@ def limit_of(queue: Queue, state: State, *, since: float = _NOW) -> float:
 def spare(demand: Demand, holders: Sequence[PodState], state: State, *, since: float = _NOW) -> float:
     """What the tightest limit above the demand would have left. None binds a pod that asks for no device."""
     asked = demand.count * charge(demand.first, state)
-    queues = line_of(demand.terms.queue, state) if any(each.share for each in demand.first.containers) else ()
+    queues = line_of(demand.terms.queue, state) if demand.first.wants_device else ()
     left = (limit_of(queue, state, since=since) - usage(queue, holders, state) - asked for queue in queues)
     return min(left, default=float("inf"))
 

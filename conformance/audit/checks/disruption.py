@@ -3,7 +3,8 @@
 from conformance.audit.batch import evictions
 from conformance.audit.checks.placement import OUTAGES
 from conformance.audit.findings import Doubt, Findings
-from conformance.audit.state import PodState, State
+from conformance.audit.pods import PodState
+from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.verdict import Breach, Violation
 

@@ -7,7 +7,8 @@ from conformance.audit.checks.placement import did_not_wait
 from conformance.audit.checks.slices import miscounts
 from conformance.audit.findings import Doubt, Finding, Findings
 from conformance.audit.fit import placements
-from conformance.audit.state import PodState, State, describe_asks
+from conformance.audit.pods import PodState, describe_asks
+from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.grant import describe
 from conformance.model.verdict import Breach, Violation

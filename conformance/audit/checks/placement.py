@@ -1,7 +1,8 @@
 """Where pods were bound, and what the kubelet made of that."""
 
 from conformance.audit.findings import Doubt, Finding, Findings
-from conformance.audit.state import PodState, State
+from conformance.audit.pods import PodState
+from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.grant import describe
 from conformance.model.verdict import Breach, Violation

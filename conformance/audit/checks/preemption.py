@@ -4,7 +4,8 @@ from conformance.audit.batch import evictions, overdue, room
 from conformance.audit.batch.demands import Demand, terms_of
 from conformance.audit.checks import grants, placement
 from conformance.audit.findings import Findings
-from conformance.audit.state import PodState, State
+from conformance.audit.pods import PodState
+from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.verdict import Breach, Violation
 

@@ -1,7 +1,8 @@
 """The target's own record of a pod, against what the pod has."""
 
 from conformance.audit.findings import Findings
-from conformance.audit.state import PodState, State
+from conformance.audit.pods import PodState
+from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.grant import Grant, Promise, describe
 from conformance.model.verdict import Breach, Violation

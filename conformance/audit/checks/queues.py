@@ -11,7 +11,7 @@ from conformance.model.verdict import Breach, Violation
 def within_limit(seen: h.PodSeen, state: State) -> Findings:
     """Q1: No pod is bound that takes its queue, or one above it, past the limit. Terminating pods need not count."""
     pod = state.pods[seen.uid]
-    if pod.bound_at != seen.at or not terms_of(pod).queue or not any(each.share for each in pod.containers):
+    if pod.bound_at != seen.at or not terms_of(pod).queue or not pod.wants_device:
         return
     holders = [other for other in state.pods.values() if other.settled_in]
     for queue in room.line_of(terms_of(pod).queue, state):

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from conformance.audit.findings import Findings
-from conformance.audit.state import PodState, State
+from conformance.audit.pods import PodState
+from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.share import Mig
 from conformance.model.verdict import Breach, Violation

@@ -21,6 +21,7 @@ from conformance.model.batch import Gang, Queue, Terms, amount
 from conformance.model.errors import CannotExpressError, UsageError
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import USUAL_SPLIT, Hardware
+from conformance.model.nodes import NODE_NAMES
 from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Selection, Share, Vgpu
 from conformance.node.containers import Delivery
 from conformance.node.device_plugin import AllocateError, DevicePlugin
@@ -28,6 +29,7 @@ from conformance.node.dra_plugin import DraPlugin, PreparedDevice
 from conformance.node.silicon import DriverError, Silicon
 
 __all__ = [
+    "NODE_NAMES",
     "USUAL_SPLIT",
     "AllocateError",
     "Api",

@@ -4,12 +4,11 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from string import ascii_lowercase
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, StrictInt, ValidationError
 
-from conformance.dialects.api import USUAL_SPLIT, Hardware, Obj, Settings, UsageError, nvidia, parse_yaml
+from conformance.dialects.api import NODE_NAMES, USUAL_SPLIT, Hardware, Obj, Settings, UsageError, nvidia, parse_yaml
 
 M = TypeVar("M", bound=BaseModel)
 Split = Annotated[StrictInt, Field(gt=0, lt=1000)]
@@ -80,11 +79,10 @@ class Config:
 
     def entry(self, node: str, family: str) -> NodeEntry:
         """An entry is for the emulated node of its name. Those for the user's own nodes go to ours in turn."""
-        ours = [f"node-{letter}" for letter in ascii_lowercase]
         in_mode = [entry for entry in self.entries if (entry.operatingmode == "mig") == (family == "mig")]
-        named = {entry.name: entry for entry in in_mode if entry.name in ours}
-        others = [entry for entry in in_mode if entry.name not in ours]
-        named |= dict(zip((name for name in ours if name not in named), others, strict=False))
+        named = {entry.name: entry for entry in in_mode if entry.name in NODE_NAMES}
+        others = [entry for entry in in_mode if entry.name not in NODE_NAMES]
+        named |= dict(zip((name for name in NODE_NAMES if name not in named), others, strict=False))
         return named.get(node, NodeEntry())
 
     def with_split(self, hardware: Hardware, node: str) -> Hardware:

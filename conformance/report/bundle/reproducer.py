@@ -15,6 +15,7 @@ from conformance.harness.requeue import STORAGE_CLASS
 from conformance.model import history as h
 from conformance.model.action import Action
 from conformance.model.deadlines import Deadlines
+from conformance.model.nodes import MAINTENANCE_TAINT
 from conformance.model.verdict import Breach, Verdict, Violation
 from conformance.report.bundle.manual_steps import case_began, manual_steps
 from conformance.report.folder import Run
@@ -25,7 +26,7 @@ SCRIPT = "reproduce.sh"
 _EXPECTATION = re.compile(r"expect (.+) to (run|wait|be refused|be placed)")
 _CORDON = re.compile(r"(cordon|uncordon) ([a-z0-9][a-z0-9.-]*)")
 _TAINT = re.compile(r"(un)?taint ([a-z0-9][a-z0-9.-]*)")
-_MAINTENANCE = "example.com/maintenance:NoSchedule"
+_MAINTENANCE = "{key}:{effect}".format(**MAINTENANCE_TAINT)
 _LONGEST_SLEEP = 3600
 
 

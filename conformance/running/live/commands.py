@@ -7,7 +7,7 @@ from functools import partial
 
 from conformance.audit.fit import on_device
 from conformance.audit.judge import judge
-from conformance.audit.state import PodState
+from conformance.audit.pods import PodState
 from conformance.files.bundled import MOST_DEVICES
 from conformance.harness.trial import Harness
 from conformance.lab.lab import Lab
