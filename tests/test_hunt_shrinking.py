@@ -171,6 +171,21 @@ def test_a_known_cause_is_mostly_avoided_and_never_always():
     assert 150 < sum(search.next_job().recipe.avoided == (WIDE,) for _ in range(200)) < 200
 
 
+def test_a_scenario_that_a_bug_ended_gets_one_more_turn_without_it_after_each_dimension_has_led():
+    leads = ["quantities", "names", "shapes", "names", "shapes"]
+    search = Search((recipe_of(lead, number=number) for number, lead in enumerate(leads, 1)), [], 1)
+    hunt(search, [bugs.wraps(0)], bugs.WRAPS, workers=1)
+
+    played = []
+    for _ in leads[1:]:
+        job = search.next_job()
+        played.append(job.recipe)
+        search.finished(job, outcome_of(job, bugs.wraps(0), *[bugs.WRAPS] * (job.recipe.number == 4)))
+
+    assert [recipe.dimensions[0] for recipe in played] == ["names", "shapes", "quantities", "shapes"]
+    assert (played[2].number, played[2].avoided) == (4, (WIDE,))
+
+
 def test_a_failure_that_idles_holds_up_no_other_of_its_kind():
     slow = Bug(bugs.EXPIRY.strikes, bugs.WRAPS.kind)
     search = searching()

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from conformance.backends import binaries, gates
+from conformance.backends.local.heartbeats import Heartbeats
 from conformance.backends.local.machine import kubelet_settings
 from conformance.dialects.dra import Dra
 from conformance.dialects.dra.devices import offers
@@ -116,3 +117,13 @@ def test_a_pool_stays_whole_through_a_lost_slice_and_a_change_of_hardware():
     assert published()[1] == 3
     node.hardware = replace(node.hardware, devices=node.hardware.devices[:2])
     assert published()[1] == 2
+
+
+@pytest.mark.parametrize(
+    ("scale", "beat", "lease", "grace"), [(0.5, 500, 4, 6000), (1, 500, 4, 6000), (2.1, 1050, 9, 12600)]
+)
+def test_heartbeats_stretch_with_the_deadlines_and_never_shrink(scale, beat, lease, grace):
+    heartbeats = Heartbeats(scale)
+
+    assert heartbeats.kubelet == {"nodeStatusUpdateFrequency": f"{beat}ms", "nodeLeaseDurationSeconds": lease}
+    assert f"--node-monitor-grace-period={grace}ms" in heartbeats.controller_manager

@@ -60,7 +60,9 @@ def test_nvidias_names_of_devices_are_read_as_places(device, units, profile):
     hardware = silicon("2xa30").hardware
     claim = {"status": {"allocation": {"devices": {"results": [{"device": device}]}}}}
 
-    assert dialect(NvidiaDra).allocated(claim, hardware) == (Part(hardware.devices[1].id, units=units, profile=profile),)
+    assert dialect(NvidiaDra).allocated(claim, hardware) == (
+        Part(hardware.devices[1].id, units=units, profile=profile),
+    )
 
 
 @pytest.mark.parametrize("share", [Vgpu(1000), Vgpu(0), Vgpu(15361), Vgpu(compute=50), Vgpu(count=0), Vgpu(count=33)])

@@ -73,6 +73,9 @@ class ClusterPlan(Protocol):
     def deadlines(self) -> Deadlines: ...
 
     @property
+    def timeout_scale(self) -> float: ...
+
+    @property
     def image_build(self) -> ImageBuild | None: ...
 
 

@@ -1,6 +1,5 @@
 """Decides from the history so far what to expect for a scenario's pods, so that a step carries no verdict."""
 
-
 from conformance.hunt.disturbances import Disturbances
 from conformance.hunt.pods import Pods
 from conformance.hunt.scene import Scene

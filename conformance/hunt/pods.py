@@ -1,6 +1,5 @@
 """The pods of a scenario, by name: creating each as its step says, and ending it in the way that a step says."""
 
-
 from conformance.audit.pods import PodState
 from conformance.hunt.disturbances import Disturbances
 from conformance.hunt.steps import (

@@ -69,6 +69,10 @@ class Search:
         self.coverage = Coverage()
         self._recipes, self._workers = recipes, workers
         self._exploring: set[Job] = set()
+        self._led: set[tuple[Family, str]] = set()
+        self._cut_short: dict[Recipe, int] = {}
+        """Those that a failure ended, with the steps that each had played."""
+        self._resumed: set[int] = set()
         self._trying: dict[Job, tuple[Finding, Candidate | None]] = {}
 
     @property
@@ -111,14 +115,27 @@ class Search:
                 shortest[_sort(finding)] = self._name(finding)
 
     def _explore(self) -> Job:
-        recipe = next(self._recipes)
+        recipe = self._next_recipe()
         chance = random.Random(f"{recipe.seed}/{recipe.number}/avoid")
         # The more often a bug gets in the way, the more it is avoided. Never always: another may share its traits.
         causes = [cause for cause in self._causes() if cause.family == recipe.family]
-        avoided = tuple(cause.traits for cause in causes if chance.random() > max(0.05, 1 / (3 + 3 * cause.repeats)))
-        job = Job(replace(recipe, avoided=avoided))
+        if recipe.number not in self._resumed:
+            causes = [cause for cause in causes if chance.random() > max(0.05, 1 / (3 + 3 * cause.repeats))]
+        job = Job(replace(recipe, avoided=tuple(cause.traits for cause in causes)))
         self._exploring.add(job)
         return job
+
+    def _next_recipe(self) -> Recipe:
+        """A bug hides the rest of its scenario. Once it can be avoided, that scenario replaces a second turn."""
+        recipe, unknown = next(self._recipes), {finding.recipe for finding in self.unshrunk}
+        lead, owed = (recipe.family, recipe.dimensions[0]), [each for each in self._cut_short if each not in unknown]
+        if lead in self._led and owed:
+            earlier = min(owed, key=self._cut_short.__getitem__)
+            del self._cut_short[earlier]
+            self._resumed.add(recipe.number)
+            return replace(earlier, number=recipe.number)
+        self._led.add(lead)
+        return recipe
 
     def _shrink_or_replay(self) -> Job | None:
         for finding in self.findings:
@@ -151,6 +168,8 @@ class Search:
         coverage.traits.update(traits_of(outcome.steps))
         if outcome.kind:
             self.findings.append(Finding(recipe, outcome, Shrinker(outcome.steps, outcome.suspects)))
+            if recipe.number not in self._resumed:
+                self._cut_short[recipe] = len(outcome.steps)
         elif outcome.result.verdict is Verdict.ERROR and len(self.troubles) < _MOST_TROUBLES:
             self.troubles.setdefault(re.sub(r"\(.*\)|\S*\d\S*", "", outcome.result.message)[:60], (job, outcome))
 

@@ -84,7 +84,7 @@ class TargetFaults:
                     target.installation.node_up(node.machine)
                 target.installation.install()
                 # The node's status may still be the one from before the plugin left.
-                self._waiter.sleep(min(self._waiter.deadlines.notice, 1.0))
+                self._waiter.sleep(self._waiter.deadlines.notice - target.spec.file.period)
                 for node in stripped:
                     recorder.record(h.FaultEnded(h.Fault.NODE_CHANGE, node.name))
 

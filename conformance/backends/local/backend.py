@@ -53,4 +53,4 @@ class Local:
         # Imported here: the first process has no use for gRPC.
         from conformance.backends.local.cluster import LocalCluster
 
-        return LocalCluster(home, plan.programs, plan.feature_gates, plan.deadlines.start)
+        return LocalCluster(home, plan.programs, plan.feature_gates, plan.deadlines.start, scale=plan.timeout_scale)

@@ -9,6 +9,7 @@ from pathlib import Path
 from trustme import CA
 
 from conformance.backends.binaries import GO_SETTINGS
+from conformance.backends.local.heartbeats import Heartbeats
 from conformance.backends.local.machine import LocalMachine, kubelet_settings
 from conformance.kube.api import Access, Api, ApiError
 from conformance.node.containers import ContainerListener
@@ -29,7 +30,16 @@ class LocalCluster:
     workload_image = "workload:emulated"
     containers = None
 
-    def __init__(self, home: Path, programs: Mapping[str, Path], feature_gates: Sequence[str], seconds: float) -> None:
+    def __init__(
+        self,
+        home: Path,
+        programs: Mapping[str, Path],
+        feature_gates: Sequence[str],
+        seconds: float,
+        *,
+        scale: float = 1,
+    ) -> None:
+        self._heartbeats = Heartbeats(scale)
         self.programs = programs
         self.feature_gates = tuple(feature_gates)
         self.authority = CA()
@@ -65,7 +75,7 @@ class LocalCluster:
             home=self._home / name,
             kubelet=self.programs["kubelet"],
             kubeconfig=self._kubeconfig,
-            settings=self._kubelet_settings,
+            settings=self._kubelet_settings | self._heartbeats.kubelet,
             api=self.api,
             listener=listener,
             log=logs / f"kubelet-{name}.log",
@@ -158,9 +168,7 @@ class LocalCluster:
             "kube-controller-manager",
             *common,
             f"--controllers={_CONTROLLERS}",
-            "--node-monitor-period=500ms",
-            # Long enough that a busy machine seldom looks like a dead node, short enough to wait for.
-            "--node-monitor-grace-period=6s",
+            *self._heartbeats.controller_manager,
             "--node-eviction-rate=100",
             "--kube-api-qps=200",
             "--kube-api-burst=400",

@@ -141,11 +141,8 @@ def _configuration(runtime: Path, reserved: bool) -> Obj:
         "kind": "KubeletConfiguration",
         "containerRuntimeEndpoint": f"unix://{runtime}",
         "registerWithTaints": [RESERVED_TAINT] if reserved else [],
-        # It is also the timeout of a heartbeat, which a busy machine would miss if it were shorter.
-        "nodeStatusUpdateFrequency": "500ms",
         # A real cluster's. Reports twice a second would hide a scheduler that knows a node only once it changes.
         "nodeStatusReportFrequency": "5m",
-        "nodeLeaseDurationSeconds": 4,
         "cgroupsPerQOS": False,
         "enforceNodeAllocatable": [],
         "failSwapOn": False,
