@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import replace
-from itertools import combinations, islice, product
+from itertools import combinations, islice, pairwise, product
 
 import pytest
 from paper_hunts import Books, recipe_of, scenario
@@ -183,3 +183,11 @@ def test_a_sweep_is_well_formed_and_the_same_each_time(sweep, family):
     assert first == steps() != []
     for step in first:
         assert_well_formed(step, family)
+
+
+def test_shapes_split_what_is_left_of_a_card_and_one_more_over_two_containers():
+    pods = [step for number in range(5) for step in scenario(recipe_of("shapes", number=number, hardware="t4"))]
+    pairs = [shares_of(pod) for pod in pods if isinstance(pod, Submit) and len(shares_of(pod)) == 2]
+    sums = [first.memory + second.memory for first, second in pairs if first.memory and second.memory]
+
+    assert any(over == most + 1 for over, most in pairwise(sums))

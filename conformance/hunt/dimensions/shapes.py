@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.steps import Step, Submit, containers_of, shares_of
-from conformance.model.share import Container, Role
+from conformance.model.share import Container, Role, Share, Vgpu
 
 _ROLES: tuple[Role, ...] = ("main", "main", "init", "sidecar")
 
@@ -15,11 +15,27 @@ def with_containers(submit: Submit, containers: Sequence[Container]) -> Submit:
     return replace(submit, parts=tuple(parts))
 
 
+def _halves(share: Share | None) -> tuple[Share, Share] | None:
+    """Two shares that come to this one, in the measure by which it is at an edge."""
+    if share is None:
+        return None
+    measure = "count" if not isinstance(share, Vgpu) else "compute" if share.compute else "memory"
+    whole: int = getattr(share, measure) or 0
+    first, second = ({measure: amount} for amount in (whole // 2, whole - whole // 2))
+    return (replace(share, **first), replace(share, **second)) if whole > 1 else None  # type: ignore[arg-type]
+
+
 class Shapes(Dimension):
     name = "shapes"
 
     def offer(self, draw: Draw) -> Iterator[Step]:
         yield self.vary(draw.pod(), draw)
+        # Each container fits what is left. Together they need a further device, or just do not.
+        most, over = draw.chance.choice(draw.scene.edges())
+        for share in (over, most) if draw.happens(0.7) else ():
+            if halves := _halves(share):
+                role = draw.chance.choice(("main", "main", "sidecar"))
+                yield with_containers(draw.plain(), [Container(halves[0], role=role), Container(halves[1])])
         yield from draw.at_the_edge()
 
     def vary(self, submit: Submit, draw: Draw) -> Submit:
