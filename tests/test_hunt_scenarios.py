@@ -70,9 +70,10 @@ def test_a_dimension_that_cannot_lead_is_refused(conformance, name, said):
 
 
 def test_each_dimension_leads_on_each_family_before_any_leads_again():
-    first = list(islice(recipes(3, CLAIMS), len(LEADS)))
-    assert sorted((recipe.family, recipe.dimensions[0]) for recipe in first) == sorted(LEADS)
-    assert {recipe.dimensions[0] for recipe in first[: len(FAMILIES)]} == {"idling"}
+    turns = [(family, name, turn) for family, name in LEADS for turn in range(DIMENSIONS[name].turns)]
+    first = list(islice(recipes(3, CLAIMS), len(turns)))
+    assert sorted((recipe.family, recipe.dimensions[0], recipe.turn) for recipe in first) == sorted(turns)
+    assert {recipe.dimensions[0] for recipe in first[: 2 * len(FAMILIES)]} == {"idling"}
     assert all(len(set(recipe.dimensions)) == len(recipe.dimensions) for recipe in first)
 
 
@@ -191,3 +192,10 @@ def test_shapes_split_what_is_left_of_a_card_and_one_more_over_two_containers():
     sums = [first.memory + second.memory for first, second in pairs if first.memory and second.memory]
 
     assert any(over == most + 1 for over, most in pairwise(sums))
+
+
+def test_each_lasting_ailment_idles_in_a_scenario_of_its_own():
+    played = [traits_of(scenario(replace(recipe_of("idling"), turn=turn))) for turn in (0, 1)]
+
+    assert [each & {"plugin-down", "device-failed"} for each in played] == [{"plugin-down"}, {"device-failed"}]
+    assert all("idle time" in each for each in played)

@@ -30,6 +30,8 @@ class Recipe:
     hardware: str
     dimensions: tuple[str, ...]
     """The first one leads."""
+    turn: int = 0
+    """Which of that one's `turns` it is."""
     workload: Workload | None = None
     """Most pods have its shape."""
     avoided: tuple[frozenset[str], ...] = ()
@@ -42,18 +44,26 @@ def recipes(
     """Each dimension leads in turn on each family, with a few others: with all on, the commonest bug hides the rest."""
     chance = random.Random(seed)
     usable = {f: [name for name, each in DIMENSIONS.items() if each.applies(f, features[f])] for f in features}
-    leads = [(family, name) for family, names in usable.items() for name in names if name in (only or names)]
+    leads = [
+        (family, name, turn)
+        for family, names in usable.items()
+        for name in names
+        for turn in range(DIMENSIONS[name].turns)
+        if name in (only or names)
+    ]
     chance.shuffle(leads)
     # It waits the longest, and its findings take the longest to shrink.
     leads.sort(key=lambda lead: lead[1] != "idling")
-    for number, (family, lead) in zip(count(1), cycle(leads)):
+    for number, (family, lead, turn) in zip(count(1), cycle(leads)):
         fellows = (name for name in usable[family] if DIMENSIONS[name].batch == DIMENSIONS[lead].batch)
         others = [name for name in fellows if name not in (lead, "idling")]
         chosen = (lead, *chance.sample(others, min(len(others), chance.choice((0, 1, 1, 2, 3)))))
         hardware = DIMENSIONS[lead].hardware or chance.choice(_HARDWARE[family])
         own = [each for each in workloads if each.family == family]
         workload = own[(number + number // len(leads)) % len(own)] if own else None
-        yield Recipe(seed=seed, number=number, family=family, hardware=hardware, dimensions=chosen, workload=workload)
+        yield Recipe(
+            seed=seed, number=number, family=family, hardware=hardware, dimensions=chosen, turn=turn, workload=workload
+        )
 
 
 def generate(recipe: Recipe, scene: Scene) -> Iterator[Step]:
@@ -69,7 +79,7 @@ def generate(recipe: Recipe, scene: Scene) -> Iterator[Step]:
 def _unguarded(recipe: Recipe, scene: Scene) -> Iterator[Step]:
     chosen = [dimension for name, dimension in DIMENSIONS.items() if name in recipe.dimensions]
     shape = recipe.workload.containers if recipe.workload else ()
-    draw = Draw(scene, random.Random(f"{recipe.seed}/{recipe.number}"), chosen, shape)
+    draw = Draw(scene, random.Random(f"{recipe.seed}/{recipe.number}"), chosen, shape, recipe.turn)
     for dimension in chosen:
         yield from dimension.opening(draw)
     while True:

@@ -69,7 +69,7 @@ class Search:
         self.coverage = Coverage()
         self._recipes, self._workers = recipes, workers
         self._exploring: set[Job] = set()
-        self._led: set[tuple[Family, str]] = set()
+        self._led: set[tuple[Family, str, int]] = set()
         self._cut_short: dict[Recipe, int] = {}
         """Those that a failure ended, with the steps that each had played."""
         self._resumed: set[int] = set()
@@ -128,7 +128,8 @@ class Search:
     def _next_recipe(self) -> Recipe:
         """A bug hides the rest of its scenario. Once it can be avoided, that scenario replaces a second turn."""
         recipe, unknown = next(self._recipes), {finding.recipe for finding in self.unshrunk}
-        lead, owed = (recipe.family, recipe.dimensions[0]), [each for each in self._cut_short if each not in unknown]
+        lead = recipe.family, recipe.dimensions[0], recipe.turn
+        owed = [each for each in self._cut_short if each not in unknown]
         if lead in self._led and owed:
             earlier = min(owed, key=self._cut_short.__getitem__)
             del self._cut_short[earlier]

@@ -11,15 +11,18 @@ from conformance.hunt.steps import AddNodes, End, Fault, Heal, Idle, Step, Submi
 
 _FEW_PODS = 4
 _A_MINUTE_AND_MORE = 70
+_AILMENTS = (Fault("plugin-down", lasts=True), Fault("device-failed", lasts=True))
+"""Each has scenarios of its own. Together, a bug of one would end the wait before the other's could show."""
 
 
 class Idling(Dimension):
     name = "idling"
+    turns = len(_AILMENTS)
 
     def opening(self, draw: Draw) -> Iterator[Step]:
         """One wait can take minutes, so it comes early and several states share it, each on a node of its own."""
-        states = [Fault("plugin-down", lasts=True), Fault("device-failed", lasts=True), Fault("cordon", lasts=True)]
-        faults = [fault for fault in states if draw.scene.allows(fault) and draw.happens(0.8)][:2]
+        states = [_AILMENTS[draw.turn], *[Fault("cordon", lasts=True)] * draw.happens(0.3)]
+        faults = list(filter(draw.scene.allows, states))
         if missing := max(0, len(faults) - len(draw.scene.nodes)):
             yield AddNodes(missing)
         slow = replace(draw.pod(), lingers=True)

@@ -23,7 +23,10 @@ class Draw:
         chance: random.Random,
         dimensions: Sequence["Dimension"] = (),
         shape: tuple[Container, ...] = (),
+        turn: int = 0,
     ) -> None:
+        self.turn = turn
+        """Which of its leading dimension's `turns` it is."""
         self._shape = tuple(each.share if each.share and each.role == "main" else each for each in shape)
         self.scene, self.chance, self._dimensions = scene, chance, dimensions
         self.seat: Share | None = None
@@ -87,6 +90,8 @@ class Dimension:
     name: ClassVar[str]
     hardware: ClassVar[str] = ""
     """That of a scenario which it leads, if not any will do."""
+    turns: ClassVar[int] = 1
+    """How many scenarios it leads, for each one that another does."""
     batch: ClassVar[bool] = False
     """Whether its pods are batch pods. A scenario has only such dimensions, or none."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.scene import Scene
@@ -40,9 +41,20 @@ class Quotas(Dimension):
         return "quota" in features
 
     def opening(self, draw: Draw) -> Iterator[Step]:
-        if draw.happens(0.5):
-            yield from (Quota(0, _NAMESPACES[1]), replace(draw.pod(), namespace=_NAMESPACES[1]))
-        yield Quota(draw.scene.hardware.memory * draw.chance.choice((3, 5, 12)) // 10, _NAMESPACES[0])
+        """Both ends of the range, in either order, as a bug at the first hides the second."""
+        ends = [self._of_zero(draw), self._of_some(draw)]
+        draw.chance.shuffle(ends)
+        yield from chain(*ends)
+
+    def _of_zero(self, draw: Draw) -> Iterator[Step]:
+        yield Quota(0, _NAMESPACES[1])
+        yield replace(draw.plain(draw.share()), namespace=_NAMESPACES[1])
+
+    def _of_some(self, draw: Draw) -> Iterator[Step]:
+        memory = draw.scene.hardware.memory * draw.chance.choice((3, 5, 12)) // 10
+        yield Quota(memory, _NAMESPACES[0])
+        for how in draw.chance.sample(SPLITS, len(SPLITS)):
+            yield replace(draw.plain(*split(memory + 1, how)), namespace=_NAMESPACES[0])
 
     def offer(self, draw: Draw) -> Iterator[Step]:
         scene, namespace = draw.scene, _NAMESPACES[0]
