@@ -26,6 +26,19 @@ def test_idle_device_fails(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
+@case("idle-device-failure", variant="last-device", feature="device-health", adapts_to="device")
+def test_last_device_fails(lab: Lab) -> None:
+    """No pod is sent to a node whose last healthy device has failed, until that has recovered."""
+    lab.run(name="before").finish()
+
+    with lab.node.device_failed(lab.hardware.devices[0].id):
+        waiter = lab.submit(name="waiter")
+        lab.expect_waiting(waiter)
+        lab.expect_lasting()
+
+    lab.expect_running(waiter)
+
+
 @case("busy-device-failure", on=SEVERAL, feature="device-health", revision=2, adapts_to="node")
 def test_busy_device_fails(lab: Lab) -> None:
     """A device that fails and recovers under a pod is still that pod's."""

@@ -118,7 +118,7 @@ def hunt(search, scenarios, *bugs, workers=8, seed=0, seconds=float("inf")):
     running, now, depth, cost = [], 0.0, 0, Cost()
     while True:
         # Exploring goes on for real, and keeps a quarter of the workers from shrinking.
-        free = workers if scenarios else workers - workers // 4
+        free = workers if scenarios else workers - (workers + 2) // 4
         while len(running) < free and (job := search.next_job(explore=bool(scenarios))):
             outcome = outcome_of(job, tuple(scenarios.pop(0)) if job.steps is None else job.steps, *bugs)
             outcome = replace(outcome, placements=1)

@@ -1,16 +1,17 @@
 """What the dialects and the shipped target files say of their products, with no cluster."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
-from conformance.dialects.api import CannotExpressError, Context, Dialect, Mig, UsageError
+from conformance.dialects.api import CannotExpressError, Context, Dialect, Mig, NeuronCores, UsageError
 from conformance.dialects.dra import Dra
 from conformance.dialects.dra.devices import claim_spec
 from conformance.dialects.hami import Hami
-from conformance.dialects.neuron import Neuron
+from conformance.dialects.neuron import HamiNeuron, Neuron
 from conformance.dialects.reference import Reference
 from conformance.dialects.volcano import Volcano
 from conformance.files import bundled
@@ -208,3 +209,15 @@ def test_health_is_claimed_wherever_hamis_protocol_has_the_field(version):
 def test_a_claim_cannot_ask_for_no_device_or_more_than_its_limit(count):
     with pytest.raises(CannotExpressError):
         claim_spec(Mig("1g.6gb", count=count), bundled.hardware("a30"))
+
+
+@pytest.mark.parametrize(
+    ("version", "askable"), [("v2.9.0", [1, 2, 3, 4]), ("v2.10.0", [1, 2, 4]), ("main", [1, 2, 4])]
+)
+def test_hami_is_not_asked_for_the_counts_of_cores_that_its_webhook_rules_out(version, askable):
+    dialect, asked = HamiNeuron(replace(CONTEXT, settings={"version": version})), []
+    for count in range(1, 5):
+        with suppress(CannotExpressError):
+            asked += dialect.limits(NeuronCores(count), bundled.hardware("inf2.24xlarge")).values()
+
+    assert asked == askable

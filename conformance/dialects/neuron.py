@@ -5,12 +5,14 @@ from functools import partial
 
 from conformance.dialects.api import (
     AllocateError,
+    CannotExpressError,
     Delivery,
     DevicePlugin,
     Dialect,
     Follower,
     Grant,
     Hardware,
+    NeuronCores,
     NeuronDevices,
     NodeSide,
     Obj,
@@ -23,6 +25,7 @@ from conformance.dialects.api import (
     aws,
     containers_of,
     limits_of,
+    parse_version,
     quantity,
 )
 
@@ -75,6 +78,17 @@ class Neuron(Dialect):
             annotate(self.api, turn.pod, {_ALLOCATED: "true"})
         # A pod that the extension never saw gets the kubelet's choice, as from the plugin alone.
         return aws.neuron_delivery(resource, list(map(int, ids)) if promised is None else promised, node.hardware)
+
+
+class HamiNeuron(Neuron):
+    """HAMi books the same number of cores on each of a pod's devices. From v2.10 its webhook says so."""
+
+    def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
+        version = parse_version(str(self.context.settings.get("version", "")))
+        odd = isinstance(share, NeuronCores) and share.count > 1 and share.count % 2
+        if odd and (version is None or version >= (2, 10, 0)):
+            raise CannotExpressError(f"HAMi takes one core or an even number, and not {share}")
+        return super().limits(share, hardware)
 
 
 def _recorded(pod: Obj) -> list[tuple[str, list[int]]] | None:

@@ -81,7 +81,7 @@ class Search:
 
     def next_job(self, *, explore: bool = True) -> Job | None:
         """A quarter of the workers go on exploring while findings are shrunk, unless these pile up."""
-        explorers = self._workers // 4 if len(self.unshrunk) < 4 else 0
+        explorers = (self._workers + 2) // 4 if len(self.unshrunk) < 4 else 0
         if not (explore and len(self._exploring) < explorers) and (job := self._shrink_or_replay()):
             return job
         # The next replay must not have to wait for a long scenario.

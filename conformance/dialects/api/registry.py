@@ -28,6 +28,7 @@ _OURS = {
     "dra": "Dra",
     "gpushare": "Gpushare",
     "hami": "Hami",
+    "hami-neuron": "HamiNeuron",
     "instaslice": "InstaSlice",
     "kai": "Kai",
     "koordinator": "Koordinator",

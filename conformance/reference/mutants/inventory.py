@@ -98,6 +98,17 @@ class DropsPodsOfFailedDevice(Forgetful):
         return now
 
 
+@mutant("doubts-total-failure", "idle-device-failure/last-device neuron,vgpu,mig=rejected")
+class DoubtsTotalFailure(Trusting):
+    """It takes an inventory with no healthy device for a plugin that is still starting, and uses them all."""
+
+    def hardware(self, node: Obj) -> Hardware:
+        now = super().hardware(node)
+        if any(device.healthy for device in now.devices):
+            return now
+        return replace(now, devices=tuple(replace(device, healthy=True) for device in now.devices))
+
+
 @mutant("ignores-dead-plugin", "plugin-death neuron,vgpu=rejected")
 class IgnoresDeadPlugin(Trusting):
     """It goes by the inventory alone, which outlives the plugin."""
