@@ -25,8 +25,8 @@ from conformance.running.own_hardware import large_enough
 from conformance.running.reporting import Reporter
 
 _PROGRESS_SECONDS = 15
-_EXPLORING = 0.85
-"""The part of the budget in which scenarios begin. The rest lets them end, and their findings be shrunk."""
+_LAST_PART, _LAST_SECONDS = 0.15, 180
+"""In the shorter of these no scenario begins, so that the others can end and their findings be shrunk."""
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -84,8 +84,9 @@ def _with_room(recipe: Recipe) -> Recipe:
 
 def _hunt(search: Search, pool: Pool, publisher: Publisher, reporter: Reporter, seconds: float) -> None:
     began = shown = time.monotonic()
+    exploring = seconds - min(_LAST_PART * seconds, _LAST_SECONDS)
     while (spent := time.monotonic() - began) < seconds:
-        while pool.busy < reporter.plan.jobs and (job := search.next_job(explore=spent < _EXPLORING * seconds)):
+        while pool.busy < reporter.plan.jobs and (job := search.next_job(explore=spent < exploring)):
             pool.start(job)
         if not pool.busy:
             return
