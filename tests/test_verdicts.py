@@ -81,9 +81,8 @@ def test_a_mutant_exits_1_with_the_kubelets_own_rejection(conformance):
 def test_a_share_of_the_other_mutants_fail_their_cases_which_the_reference_passes(conformance):
     """All of them would take too long, so the share changes daily. CONFORMANCE_MUTANT_SHARE picks one."""
     share = int(os.environ.get("CONFORMANCE_MUTANT_SHARE", date.today().toordinal())) % SHARES
-    others = [
-        m for m in json.loads(conformance("list", "mutants", "--json").stdout) if m["name"] not in FOUNDING_MUTANTS
-    ]
+    mutants = json.loads(conformance("list", "mutants", "--json").stdout)
+    others = [m for m in mutants if m["name"] not in FOUNDING_MUTANTS and m["proofs"][0]["case"] != "large-cluster"]
     chosen = others[share::SHARES]
 
     mutated = conformance("mutants", *each("--mutant", [mutant["name"] for mutant in chosen]))

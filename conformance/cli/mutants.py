@@ -6,6 +6,7 @@ from typing import Any
 from rich.table import Table
 
 from conformance.model.errors import UsageError, suggestion
+from conformance.model.features import LARGE_CLUSTERS
 from conformance.model.verdict import Verdict
 from conformance.report.model import Result
 from conformance.report.render import terminal
@@ -26,6 +27,8 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, command: list[str]) -> int:
     options = run_options.Options.parsed(arguments)
     target = planning.target_of(options)
+    if not arguments.cross:
+        target = target.claiming(LARGE_CLUSTERS)
     mutants = mutants_of(target)
     for name in set(arguments.mutant) - mutants.keys():
         raise UsageError(f"--mutant {name}: there is no such mutant; {suggestion(name, mutants)}")

@@ -1,6 +1,7 @@
 """What a target may claim. An extended case binds only the targets that claim its feature."""
 
 OWN_PLUGIN = "own-plugin"
+LARGE_CLUSTERS = "large-clusters"
 FEATURES = {
     "repeated-calls": "Its extender is unharmed by a filter or bind call for a pod that is already bound.",
     "slices-on-demand": "It makes a MIG slice for a pod and destroys it afterwards.",
@@ -22,6 +23,7 @@ FEATURES = {
     "failover": "A standby can take over from its leader.",
     "upgrade": "It can be replaced by a second version under running pods.",
     "unaided-wake": "A waiting pod runs once there is room, with no further event in the cluster.",
+    LARGE_CLUSTERS: "It serves 50 nodes and 1,000 pods. Naming its case with `--case` claims it for that run.",
     "gangs": "It places the members of a gang all together or not at all.",
     "elastic-gangs": "A gang may have members above its minimum.",
     "backfill": "Other pods run past a gang that waits.",

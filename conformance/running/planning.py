@@ -12,6 +12,7 @@ from conformance.catalogue import finding
 from conformance.faults.points import Point
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
+from conformance.model.features import LARGE_CLUSTERS
 from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
 from conformance.node.nvml import library
@@ -42,7 +43,12 @@ def plan_run(options: Options, command: Sequence[str]) -> Plan:
     if options.write_known_failures:
         known_failures.existing(options.write_known_failures)
     chosen = selected(options, target)
-    chosen, shard = _part(_failed(options.failed, chosen, cases, target) if options.failed else chosen, options, target)
+    if options.failed:
+        chosen = _failed(options.failed, chosen, cases, target)
+    large = {case.name for case in cases if LARGE_CLUSTERS in case.features}
+    if (options.case or options.failed) and any(trial.case in large for trial in chosen):
+        target = target.claiming(LARGE_CLUSTERS)
+    chosen, shard = _part(chosen, options, target)
     trials = [
         trial.model_copy(update={"attempt": attempt, "point": options.point or trial.point})
         for attempt in range(1, options.repeat + 1)

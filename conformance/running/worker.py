@@ -30,7 +30,7 @@ from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
 from conformance.model.case import Case
 from conformance.model.errors import CannotStageError, HarnessError
-from conformance.model.features import OWN_PLUGIN
+from conformance.model.features import LARGE_CLUSTERS, OWN_PLUGIN
 from conformance.model.hardware import Hardware
 from conformance.model.share import Measures
 from conformance.model.verdict import Judgement, Verdict
@@ -98,6 +98,8 @@ class Worker:
                 unclaimed = (
                     f"the case is about a target's own device plugin, and that of {target.file.name} did not run"
                 )
+            elif lacking[0] == LARGE_CLUSTERS:
+                unclaimed += f"; --case {case.name} runs it all the same"
             return result_of(self.plan, trial, case, Judgement(Verdict.UNSUPPORTED, unclaimed, reason="not-claimed"))
         if unstaged:
             return result_of(self.plan, trial, case, unstaged)

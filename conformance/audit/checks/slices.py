@@ -6,6 +6,7 @@ from conformance.audit.findings import Findings
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
+from conformance.model.features import OWN_PLUGIN
 from conformance.model.share import Mig
 from conformance.model.verdict import Breach, Violation
 
@@ -70,10 +71,14 @@ def miscounts(state: State) -> list[str]:
 
 
 def _ungates_for_a_slice(state: State) -> bool:
-    """Any other target lifts its gate for a reason of its own, such as a quota. The pod may then wait for a node."""
+    """Any other target lifts its gate for a reason of its own, such as a quota. The pod may then wait for a node.
+
+    A real plugin lists a new slice a moment after it is made, and the ungated pod simply waits for that.
+    """
     if state.trial is None or state.catalogue == 1:
         return True
-    return "slices-on-demand" in state.trial.features and not state.trial.admits_by_quota
+    features = state.trial.features
+    return "slices-on-demand" in features and OWN_PLUGIN not in features and not state.trial.admits_by_quota
 
 
 def _shortfall(node: str, advertised: dict[str, int], owed: list[PodState], at: float) -> Violation | None:

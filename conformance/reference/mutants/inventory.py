@@ -250,3 +250,11 @@ class TrustsOldInventory(Agent):
         if records.INVENTORY in annotations(self.api.get(self.path)):
             self._published = self.ask(op="inventory")["hardware"]
         super().run()
+
+
+@mutant("reads-one-page", "large-cluster vgpu=overcommit")
+class ReadsOnePage(Ledger):
+    """It lists pods in pages of 500, as client-go does, and never asks for the second."""
+
+    def pods(self) -> list[Obj]:
+        return self.api.items("/api/v1/pods?limit=500")

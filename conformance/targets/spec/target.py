@@ -86,6 +86,10 @@ class Target(BaseModel, frozen=True):
         upgrade = self.upgrade and self.upgrade.with_settings(changes)
         return self.model_copy(update={"settings": {**self.settings, **changes}, "upgrade": upgrade})
 
+    def claiming(self, feature: str) -> "Target":
+        features = list(dict.fromkeys([*self.file.features, feature]))
+        return self.model_copy(update={"file": self.file.model_copy(update={"features": features})})
+
     def on(self, nodes: Sequence[Hardware]) -> "Target":
         return self.model_copy(
             update={"own_hardware": tuple(nodes), "upgrade": self.upgrade and self.upgrade.on(nodes)}
