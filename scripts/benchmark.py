@@ -8,10 +8,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from conformance.backends import binaries
 from conformance.process import containment
+from conformance.report.folder import read_run
 
 _ONE_CASE = ("--case", "completed-pod-release/succeeded", "--family", "neuron")
 _KIND_NODES = "{kind: Cluster, apiVersion: kind.x-k8s.io/v1alpha4, nodes: [{role: control-plane}, {role: worker}]}"
@@ -31,6 +33,11 @@ def timed(command: Sequence[str | Path], stdin: str = "") -> str:
     return f"{time.monotonic() - began:.1f} s"
 
 
+def free_memory() -> int:
+    fields = dict(line.split(":") for line in Path("/proc/meminfo").read_text().splitlines())
+    return int(fields["MemAvailable"].split()[0]) * 1024
+
+
 def bare_kind(home: Path, node_image: str) -> str:
     kind, cluster = binaries.tool("kind"), ["cluster", f"--name=benchmark-{os.getpid()}", f"--kubeconfig={home}/config"]
     try:
@@ -42,7 +49,7 @@ def bare_kind(home: Path, node_image: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Further arguments go to the runs on kind.")
-    parser.add_argument("--only", action="append", choices=["local", "catalogue", "scale", "hunt", "kind"])
+    parser.add_argument("--only", action="append", choices=["local", "catalogue", "scale", "large", "hunt", "kind"])
     parser.add_argument("--node-image", default="")
     options, for_kind = parser.parse_known_args()
     for_kind += ["--cluster=kind", f"--node-image={options.node_image}"]
@@ -55,7 +62,16 @@ def main() -> None:
 
         def scale(variant: str) -> str:
             run(f"--cases={_HERE / 'scale_cases.py'}", f"--case=scale/{variant}")
-            return str(json.loads((home / "out" / "report.json").read_text())["results"][0]["notes"][0])
+            (result,) = read_run(home / "out").report.results
+            return "; ".join([f"a trial of {result.seconds:.1f} s", *result.notes])
+
+        def largest() -> str:
+            with ThreadPoolExecutor() as pool:
+                before = least = free_memory()
+                running = pool.submit(run, "--case=large-cluster")
+                while not wait([running], timeout=2).done:
+                    least = min(least, free_memory())
+                return f"{running.result()}, and {(before - least) / 2**30:.1f} GiB of the machine's memory"
 
         def hunt() -> str:
             output([sys.executable, "-m", "conformance", "hunt", "--minutes=3", f"--out={home}/hunt"])
@@ -69,6 +85,9 @@ def main() -> None:
             ("catalogue", "on the local cluster", run),
             ("scale", "usual", lambda: scale("usual")),
             ("scale", "tenfold", lambda: scale("tenfold")),
+            ("scale", "one node", lambda: scale("one-node")),
+            ("scale", "ten nodes", lambda: scale("ten-nodes")),
+            ("large", "50 nodes, 1,000 pods", largest),
             ("hunt", "on the reference", hunt),
             ("kind", "bare start", lambda: bare_kind(home, options.node_image)),
             ("kind", "first verdict", lambda: run(*for_kind, *_ONE_CASE)),

@@ -116,7 +116,12 @@ def test_the_first_pod_that_fits_is_found_past_like_pods_that_do_not():
 
 @pytest.mark.parametrize(
     ("features", "by_quota", "kinds"),
-    [(("slices-on-demand",), False, ["wrong-capacity"]), (("slices-on-demand",), True, []), ((), False, [])],
+    [
+        (("slices-on-demand",), False, ["wrong-capacity"]),
+        (("slices-on-demand",), True, []),
+        (("slices-on-demand", "own-plugin"), False, []),
+        ((), False, []),
+    ],
 )
 def test_only_a_gate_for_slices_promises_one_when_it_is_lifted(features, by_quota, kinds):
     story = Trial("a100-80gb", features=features, admits_by_quota=by_quota)

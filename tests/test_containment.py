@@ -65,6 +65,18 @@ def test_a_dead_api_server_is_an_error_and_no_fail(conformance, tmp_path):
     assert "kube-apiserver exited with status -9" in during["message"]
 
 
+def test_a_trial_passes_where_the_cgroups_are_v2(tmp_path):
+    mounted = 'mount -t cgroup2 none /sys/fs/cgroup && exec "$@"'
+    run = [sys.executable, "-m", "conformance", "run", "--case=completed-pod-release/succeeded", "--family=vgpu"]
+    command = ["unshare", "--map-root-user", "--mount", "--cgroup", "sh", "-c", mounted, "sh", *run]
+
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    (log,) = tmp_path.glob("reports/latest/trials/*/kubelet-node-a.log")
+    assert '"CgroupVersion":2' in log.read_text()
+
+
 def processes():
     """Each live process as (pid, start time), with its parent's pid and its name."""
     table = {}

@@ -176,3 +176,17 @@ def test_nobody_tests_the_name_of_a_back_end():
     ]
     files = {*bundled.PACKAGE.rglob("*.py"), *bundled.CASES.glob("*.py")} - {bundled.PACKAGE / "running/backends.py"}
     assert [f"{file}:{line}" for file in files for line in lines_that_test_a_name(file.read_text())] == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "claimed"),
+    [
+        ([], False),
+        (["--case=turnover"], False),
+        (["--case=large-cluster"], True),
+        (["--case=large-cluster", "--case=turnover", "--shard=1/2"], True),
+        (["--case=large-cluster", "--case=turnover", "--shard=2/2"], True),
+    ],
+)
+def test_naming_the_large_case_claims_its_feature_in_every_shard(arguments, claimed):
+    assert ("large-clusters" in plan_of(*arguments).target.features("vgpu")) == claimed
