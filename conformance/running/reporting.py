@@ -45,7 +45,9 @@ class Reporter:
 
     def add(self, trial: Trial, result: Result) -> None:
         self.results[trial] = result
-        self.write(page=time.monotonic() >= self._page_due)
+        # Hundreds of these come within seconds, and nothing is lost with them.
+        if result.reason != "not-claimed":
+            self.write(page=time.monotonic() >= self._page_due)
 
     def write(self, *, page: bool = True) -> None:
         """After each trial, so that a run that is killed leaves what it had."""
