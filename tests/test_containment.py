@@ -38,6 +38,24 @@ def test_after(lab):
     """The next trial gets a new cluster."""
     lab.run()
 '''
+KUBELET_STALLS = '''
+import os, signal, time
+from pathlib import Path
+from conformance import case
+
+@case("stall", on="t4")
+def test_stall(lab):
+    """After a reboot, the kubelets get no CPU for longer than it took to notice the power cut."""
+    with lab.node.powered_off():
+        pass
+    assert os.getpid() == 1, "only a worker's own namespace holds nothing but its own processes"
+    pids = [comm.parent.name for comm in Path("/proc").glob("[0-9]*/comm") if comm.read_text() == "kubelet\\n"]
+    for number, seconds in ((signal.SIGSTOP, 9), (signal.SIGCONT, 0)):
+        for pid in pids:
+            os.kill(int(pid), number)
+        time.sleep(seconds)
+    lab.run()
+'''
 PAUSES = '''
 import os, time
 from pathlib import Path
@@ -63,6 +81,14 @@ def test_a_dead_api_server_is_an_error_and_no_fail(conformance, tmp_path):
     during, after = outcome.report["results"]
     assert (during["verdict"], during["violations"], after["verdict"]) == ("error", [], "pass"), outcome
     assert "kube-apiserver exited with status -9" in during["message"]
+
+
+def test_a_stalled_kubelet_is_no_error_and_a_power_cut_is_still_noticed(conformance, tmp_path):
+    (tmp_path / "stall.py").write_text(KUBELET_STALLS)
+
+    outcome = conformance("run", "--cases=stall.py", "--case=stall")
+
+    assert list(outcome.verdicts.values()) == ["pass"], outcome
 
 
 def test_a_trial_passes_where_the_cgroups_are_v2(tmp_path):

@@ -120,10 +120,10 @@ def test_a_pool_stays_whole_through_a_lost_slice_and_a_change_of_hardware():
 
 
 @pytest.mark.parametrize(
-    ("scale", "beat", "lease", "grace"), [(0.5, 500, 4, 6000), (1, 500, 4, 6000), (2.1, 1050, 9, 12600)]
+    ("scale", "beat", "lease", "grace"), [(0.5, 500, 4, "6.0"), (1, 500, 4, "6.0"), (2.1, 1050, 9, "12.6")]
 )
 def test_heartbeats_stretch_with_the_deadlines_and_never_shrink(scale, beat, lease, grace):
     heartbeats = Heartbeats(scale)
 
     assert heartbeats.kubelet == {"nodeStatusUpdateFrequency": f"{beat}ms", "nodeLeaseDurationSeconds": lease}
-    assert f"--node-monitor-grace-period={grace}ms" in heartbeats.controller_manager
+    assert f"--node-monitor-grace-period={grace}s" in heartbeats.outage_monitor

@@ -1,6 +1,7 @@
 """What the lab needs from a back end."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
@@ -87,6 +88,9 @@ class Cluster(Protocol):
 
     def keep_a_node_up(self, listener: ContainerListener, logs: Path) -> None:
         """Ensures a node that takes no pod and stays up: with every node down, Kubernetes evicts nothing."""
+
+    def noticing_outages(self) -> AbstractContextManager[None]:
+        """Meanwhile, a node without a heartbeat is NotReady within seconds."""
 
     def reset(self) -> None:
         """Removes every machine."""

@@ -1,6 +1,7 @@
 """The nodes of one trial: each a machine of the back end's, with our silicon and the target's node software."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
@@ -58,12 +59,17 @@ class AcceleratorNode:
         self.attach()
         self._target.installation.node_up(self.machine)
 
-    def power_off(self) -> None:
-        self._bench.cluster.keep_a_node_up(self._target.observer, self._logs)
-        self.machine.power_off()
-        self._target.installation.node_down(self.machine)
-        self.detach()
-        self.silicon.lose_power()
+    @contextmanager
+    def outage(self) -> Iterator[None]:
+        """The power goes. It is for the caller to boot the machine afterwards."""
+        cluster = self._bench.cluster
+        with cluster.noticing_outages():
+            cluster.keep_a_node_up(self._target.observer, self._logs)
+            self.machine.power_off()
+            self._target.installation.node_down(self.machine)
+            self.detach()
+            self.silicon.lose_power()
+            yield
 
     def remove(self) -> None:
         self._target.installation.node_down(self.machine)

@@ -1,7 +1,7 @@
 """A node as a case holds it, with the faults that can befall it."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 
 from conformance.harness.expectations import Expectations
@@ -33,10 +33,11 @@ class Node:
     def powered_off(self) -> Iterator[None]:
         """Cuts the power, waits until Kubernetes finds the node dead, and boots it after the block."""
         with self._recorder.fault(h.Fault.POWER_CUT, self.name):
-            with self._recorder.step(f"cut the power of {self.name}"):
-                self._node.power_off()
-                self._waiter.for_kubernetes(lambda: not self._seen.ready, f"{self.name} to be NotReady")
-            yield
+            with ExitStack() as outage:
+                with self._recorder.step(f"cut the power of {self.name}"):
+                    outage.enter_context(self._node.outage())
+                    self._waiter.for_kubernetes(lambda: not self._seen.ready, f"{self.name} to be NotReady")
+                yield
             with self._recorder.step(f"boot {self.name}"):
                 self._node.machine.power_on()
                 self._node.come_up()

@@ -7,7 +7,7 @@ import socket
 import subprocess
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import chdir, suppress
+from contextlib import AbstractContextManager, chdir, nullcontext, suppress
 from pathlib import Path
 
 import pytest_kind
@@ -95,6 +95,10 @@ class KindCluster:
 
     def keep_a_node_up(self, listener: ContainerListener, logs: Path) -> None:
         """The control plane is such a node."""
+
+    def noticing_outages(self) -> AbstractContextManager[None]:
+        """Its controller manager always does."""
+        return nullcontext()
 
     def reset(self) -> None:
         while self._machines:

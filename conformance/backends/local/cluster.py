@@ -3,7 +3,8 @@
 import re
 import secrets
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from trustme import CA
@@ -89,12 +90,23 @@ class LocalCluster:
             spare.open_for_pods()
             spare.power_on()
 
+    @contextmanager
+    def noticing_outages(self) -> Iterator[None]:
+        """A controller's grace period is fixed at its start, so a second one joins. Both act on what either marks."""
+        flags = ("--controllers=nodelifecycle", *self._heartbeats.outage_monitor)
+        monitor = self._start("kube-controller-manager", *self._controller_flags, *flags, name="outage-monitor")
+        try:
+            yield
+        finally:
+            self._children.remove(monitor)
+            monitor.kill()
+
     def reset(self) -> None:
         while self._machines:
             self._machines.popitem()[1].remove()
 
     def check(self) -> None:
-        for child in self._children:
+        for child in list(self._children):
             child.check()
         for machine in list(self._machines.values()):
             machine.check()
@@ -113,9 +125,11 @@ class LocalCluster:
             return False
         return True
 
-    def _start(self, name: str, *flags: str) -> None:
-        home = self._home / name
-        self._children.append(Child(name, [self.programs[name], *flags], home=home, log=home / "log", env=GO_SETTINGS))
+    def _start(self, program: str, *flags: str, name: str = "") -> Child:
+        home = self._home / (name or program)
+        child = Child(home.name, [self.programs[program], *flags], home=home, log=home / "log", env=GO_SETTINGS)
+        self._children.append(child)
+        return child
 
     def _start_etcd(self) -> str:
         url = f"http://127.0.0.1:{free_port()}"
@@ -161,15 +175,17 @@ class LocalCluster:
         )
         return Access(f"https://{self.host}:{port}", ca, token)
 
+    @property
+    def _controller_flags(self) -> list[str]:
+        return [f"--kubeconfig={self._kubeconfig}", "--leader-elect=false", "--secure-port=0", *self._gates]
+
     def _start_controllers(self) -> None:
-        common = (f"--kubeconfig={self._kubeconfig}", "--leader-elect=false", "--secure-port=0", *self._gates)
-        self._start("kube-scheduler", *common)
+        self._start("kube-scheduler", *self._controller_flags)
         self._start(
             "kube-controller-manager",
-            *common,
+            *self._controller_flags,
             f"--controllers={_CONTROLLERS}",
-            *self._heartbeats.controller_manager,
-            "--node-eviction-rate=100",
+            *self._heartbeats.usual_monitor,
             "--kube-api-qps=200",
             "--kube-api-burst=400",
         )

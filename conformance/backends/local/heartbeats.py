@@ -1,4 +1,4 @@
-"""How soon a node counts as dead: late enough that a busy machine seldom looks so, soon enough to wait for."""
+"""How soon a node counts as dead: too late for a busy machine to look so, except while a case waits for it."""
 
 import math
 
@@ -10,8 +10,14 @@ class Heartbeats:
         """`scale` is that of the deadlines. A fast machine gains little from a shorter beat."""
         scale = max(1, scale)
         self.kubelet: Obj = {
-            # It is also the timeout of a heartbeat, so a node dies if every request takes longer than this.
+            # It is also the timeout of a heartbeat, so none arrives while every request takes longer than this.
             "nodeStatusUpdateFrequency": f"{500 * scale:.0f}ms",
             "nodeLeaseDurationSeconds": math.ceil(4 * scale),
         }
-        self.controller_manager = ["--node-monitor-period=500ms", f"--node-monitor-grace-period={6000 * scale:.0f}ms"]
+        self.usual_monitor = _monitor(grace=120 * scale)
+        self.outage_monitor = _monitor(grace=6 * scale)
+
+
+def _monitor(*, grace: float) -> list[str]:
+    """Flags of the controller manager."""
+    return ["--node-monitor-period=500ms", f"--node-monitor-grace-period={grace:.1f}s", "--node-eviction-rate=100"]
