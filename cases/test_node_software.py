@@ -111,6 +111,8 @@ def test_container_environment(lab: Lab) -> None:
     """Each container is shown its own devices and limits and no others, and a plain one is shown none."""
     lab.run(name="neighbour")
     small, larger = (lab.first_of(Vgpu(lab.memory(percent), compute=percent + 5)) for percent in (7, 20))
+    if not lab.has_room(small, Container(), larger):
+        lab.add_node()
 
     lab.run(small, Container(), larger, name="several")
 

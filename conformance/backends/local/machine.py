@@ -143,6 +143,8 @@ def _configuration(runtime: Path, reserved: bool) -> Obj:
         "registerWithTaints": [RESERVED_TAINT] if reserved else [],
         # A real cluster's. Reports twice a second would hide a scheduler that knows a node only once it changes.
         "nodeStatusReportFrequency": "5m",
+        # A pod whose claims could not be prepared is tried again only this often, by default after our deadline.
+        "syncFrequency": "20s",
         "cgroupsPerQOS": False,
         "enforceNodeAllocatable": [],
         "failSwapOn": False,
