@@ -281,6 +281,16 @@ def test_a_record_counts_the_plain_containers(slot, rules):
     assert broken(story) == rules
 
 
+def test_the_slot_that_is_named_is_not_that_of_a_container_with_an_equal_grant():
+    story = Trial("t4")
+    story.submit("shaped", Vgpu(1000), Container(), Vgpu(1000))
+    story.bind("shaped")
+    story.add(h.Promised("shaped", Promise(((mib(1000),), (mib(1000),)), containers=("c0", "c1"))))
+    story.start("shaped", mib(1000), container=0)
+    story.start("shaped", mib(1000), container=2)
+    assert judge(story.events).message.endswith("in the place of c1")
+
+
 def starve(story, pod, meanwhile=()):
     since = story.now
     story.idle(10)

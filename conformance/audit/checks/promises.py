@@ -25,7 +25,9 @@ def in_own_slot(event: h.ContainerStarted | h.Promised, state: State) -> Finding
     slots = list(zip(pod.promise.containers, map(sorted, pod.promise.grants), strict=True))
     for name, grant in pod.grants.items():
         if grant and (name, sorted(grant)) not in slots:
-            other = next(owner for owner, recorded in slots if recorded == sorted(grant))
+            owners = [owner for owner, recorded in slots if recorded == sorted(grant)]
+            # Several containers may have equal grants, and those in their own places are not meant.
+            other = min(owners, key=lambda owner: sorted(pod.grants.get(owner, ())) == sorted(grant))
             message = (
                 f"pod {pod.name} (container {name}) has {describe(grant)} on {pod.seen.node}, "
                 f"but the target's record has that in the place of {other}"
