@@ -138,3 +138,20 @@ def test_a_webhook_that_we_have_just_killed_is_not_blamed_for_a_denial(hit, verd
     story.add(h.Denied("denied", "pod", (Container(Vgpu(1000)),), "failed calling webhook: EOF"))
     story.expect(Expect.ACCEPTED, "denied", met=False)
     assert judge(story.events).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("seconds", "started", "kinds"), [(0, False, []), (0, True, ["disturbed"]), (9, False, ["disturbed"])]
+)
+def test_the_last_taint_of_a_rebooted_node_may_evict_a_pod_that_was_just_bound(seconds, started, kinds):
+    story = Trial("a100-80gb")
+    story.add(h.FaultBegan(Fault.POWER_CUT, NODE))
+    story.submit("replacement", SMALLEST)
+    story.add(h.FaultEnded(Fault.POWER_CUT, NODE))
+    story.idle(seconds)
+    story.bind("replacement")
+    if started:
+        story.start("replacement")
+    story.see("replacement", terminating=True)
+    found = [violation.kind for violation in judge(story.events).violations]
+    assert [kind for kind in found if kind == "disturbed"] == kinds

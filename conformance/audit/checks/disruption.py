@@ -8,6 +8,8 @@ from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.verdict import Breach, Violation
 
+_TAINT_SECONDS = 5
+
 
 def no_crash(crash: h.Crashed, state: State) -> Findings:
     """No component of the target exits."""
@@ -24,6 +26,10 @@ def pods_kept(event: h.PodSeen | h.ContainerStarted, state: State) -> Findings:
     outages = state.faults_on(pod.seen.node, pod.bound_at or event.at, event.at) & OUTAGES
     # A kubelet that starts may fail a pod whose plugin is not back yet, but it deletes none.
     if h.Fault.POWER_CUT in outages or (outages and not (pod.seen.terminating or pod.seen.gone)):
+        return
+    # Kubernetes lifts a dead node's two taints apart, and at once evicts a Deployment's pod that is bound in between.
+    just_booted = h.Fault.POWER_CUT in state.faults_on(pod.seen.node, event.at - _TAINT_SECONDS, event.at)
+    if just_booted and pod.seen.terminating and not pod.starts:
         return
     if pod.seen.reason == "Evicted" and not pod.seen.terminating:
         yield Doubt(f"the kubelet evicted pod {pod.name}, so this machine is short of something: {pod.seen.message}")
