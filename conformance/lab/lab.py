@@ -169,7 +169,7 @@ class Lab:
         """Creates a pod with a container for each part, by default one `unit`. `PodOptions` has the options."""
         name = name or self._next_name("pod")
         uid = self._workloads.submit(name, self._containers(parts), PodOptions(**options))
-        self._submitted.append(Pod(name, uid, self._workloads, self._waiter))
+        self._submitted.append(Pod(name, uid, self._workloads, self._expect, self._waiter))
         return self._submitted[-1]
 
     def run(self, *parts: Share | Container, name: str = "", **options: Any) -> Pod:

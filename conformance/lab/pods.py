@@ -1,6 +1,7 @@
 """Pods and Deployments as a case holds them."""
 
 from conformance.audit.pods import PodState
+from conformance.harness.expectations import Expectations
 from conformance.harness.waiter import Waiter
 from conformance.harness.workloads import Workloads
 from conformance.kube.api import Obj
@@ -11,8 +12,8 @@ from conformance.process.waiting import poll
 class Pod:
     """A method that ends the pod returns once Kubernetes shows it terminal or gone."""
 
-    def __init__(self, name: str, uid: str, workloads: Workloads, waiter: Waiter) -> None:
-        self.name, self.uid = name, uid
+    def __init__(self, name: str, uid: str, workloads: Workloads, expect: Expectations, waiter: Waiter) -> None:
+        self.name, self.uid, self._expect = name, uid, expect
         denial = waiter.recorder.state.denials.get(uid)
         self.denial = denial.message if denial else ""
         """What admission said, if it turned the pod away."""
@@ -77,7 +78,13 @@ class Pod:
         with self._step(f"crash pod {self.name} until it backs off"):
             starts = self.state.starts
             self._workloads.exit(self.uid, 1)
-            self._waiter.for_kubernetes(lambda: self.state.starts > starts, f"pod {self.name} to restart")
+            self._waiter.for_kubernetes(
+                lambda: self.state.starts > starts or self.state.seen.reason.startswith("CreateContainer"),
+                f"pod {self.name} to restart",
+            )
+            if self.state.starts == starts:
+                # The target may have taken away what the container needs, which the audit judges.
+                self._expect.runs(self.uid)
             self._workloads.exit(self.uid, 1)
             self._waiter.for_kubernetes(self._backing_off, f"pod {self.name} to back off")
 

@@ -143,7 +143,8 @@ def _unanswered(expected: h.Expected, pod: PodState, state: State) -> Finding:
 def _did_not_run(expected: h.Expected, pod: PodState, state: State) -> Finding:
     if pod.bound_at is not None:
         said = f"{pod.seen.reason}: {pod.seen.message}" if pod.seen.reason else f"its phase is {pod.seen.phase}"
-        message = f"pod {pod.name} ({pod.asks}) was bound to {pod.seen.node} and never ran; {said}"
+        fate = "did not start again" if pod.starts and state.catalogue > 1 else "never ran"
+        message = f"pod {pod.name} ({pod.asks}) was bound to {pod.seen.node} and {fate}; {said}"
         # A missing ConfigMap or CDI file is the target's doing. Anything else past the bind is the node's, and so ours.
         if pod.seen.reason == "CreateContainerConfigError" or "unresolvable CDI devices" in pod.seen.message:
             return Violation(Breach.STARVED, expected.at, message, (pod.uid,))

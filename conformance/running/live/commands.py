@@ -141,7 +141,8 @@ class Commands:
 
     def _repeat_calls(self, name: str) -> None:
         harness = self._harness
-        self._lab.target.repeat_calls(Pod(name, self._pod(name).uid, harness.workloads, harness.waiter))
+        pod = Pod(name, self._pod(name).uid, harness.workloads, harness.expectations, harness.waiter)
+        self._lab.target.repeat_calls(pod)
 
 
 def _match(form: str, words: str) -> re.Match[str] | None:
