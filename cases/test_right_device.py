@@ -82,8 +82,8 @@ def test_whole_node(lab: Lab) -> None:
 
 
 @case("mig-every-profile", variant="a100", on="a100-40gb", feature="slices-on-demand", adapts_to="device")
-@case("mig-every-profile", variant="h100", on="h100-80gb", feature="slices-on-demand", adapts_to="device")
-@case("mig-every-profile", variant="a30", on="a30", feature="slices-on-demand", adapts_to="device")
+@case("mig-every-profile", variant="h100", on="h100-80gb", feature="slices-on-demand")
+@case("mig-every-profile", variant="a30", on="a30", feature="slices-on-demand")
 def test_every_profile(lab: Lab) -> None:
     """Every MIG profile fits an empty card."""
     for profile in reversed(lab.hardware.profiles):

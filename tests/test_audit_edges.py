@@ -155,3 +155,19 @@ def test_the_last_taint_of_a_rebooted_node_may_evict_a_pod_that_was_just_bound(s
     story.see("replacement", terminating=True)
     found = [violation.kind for violation in judge(story.events).violations]
     assert [kind for kind in found if kind == "disturbed"] == kinds
+
+
+@pytest.mark.parametrize(
+    ("once", "stopped", "kinds"),
+    [(True, True, []), (True, False, ["placed-without-room"]), (False, True, ["placed-without-room"])],
+)
+def test_a_share_may_be_given_on_once_its_container_has_ended_for_good(once, stopped, kinds):
+    story, whole = Trial("t4"), Vgpu(15360)
+    story.submit("holder", whole, runs_once=once)
+    story.place("holder", mib(15360))
+    story.queue("waiter", whole)
+    story.add(h.Ending("holder"))
+    if stopped:
+        story.stop("holder")
+    story.bind("waiter")
+    assert [violation.kind for violation in judge(story.events).violations] == kinds

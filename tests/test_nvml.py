@@ -221,9 +221,9 @@ def test_handles_follow_their_cards_through_changes(start):
     assert (nv.nvmlDeviceGetIndex(second), nv.nvmlDeviceGetMinorNumber(second)) == (0, 1)
     assert nv.nvmlDeviceGetMemoryInfo(second).total == 8192 * MIB
     with refused("GPU_IS_LOST"):
-        nv.nvmlDeviceGetUUID(first)
+        nv.nvmlDeviceGetIndex(first)
     node.change(devices=(Device(A, 0),))
-    assert nv.nvmlDeviceGetUUID(first) == A
+    assert nv.nvmlDeviceGetIndex(first) == 0
 
 
 def test_a_failure_wakes_a_wait(start):
@@ -272,9 +272,10 @@ def test_a_lost_card(start, failed_before):
     for call in (card, lambda: nv.nvmlDeviceGetHandleByIndex(0), lambda: nv.nvmlDeviceGetMemoryInfo(handle)):
         with refused("GPU_IS_LOST"):
             call()
+    assert nv.nvmlDeviceGetUUID(handle) == A
     node.silicon.lost.discard(A)
     node.fail()
-    assert nv.nvmlDeviceGetUUID(handle) == A
+    assert nv.nvmlDeviceGetIndex(handle) == 0
 
 
 def test_a_failed_card_has_an_uncorrected_error(start):

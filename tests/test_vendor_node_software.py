@@ -89,7 +89,7 @@ def test_the_record_of_das_is_all_of_a_pods_claims_or_none():
 
     promise = das.promise(pod, silicon("a30"))
 
-    assert promise.containers == ("main", "main-1")
+    assert not promise.containers
     assert [[part.units for part in grant] for grant in promise.grants] == [[(0,)], [(1,), (2,)]]
     claims.pop()
     assert das.promise(pod, silicon("a30")) is None

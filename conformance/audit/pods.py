@@ -23,6 +23,7 @@ class PodState:
     as_written: tuple[Container, ...] = ()
     """With the shares whose count is zero, which `containers` has as no share."""
     only_on: str = ""
+    runs_once: bool = False
     bound_at: float | None = None
     bound_in_calm: bool = False
     """Whether no node changed, and no fault ended, between its creation and its bind."""
@@ -70,6 +71,12 @@ class PodState:
     @property
     def ending(self) -> bool:
         return self.ending_at is not None
+
+    @property
+    def spent(self) -> bool:
+        """Whether its containers have all run and ended, never to start again."""
+        started = all(container.name in self.grants for container in self.containers if container.share)
+        return self.runs_once and self.ending and started and not self.alive
 
     @property
     def removed(self) -> bool:

@@ -168,7 +168,8 @@ class State:
         uid, written, terms = created.uid, created.containers, created.terms
         meant = tuple(map(self._as_meant, written))
         pod = PodState(uid, created.name, meant, created.at, h.PodSeen(uid), created.namespace, written, terms=terms)
-        self.pods[uid], self.changed_at, pod.only_on = pod, created.at, created.only_on
+        self.pods[uid], self.changed_at = pod, created.at
+        pod.only_on, pod.runs_once = created.only_on, created.runs_once
         self.has_batch_pods |= terms is not None
         if terms and terms.gang:
             name = f"{created.namespace}/{terms.gang.name}"
@@ -259,7 +260,9 @@ class State:
         return seen is not None and seen.ready and seen.schedulable and not self.faults_on(node, now, now)
 
     def held_on(self, node: str, *, at_most: bool, but: str = "") -> list[Part]:
-        return self.held_by([pod for pod in self.pods_on(node) if pod.holds and pod.uid != but], node, at_most=at_most)
+        """A target may hear from the runtime that a pod is spent, before the kubelet reports it."""
+        holders = [pod for pod in self.pods_on(node) if pod.holds and pod.uid != but and (at_most or not pod.spent)]
+        return self.held_by(holders, node, at_most=at_most)
 
     def held_by(self, holders: Sequence[PodState], node: str, *, at_most: bool) -> list[Part]:
         """Where the target drains cards, one that has only terminating pods is `at_most` full."""

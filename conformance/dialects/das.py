@@ -52,7 +52,7 @@ class Das(Dialect):
     def promise(self, pod: Obj, silicon: Silicon) -> Promise | None:
         """There is a claim for each slice. They go one by one as the containers stop, and what is left is no record."""
         claims = {claim["metadata"]["name"]: claim["spec"] for claim in self.api.items(_CLAIMS)}
-        grants = {}
+        grants = []
         for container in containers_of(pod):
             count = sum(quantity(n) for resource, n in limits_of(container).items() if resource.startswith(_RESOURCES))
             stem = f"{pod['metadata']['uid']}-{silicon.node}-{container['name']}-"
@@ -60,8 +60,9 @@ class Das(Dialect):
             if len(specs) < count:
                 return None
             if specs:
-                grants[container["name"]] = tuple(map(_slice, specs))
-        return Promise(tuple(grants.values()), containers=tuple(grants)) if grants else None
+                grants.append(tuple(map(_slice, specs)))
+        # Only a claim's name has the container, and nothing reads that, so a pod's containers may swap equal slices.
+        return Promise(tuple(grants)) if grants else None
 
     def records_release(self, write: Write, pod: Obj) -> bool:
         of_pod = write.resource == "allocationclaims" and write.name.startswith(pod["metadata"]["uid"])

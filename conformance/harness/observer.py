@@ -100,7 +100,8 @@ class Observer:
                 self.first_sight[uid] = pod
                 namespace = pod["metadata"]["namespace"].removeprefix(self._trial).removeprefix("-")
                 name, options = pod["metadata"]["name"], self.options.get(labels.get(WORKLOAD_LABEL, ""), PodOptions())
-                self._recorder.record(h.PodCreated(uid, name, containers, namespace, options.terms, options.node))
+                once = pod["spec"]["restartPolicy"] == "Never"
+                self._recorder.record(h.PodCreated(uid, name, containers, namespace, options.terms, options.node, once))
             if replace(self._state.pods[uid].seen, at=0, revision=0) != seen:
                 self._recorder.record(replace(seen, revision=revision(pod)))
             if promise not in (None, self._state.pods[uid].promise):

@@ -98,6 +98,8 @@ class PodCreated(Event):
     """None for a pod with no gang, priority or queue."""
     only_on: str = ""
     """The node that its node selector names, if it has one."""
+    runs_once: bool = False
+    """Whether its restart policy is `Never`."""
 
 
 @dataclass(frozen=True)

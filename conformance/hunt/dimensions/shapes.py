@@ -34,7 +34,7 @@ class Shapes(Dimension):
         most, over = draw.chance.choice(draw.scene.edges())
         for share in (over, most) if draw.happens(0.7) else ():
             if halves := _halves(share):
-                role = draw.chance.choice(("main", "main", "sidecar"))
+                role: Role = "sidecar" if draw.happens(1 / 3) else "main"
                 yield with_containers(draw.plain(), [Container(halves[0], role=role), Container(halves[1])])
         yield from draw.at_the_edge()
 

@@ -81,8 +81,10 @@ class Devices:
 
     @answers("nvmlDeviceGetUUID")
     def uuid(self, device: int, room: int) -> Results:
-        card, part = self._handles.device(device)
-        return [text(part.slice if part else card.id, room)]
+        """A handle still names a card that is lost, as NVIDIA/k8s-device-plugin#2038 shows on real hardware."""
+        if self._handles.is_a(Kind.CARD, device):
+            return [text(self._handles.identity(Kind.CARD, device), room)]
+        return [text(self._handles.slice(Kind.MIG_DEVICE, device).slice, room)]
 
     @answers("nvmlDeviceGetName")
     def name(self, device: int, room: int) -> Results:

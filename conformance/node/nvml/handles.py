@@ -47,11 +47,11 @@ class Handles:
         return card
 
     def card(self, handle: int) -> Device:
-        return self.reachable(self._identity(Kind.CARD, handle))
+        return self.reachable(self.identity(Kind.CARD, handle))
 
     def slice(self, kind: Kind, handle: int) -> Part:
         """The slice behind a GPU instance, a compute instance or a MIG device."""
-        part = self._silicon.slice(self._identity(kind, handle))
+        part = self._silicon.slice(self.identity(kind, handle))
         self.reachable(part.device)
         exists = self._silicon.has_slice if kind is Kind.GPU_INSTANCE else self._silicon.has_compute_instance
         if not exists(part.slice):
@@ -65,7 +65,7 @@ class Handles:
             return self.reachable(part.device), part
         return self.card(handle), None
 
-    def _identity(self, kind: Kind, handle: int) -> str:
+    def identity(self, kind: Kind, handle: int) -> str:
         if not self.is_a(kind, handle):
             raise NvmlError(Status.INVALID_ARGUMENT)
         return self._meanings[handle][1]

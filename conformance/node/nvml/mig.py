@@ -18,6 +18,7 @@ from conformance.node.silicon import DriverError, InUseError, NoRoomError, Silic
 
 _DISABLED, _ENABLED = 0, 1
 _SHARED_ENGINES = 0
+_COMPUTE_PROFILES = 8
 
 
 @contextmanager
@@ -161,9 +162,9 @@ class Mig:
 
     @answers("nvmlGpuInstanceGetComputeInstanceProfileInfo", "nvmlGpuInstanceGetComputeInstanceProfileInfoV")
     def compute_profile(self, instance: int, constant: int, engines: int, version: int | None = None) -> Results:
-        _, profile = self._filled_by(instance, constant)
-        if engines != _SHARED_ENGINES:
+        if engines != _SHARED_ENGINES or constant >= _COMPUTE_PROFILES:
             raise NvmlError(Status.INVALID_ARGUMENT)
+        _, profile = self._filled_by(instance, constant)
         fields = {"id": constant, "slices": profile.compute, "instances": 1}
         fields |= geometry.engines(self._silicon.hardware, profile)
         if version is None:

@@ -54,7 +54,7 @@ class Cards:
             self.failed = {card for card in self.failed if not self.has_recovered(card)}
             return
         if event.eventData not in _OF_APPLICATIONS:
-            # A card that has fallen off the bus cannot be asked for its UUID.
+            # A card that has fallen off the bus may answer no call at all.
             card = next(card for card, handle in self.handles.items() if _same(handle, event.device))
             logging.warning("XID %d on %s", event.eventData, card)
             self.fail(card)

@@ -68,6 +68,9 @@ class NodeRoot:
         """A new user namespace clears pdeathsig, so that is set again."""
         steps = []
         for at, (source, writable) in self._binds.items():
+            # The driver's socket is gone while the plugin is down, and the runtime's hooks run then too.
+            if not source.exists():
+                continue
             place = self.inside(at)
             if not place.exists() and Path("/proc") not in at.parents:
                 (place if source.is_dir() else place.parent).mkdir(parents=True, exist_ok=True)

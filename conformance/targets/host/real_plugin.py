@@ -29,6 +29,7 @@ from conformance.targets.spec.placeholders import fill, fill_all
 from conformance.targets.spec.target import Target
 
 _KUBECONFIG = "/run/kubeconfig"
+_MOUNT_FAILED = 32
 _BACK_OFF_SECONDS = (1, 10, 20, 40, 80, 160, 300)
 """The kubelet's, before each further start of a container."""
 
@@ -235,7 +236,9 @@ class RealPlugin:
         """A real runtime only logs the failure of a hook that runs after a container has stopped."""
         command = self._root.wrapped(["env", "--ignore-environment", *hook.env, hook.path, *hook.args[1:]])
         with (self._site.logs / f"cdi-hooks-{self._machine.name}.log").open("ab") as log:
-            subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=30, check=False)
+            done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=30, check=False)
+        if done.returncode == _MOUNT_FAILED:
+            self._broke(HarnessError(f"cannot make the root for a CDI hook of {self.name}"))
 
     def _value(self, placeholder: str) -> str | list[str]:
         if placeholder.startswith("port."):
