@@ -53,7 +53,7 @@ def test_a_proof_is_listed_for_each_of_its_families_with_one_kind():
 
 
 def test_every_feature_has_a_case_and_the_reference_claims_it():
-    references = [load_target(name, {}) for name in REFERENCES]
+    references = [load_target(name, {}).claiming("large-clusters") for name in REFERENCES]
     for case in catalogue():
         claims = [set(each.features(f)) for each in references for f in case.families if f in each.families]
         assert any(set(case.features) <= claimed for claimed in claims), case.name
