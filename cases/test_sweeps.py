@@ -233,3 +233,15 @@ def test_unheard_failure(lab: Lab) -> None:
 def test_quota_over_nodes(lab: Lab) -> None:
     """A quota counts its own namespace alone, on closed nodes too and in a race, until its limit is edited away."""
     base.sweep(lab, faults.quota_over_nodes)
+
+
+@sweep(variant="slow-start", on=SEVERAL, adapts_to="device")
+def test_slow_start(lab: Lab) -> None:
+    """A target that starts grants nothing by half its picture, whether pods, nodes or the rest are listed last."""
+    base.sweep(lab, faults.slow_start)
+
+
+@sweep(variant="lagging-watches", on=SEVERAL, adapts_to="device")
+def test_lagging_watches(lab: Lab) -> None:
+    """A target counts what it has granted, although its watches have not yet shown it."""
+    base.sweep(lab, faults.lagging_watches)

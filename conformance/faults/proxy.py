@@ -15,6 +15,7 @@ from trustme import CA
 from yarl import URL
 
 from conformance.faults import statuses
+from conformance.faults.delays import Reads, sort_of
 from conformance.faults.traffic import STAND_IN, Traffic
 from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.kube.api import Access
@@ -56,6 +57,15 @@ class Proxy:
                 self.traffic.record(h.Fired(h.Fault.CUT_OFF, f"ended {len(watches)} watches"))
 
         self._run(sever())
+
+    def watching(self, reads: Reads) -> set[str]:
+        """The components that have a watch of that sort."""
+
+        async def collect() -> set[str]:
+            watches = (Write.of(component, "GET", path, b"") for component, path in self._watches.values())
+            return {watch.component for watch in watches if not watch.routine and sort_of(watch.resource) == reads}
+
+        return self._run(collect())
 
     def disarm(self, fault: WriteFault) -> None:
         """Once this returns, no write can come to match it."""
@@ -128,8 +138,11 @@ class Proxy:
             traffic.stale_watches.discard(watcher)
             if watching and statuses.can_expire(request.query):
                 return statuses.expired(request.query["resourceVersion"])
-        if not watching and any(fault.reads for fault in traffic.faults) and _refused(request, component, traffic):
+        read = Write.of(component, request.method, request.path, b"")
+        if not watching and _refused(read, request.path, traffic):
             return statuses.unavailable()
+        if traffic.slow_lists:
+            await traffic.slow_lists.hold(read)
         async with await self._forward(request, None) as answer:
             if not watching or answer.status != 200:
                 return await _copy(answer)
@@ -139,6 +152,8 @@ class Proxy:
             try:
                 with suppress(ClientError, ConnectionError):
                     async for chunk in answer.content.iter_any():
+                        if traffic.lagging_watches:
+                            await traffic.lagging_watches.hold(read)
                         await stream.write(chunk)
             finally:
                 del self._watches[answer]
@@ -184,12 +199,10 @@ class Proxy:
         return reply
 
 
-def _refused(request: web.Request, component: str, traffic: Traffic) -> bool:
-    """A device plugin's reads are spared: the kubelet would reject a pod through our doing."""
-    read = Write.of(component, request.method, request.path, b"")
-    exposed = component != STAND_IN and component not in traffic.plugins and not read.routine
+def _refused(read: Write, path: str, traffic: Traffic) -> bool:
+    exposed = traffic.exposed(read.component) and not read.routine
     if fault := next((fault for fault in list(traffic.faults) if exposed and fault.claims(read)), None):
-        traffic.record(h.Fired(h.Fault.WRITE, f"{fault.kind}: {component}: GET {request.path}", fault.subject))
+        traffic.record(h.Fired(h.Fault.WRITE, f"{fault.kind}: {read.component}: GET {path}", fault.subject))
         fault.fired.set()
     return fault is not None
 

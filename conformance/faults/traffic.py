@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from conformance.faults.delays import LaggingWatches, SlowLists
 from conformance.faults.writes import Write, WriteFault
 from conformance.model import history as h
 
@@ -19,6 +20,8 @@ class Traffic:
     """Hears of an eviction before the API server does, and so before any watch."""
     faults: list[WriteFault] = field(default_factory=list)
     cut_off: bool = False
+    slow_lists: SlowLists | None = None
+    lagging_watches: LaggingWatches | None = None
     callers: set[str] = field(default_factory=set)
     """The components that have made a request."""
     created: set[str] = field(default_factory=set)
@@ -29,3 +32,7 @@ class Traffic:
     plugins: dict[str, str] = field(default_factory=dict)
     """The node of each real device plugin."""
     stale_watches: set[tuple[str, str]] = field(default_factory=set)
+
+    def exposed(self, component: str) -> bool:
+        """Whether its reads may be spoiled. With a device plugin's, the kubelet would reject a pod for us."""
+        return component != STAND_IN and component not in self.plugins

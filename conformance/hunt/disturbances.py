@@ -15,6 +15,7 @@ from conformance.lab.nodes import Node
 _HELD = "held"
 _OF_CARDS = ("device-failed", "device-lost")
 _MOST_DEVICES = 8
+_SPACING_SECONDS = 0.4
 _OVERTAKING_SECONDS = 1.5
 """What the pods that came after a held write get to pass it."""
 
@@ -57,7 +58,12 @@ class Disturbances:
     @property
     def may_change(self) -> bool:
         """Whether a node or a quota may. It must not under a decision that is on its way."""
-        return not self._any(_HELD, "uninstalled")
+        return not self._any(_HELD, "uninstalled", "lagging")
+
+    def space_out(self) -> None:
+        """Lets a target whose watches lag decide on one pod before the next comes."""
+        if self._any("lagging"):
+            self._waiter.sleep(_SPACING_SECONDS)
 
     def hold(self, call: ExitStack, stalled: str = "") -> None:
         self.lasting.append(_InForce(_HELD, "", call, stalled))
@@ -88,7 +94,8 @@ class Disturbances:
         held = [fault for fault in self.lasting if fault.kind == _HELD]
         if held and not self._stalled and len(self._waiting()) > 1:
             self._waiter.sleep(_OVERTAKING_SECONDS, requeue=True)
-        for fault in (held or self.lasting)[:1]:
+        lagging = [fault for fault in self.lasting if fault.kind == "lagging"]
+        for fault in (held or lagging or self.lasting)[:1]:
             self._undo(fault)
 
     def _any(self, *kinds: str) -> bool:
@@ -109,7 +116,11 @@ class Disturbances:
             return None
         if step.kind == "uninstalled":
             return None if self.lasting or step.lasts else target.uninstalled()
-        return target.down() if step.kind == "target-down" else target.cut_off()
+        if step.kind == "lagging":
+            return target.lagging(step.reads)
+        if step.kind == "cut-off":
+            return target.cut_off()
+        return target.down(slow=step.reads if step.kind == "slow-start" else None)
 
     def _of_node(self, step: Fault, node: Node) -> AbstractContextManager[None] | None:
         if step.kind in _OF_CARDS:

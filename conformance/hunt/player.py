@@ -150,6 +150,7 @@ class Player:
         if step.fault is None:
             self._answers.owed.append((step, self._pods.create(step)))
             if not step.burst:
+                self._faults.space_out()
                 self._answers.settle()
             return
         # A fault must meet its pod, so the pod has to be one that the target will place now.

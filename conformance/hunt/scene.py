@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from conformance.audit.batch import room
 from conformance.audit.pods import PodState
 from conformance.audit.remainder import left_on_cards
 from conformance.audit.state import State
@@ -48,6 +49,12 @@ class Scene:
     def has_room(self, *parts: Share | Container, namespace: str = "") -> bool:
         self.await_ends()
         return bool(self.state.room_for(named(parts), must=True, namespace=namespace))
+
+    def room_for(self, share: Share, most: int) -> int:
+        """How many pods of this share must fit."""
+        self.await_ends()
+        holders = [pod for pod in self.state.pods.values() if pod.holds]
+        return room.room((Container(share),), holders, self.state, must=True, most=most)
 
     def ordinary(self) -> list[Share]:
         """Everyday shares of this hardware that the target can be asked for, `unit` first."""

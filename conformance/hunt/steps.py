@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
+from conformance.faults.delays import Reads
 from conformance.model.batch import Gang, Queue
 from conformance.model.share import Container, Share
 
@@ -12,7 +13,7 @@ PodFault = (
     | WriteFault
 )
 Ending = Literal["delete", "finish", "fail", "force", "evict", "crash", "namespace"]
-TargetFault = Literal["target-down", "cut-off", "uninstalled"]
+TargetFault = Literal["target-down", "cut-off", "uninstalled", "slow-start", "lagging"]
 NodeFault = Literal["plugin-down", "cordon", "taint", "device-failed", "power-cut"]
 PluginFault = Literal["device-lost", "node-write-refused"]
 Change = Literal[
@@ -108,6 +109,8 @@ class Fault:
     _: KW_ONLY
     node: int = 0
     device: int = 0
+    reads: Reads = "pods"
+    """What comes late in a `slow-start`, or while the target's watches are `lagging`."""
     lasts: bool = False
 
 

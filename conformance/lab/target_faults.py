@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
 from conformance.dialects.api import Dialect
+from conformance.faults.delays import LaggingWatches, Reads, SlowLists, slowed_among
 from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.machines import Machines
@@ -45,15 +46,21 @@ class TargetFaults:
         self._refused_reads: set[tuple[str, str, bool]] = set()
 
     @contextmanager
-    def down(self) -> Iterator[None]:
-        """Kills every component without warning, and starts them again after the block."""
+    def down(self, *, slow: Reads | None = None) -> Iterator[None]:
+        """Kills every component without warning, and starts them again after the block.
+
+        With `slow`, their first lists of `"pods"`, of `"nodes"` or of all `"others"` take seconds.
+        """
         with self._disturbing(h.Fault.TARGET_DOWN, "killed"):
             with self._recorder.step("kill the target"):
                 self._target.installation.kill()
                 self._require_effect(h.Fault.TARGET_DOWN, "killed")
             yield
-            with self._recorder.step("start the target again"):
-                self._target.installation.revive()
+            if slow:
+                self._start_slowly(slow)
+            else:
+                with self._recorder.step("start the target again"):
+                    self._target.installation.revive()
 
     def restart(self) -> None:
         """Kills every component without warning, and starts them again."""
@@ -124,6 +131,26 @@ class TargetFaults:
         """The target's watches expire, so it has to list again."""
         with self.cut_off():
             pass
+
+    @contextmanager
+    def lagging(self, reads: Reads = "pods") -> Iterator[None]:
+        """Its watches of `"pods"`, of `"nodes"` or of all `"others"` are seconds behind. Its writes go through."""
+        traffic, record, subject = self._proxy.traffic, self._recorder.record, f"of {reads}"
+
+        def began(effect: str) -> None:
+            record(h.FaultBegan(h.Fault.LAG, subject))
+            record(h.Fired(h.Fault.LAG, effect))
+
+        lag = LaggingWatches(reads, slowed_among(list(filter(traffic.exposed, self._proxy.watching(reads)))), began)
+        with self._recorder.step(f"let the target's watches {subject} lag"):
+            traffic.lagging_watches = lag
+        yield
+        # The block's last pod is to be decided under the lag too. Then what is held has to arrive.
+        self._waiter.sleep(lag.most_seconds, requeue=True)
+        traffic.lagging_watches = None
+        self._waiter.sleep(lag.most_seconds / 2)
+        if lag.hit_at is not None:
+            record(h.FaultEnded(h.Fault.LAG, subject))
 
     def repeat_calls(self, pod: Pod) -> None:
         """Sends the extender the filter and bind calls for a bound pod again, as kube-scheduler could before 1.21."""
@@ -227,6 +254,18 @@ class TargetFaults:
 
         text = f"refuse a read of the target's, of sort number {len(self._refused_reads) + 1}"
         return self._if_it_comes(WriteFault(text, is_new, WriteFaultKind.REFUSE, reads=True))
+
+    def _start_slowly(self, reads: Reads) -> None:
+        traffic, record = self._proxy.traffic, self._recorder.record
+        components = slowed_among(list(filter(traffic.exposed, traffic.callers.copy())))
+        lists = SlowLists(reads, components, lambda effect: record(h.Fired(h.Fault.TARGET_DOWN, effect)))
+        with self._recorder.step(f"start the target again, with slow lists of {reads}"):
+            traffic.slow_lists = lists
+            self._target.installation.revive()
+            # One that reads only when it is asked may not have been hit yet.
+            self._waiter.until(lambda: lists.hit_at is not None, self._waiter.deadlines.dwell, requeue=True)
+            self._waiter.sleep(lists.seconds_left, requeue=True)
+            traffic.slow_lists = None
 
     @contextmanager
     def _if_it_comes(self, fault: WriteFault) -> Iterator[None]:

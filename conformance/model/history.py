@@ -242,6 +242,8 @@ class Fault(StrEnum):
     PLUGIN_DOWN = "plugin-down"
     TARGET_DOWN = "target-down"
     CUT_OFF = "cut-off"
+    LAG = "lag"
+    """The target's watches deliver their events late."""
     WRITE = "write"
     CORDON = "cordon"
     TAINT = "taint"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from conformance.hunt.dimensions.age import Idling, Repetition
 from conformance.hunt.dimensions.base import Dimension
 from conformance.hunt.dimensions.batch import Gangs, Priorities, QueueTrees
+from conformance.hunt.dimensions.delays import Delays
 from conformance.hunt.dimensions.endings import Endings
 from conformance.hunt.dimensions.faults import Faults, Writes
 from conformance.hunt.dimensions.names import Names
@@ -24,6 +25,7 @@ _ALL = (
     Faults,
     Plugins,
     Writes,
+    Delays,
     Repetition,
     Endings,
     QueueTrees,

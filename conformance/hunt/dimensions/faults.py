@@ -31,9 +31,8 @@ _AT_A_POD: tuple[PodFault, ...] = (
     *get_args(WriteFault),
 )
 _KINDS: tuple[TargetFault | NodeFault | Change, ...] = (
-    *get_args(TargetFault),
-    "target-down",
-    "cut-off",
+    "uninstalled",
+    *("target-down", "cut-off") * 2,
     *get_args(NodeFault),
     *get_args(Change),
 )
@@ -96,9 +95,9 @@ class Faults(Dimension):
 
     def simpler(self, step: Step) -> Iterator[Step]:
         if isinstance(step, Fault):
-            if step.kind == "uninstalled":
-                yield replace(step, kind="target-down")
-            yield from (replace(step, lasts=False), replace(step, node=0, device=0))
+            if step.kind in ("uninstalled", "slow-start"):
+                yield replace(step, kind="target-down", reads="pods")
+            yield from (replace(step, lasts=False), replace(step, node=0, device=0, reads="pods"))
 
 
 class Writes(Dimension):

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import get_args
 
+from conformance.faults.delays import Reads
 from conformance.hunt.dimensions.base import Draw
+from conformance.hunt.dimensions.delays import overflow
 from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Quota, Step, Submit, WriteFault
 from conformance.hunt.sweeps.base import Sweep, edges, most_of_a_device, one_more, pairs
 from conformance.model.share import Vgpu
@@ -101,3 +104,23 @@ def quota_over_nodes(draw: Draw) -> Iterator[Step]:
     yield End(first.name, namespace="team")
     yield from (replace(tenant(0), fault="bind-held"), tenant(1), Heal())
     yield from (Quota(None, "team", kept=True), tenant(1))
+
+
+def slow_start(draw: Draw) -> Iterator[Step]:
+    """One pod waits for a device and one for any quota, while the target starts with each sort of list slow in turn."""
+    share, small = most_of_a_device(draw), Vgpu(1000)
+    if isinstance(share, Vgpu) and draw.scene.allows(quota := Quota(small.memory, "team")):
+        yield from (quota, *(replace(draw.plain(small), namespace="team", waits=True) for _ in range(2)))
+    while draw.scene.has_room(share):
+        yield draw.plain(share)
+    yield replace(draw.plain(share), waits=True)
+    yield from (Fault("slow-start", reads=reads) for reads in get_args(Reads))
+    yield Drain()
+
+
+def lagging_watches(draw: Draw) -> Iterator[Step]:
+    """More pods come than fit, before the target has seen its own writes for the first."""
+    for reads in ("pods", "others"):
+        yield from (Drain(), Fault("lagging", reads=reads, lasts=True))
+        yield from overflow(draw, most_of_a_device(draw))
+        yield Heal()

@@ -3,6 +3,7 @@
 from conformance.reference.mutants import (  # noqa: F401 - importing a module registers its mutants
     arithmetic,
     batch,
+    caches,
     inventory,
     layout,
     progress,

@@ -13,6 +13,7 @@ _OF_KUBECTL = (
 )
 _ENDS = {
     h.Fault.CUT_OFF: "let the target reach the API again, with its watches expired",
+    h.Fault.LAG: "let the target's watches catch up",
     h.Fault.WRITE: "end the fault: {}",
 }
 
