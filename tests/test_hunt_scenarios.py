@@ -172,7 +172,7 @@ def test_each_two_values_meet_in_a_row(sizes):
     [
         *(pods.quantities("zero", "more"), pods.shapes("iM", "MM"), pods.endings, pods.neighbours, pods.owners),
         *(pods.meddling, faults.faults, faults.writes("write-refused"), faults.slow_allocate, faults.unheard_nodes),
-        *(pods.age, pods.crowd, faults.unheard_failure),
+        *(pods.age, pods.crowd, faults.unheard_failure, faults.slow_start, faults.lagging_watches),
     ],
 )
 def test_a_sweep_is_well_formed_and_the_same_each_time(sweep, family):

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from conformance.faults.writes import Write
@@ -15,15 +15,6 @@ _LIST_SECONDS = 4.0
 _EVENT_SECONDS = 1.5
 
 
-def sort_of(resource: str) -> Reads:
-    return "pods" if resource == "pods" else "nodes" if resource == "nodes" else "others"
-
-
-def slowed_among(components: Collection[str]) -> frozenset[str]:
-    """kube-scheduler stays quick beside any other component, or it would ask nothing until the other had caught up."""
-    return frozenset([name for name in components if not name.startswith("kube-scheduler")] or components)
-
-
 @dataclass(eq=False)
 class Delay:
     reads: Reads
@@ -32,7 +23,8 @@ class Delay:
     hit_at: float | None = None
 
     def hits(self, read: Write) -> bool:
-        if read.routine or read.component not in self.components or sort_of(read.resource) != self.reads:
+        sort = read.resource if read.resource in ("pods", "nodes") else "others"
+        if read.routine or read.component not in self.components or sort != self.reads:
             return False
         if self.hit_at is None:
             self.hit_at = time.monotonic()
@@ -40,15 +32,21 @@ class Delay:
         return True
 
 
+@dataclass(eq=False)
 class SlowLists(Delay):
-    """Those of a target that starts. All are answered at one moment, so that the start is only that much longer."""
+    """The first of each, which fills a cache. All are answered at one moment, so a start is only that much longer."""
+
+    _asked: set[tuple[object, ...]] = field(default_factory=set)
 
     @property
     def seconds_left(self) -> float:
         return 0.0 if self.hit_at is None else max(0.0, self.hit_at + _LIST_SECONDS - time.monotonic())
 
-    async def hold(self, read: Write) -> None:
-        if not read.name and self.hits(read):
+    async def hold(self, read: Write, watching: bool, query: Mapping[str, str]) -> None:
+        """A watch may bring the list, as its first events."""
+        asked = read, watching, query.get("fieldSelector"), query.get("labelSelector")
+        if not read.name and asked not in self._asked and self.hits(read):
+            self._asked.add(asked)
             await asyncio.sleep(self.seconds_left)
 
 

@@ -15,7 +15,6 @@ from trustme import CA
 from yarl import URL
 
 from conformance.faults import statuses
-from conformance.faults.delays import Reads, sort_of
 from conformance.faults.traffic import STAND_IN, Traffic
 from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.kube.api import Access
@@ -57,15 +56,6 @@ class Proxy:
                 self.traffic.record(h.Fired(h.Fault.CUT_OFF, f"ended {len(watches)} watches"))
 
         self._run(sever())
-
-    def watching(self, reads: Reads) -> set[str]:
-        """The components that have a watch of that sort."""
-
-        async def collect() -> set[str]:
-            watches = (Write.of(component, "GET", path, b"") for component, path in self._watches.values())
-            return {watch.component for watch in watches if not watch.routine and sort_of(watch.resource) == reads}
-
-        return self._run(collect())
 
     def disarm(self, fault: WriteFault) -> None:
         """Once this returns, no write can come to match it."""
@@ -142,7 +132,7 @@ class Proxy:
         if not watching and _refused(read, request.path, traffic):
             return statuses.unavailable()
         if traffic.slow_lists:
-            await traffic.slow_lists.hold(read)
+            await traffic.slow_lists.hold(read, watching, request.query)
         async with await self._forward(request, None) as answer:
             if not watching or answer.status != 200:
                 return await _copy(answer)

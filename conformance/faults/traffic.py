@@ -36,3 +36,8 @@ class Traffic:
     def exposed(self, component: str) -> bool:
         """Whether its reads may be spoiled. With a device plugin's, the kubelet would reject a pod for us."""
         return component != STAND_IN and component not in self.plugins
+
+    def to_delay(self) -> list[str]:
+        """kube-scheduler stays quick beside any other component, or it would ask nothing until that had caught up."""
+        exposed = list(filter(self.exposed, list(self.tokens.values())))
+        return [name for name in exposed if not name.startswith("kube-scheduler")] or exposed

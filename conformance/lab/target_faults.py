@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
 from conformance.dialects.api import Dialect
-from conformance.faults.delays import LaggingWatches, Reads, SlowLists, slowed_among
+from conformance.faults.delays import LaggingWatches, Reads, SlowLists
 from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.machines import Machines
@@ -141,7 +141,7 @@ class TargetFaults:
             record(h.FaultBegan(h.Fault.LAG, subject))
             record(h.Fired(h.Fault.LAG, effect))
 
-        lag = LaggingWatches(reads, slowed_among(list(filter(traffic.exposed, self._proxy.watching(reads)))), began)
+        lag = LaggingWatches(reads, traffic.to_delay(), began)
         with self._recorder.step(f"let the target's watches {subject} lag"):
             traffic.lagging_watches = lag
         yield
@@ -257,8 +257,7 @@ class TargetFaults:
 
     def _start_slowly(self, reads: Reads) -> None:
         traffic, record = self._proxy.traffic, self._recorder.record
-        components = slowed_among(list(filter(traffic.exposed, traffic.callers.copy())))
-        lists = SlowLists(reads, components, lambda effect: record(h.Fired(h.Fault.TARGET_DOWN, effect)))
+        lists = SlowLists(reads, traffic.to_delay(), lambda effect: record(h.Fired(h.Fault.TARGET_DOWN, effect)))
         with self._recorder.step(f"start the target again, with slow lists of {reads}"):
             traffic.slow_lists = lists
             self._target.installation.revive()

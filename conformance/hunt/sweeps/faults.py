@@ -114,7 +114,8 @@ def slow_start(draw: Draw) -> Iterator[Step]:
     while draw.scene.has_room(share):
         yield draw.plain(share)
     yield replace(draw.plain(share), waits=True)
-    yield from (Fault("slow-start", reads=reads) for reads in get_args(Reads))
+    for reads in get_args(Reads):
+        yield from (Fault("slow-start", reads=reads), draw.plain(share))
     yield Drain()
 
 

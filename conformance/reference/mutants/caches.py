@@ -28,7 +28,7 @@ def _filled_by(read: Callable[[], object]) -> threading.Event:
     return filled
 
 
-@mutant("serves-before-sync", "sweep/slow-start vgpu=overcommit neuron,mig=rejected|overcommit")
+@mutant("serves-before-sync", "sweep/slow-start vgpu=overcommit")
 class ServesBeforeSync(Ledger):
     """It answers while its first list of pods is on its way, as if there were none."""
 
@@ -40,7 +40,14 @@ class ServesBeforeSync(Ledger):
         return super().pods() if self.synced.is_set() else []
 
 
-@mutant("drops-pods-of-unknown-nodes", "sweep/slow-start vgpu=overcommit")
+@mutant("serves-before-sync")
+class AwaitsAdmissionsInCache(Extender):
+    def await_admissions(self, node: str) -> None:
+        if self.ledger.pods():
+            super().await_admissions(node)
+
+
+@mutant("drops-pods-of-unknown-nodes", "sweep/slow-start vgpu=overcommit neuron,mig=rejected|overcommit")
 class DropsPodsOfUnknownNodes(Forgetful):
     """At its start it drops the pods that it hears of before their node."""
 
