@@ -40,9 +40,10 @@ def test_a_gate_that_is_gone_is_left_out_with_a_warning(later_scheduler, monkeyp
 
 def test_the_kubelet_gets_only_what_its_version_has(later_scheduler):
     both = {"KubeletInUserNamespace": True, "A": True}
-    assert [kubelet_settings(minor, ["A"], later_scheduler) for minor in (30, 31, 40)] == [
+    assert [kubelet_settings(minor, ["A"], later_scheduler) for minor in (30, 31, 34, 40)] == [
         {"featureGates": both},
         {"featureGates": both, "failCgroupV1": False},
+        {"featureGates": both | {"InPlacePodVerticalScaling": False}, "failCgroupV1": False},
         {"featureGates": {"A": True}, "failCgroupV1": False},
     ]
 

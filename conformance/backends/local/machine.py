@@ -130,7 +130,10 @@ def kubelet_settings(minor: int, feature_gates: Sequence[str], kube_scheduler: P
     own = ["KubeletInUserNamespace"]
     if minor > _NEWEST_KNOWN_MINOR and gates.absent(own, kube_scheduler):
         own = []
-    settings: Obj = {"featureGates": dict.fromkeys([*own, *feature_gates], True)}
+    # A kubelet can take a force-deleted pod for one that is being resized, and then panics, as pods have no cgroups
+    # here. The gate is on from 1.33, and locked from 1.35.
+    off = {"InPlacePodVerticalScaling": False} if minor in (33, 34) else {}
+    settings: Obj = {"featureGates": off | dict.fromkeys([*own, *feature_gates], True)}
     # The field came with 1.31 and is on from 1.35. Our runtime makes no cgroups, so either kind will do.
     return settings | ({"failCgroupV1": False} if minor >= 31 else {})
 
