@@ -26,7 +26,7 @@ each_lead = pytest.mark.parametrize(("family", "lead"), LEADS)
 # Each of these is a milder trait that takes the place of another.
 MILDER = {
     "quota": {"quota of zero"},
-    "target-down": {"uninstalled"},
+    "target-down": {"uninstalled", "slow-start"},
     "device-failed": {"device-lost"},
     "several device containers": {"device init container", "device sidecar container"},
     "plain main container": {"plain init container", "plain sidecar container"},
@@ -150,8 +150,9 @@ def test_no_step_needs_what_the_target_does_not_claim():
 
 
 def test_no_step_completes_the_traits_that_are_avoided():
-    recipe, both = recipe_of("shapes"), frozenset({"plain init container", "several device containers"})
-    assert both <= traits_of(scenario(recipe))
+    both = frozenset({"plain init container", "several device containers"})
+    candidates = (recipe_of("shapes", number=number) for number in range(10))
+    recipe = next(each for each in candidates if both <= traits_of(scenario(each)))
     assert len(both & traits_of(scenario(replace(recipe, avoided=(both,))))) == 1
 
 

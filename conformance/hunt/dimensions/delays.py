@@ -34,3 +34,11 @@ class Delays(Dimension):
             yield from meanwhile(draw) if draw.happens(0.5) else overflow(draw, draw.share())
             yield Heal()
         yield from draw.at_the_edge()
+
+    def traits(self, step: Step) -> Iterator[str]:
+        if isinstance(step, Fault) and step.reads != "pods":
+            yield f"late {step.reads}"
+
+    def simpler(self, step: Step) -> Iterator[Step]:
+        if isinstance(step, Fault):
+            yield replace(step, reads="pods")

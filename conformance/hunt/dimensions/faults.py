@@ -97,7 +97,7 @@ class Faults(Dimension):
         if isinstance(step, Fault):
             if step.kind in ("uninstalled", "slow-start"):
                 yield replace(step, kind="target-down", reads="pods")
-            yield from (replace(step, lasts=False), replace(step, node=0, device=0, reads="pods"))
+            yield from (replace(step, lasts=False), replace(step, node=0, device=0))
 
 
 class Writes(Dimension):

@@ -110,7 +110,8 @@ def slow_start(draw: Draw) -> Iterator[Step]:
     """One pod waits for a device and one for any quota, while the target starts with each sort of list slow in turn."""
     share, small = most_of_a_device(draw), Vgpu(1000)
     if isinstance(share, Vgpu) and draw.scene.allows(quota := Quota(small.memory, "team")):
-        yield from (quota, *(replace(draw.plain(small), namespace="team", waits=True) for _ in range(2)))
+        yield quota
+        yield from (replace(draw.plain(small), namespace="team", waits=True) for _ in range(2))
     while draw.scene.has_room(share):
         yield draw.plain(share)
     yield replace(draw.plain(share), waits=True)
