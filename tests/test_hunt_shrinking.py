@@ -216,3 +216,10 @@ def test_when_time_is_up_a_shrunk_finding_swallows_none_that_it_does_not_explain
     assert len(search.unshrunk) == 1
     search.conclude()
     assert len(search.findings) == 2
+
+
+@pytest.mark.parametrize(("found_on", "findings"), [("2xt4", 0), ("t4", 1)])
+def test_a_cause_with_nothing_special_explains_only_the_failures_on_its_hardware(found_on, findings):
+    search = searching(Cause("hunt-1-1", "vgpu", Breach.OVERCOMMIT, frozenset(), hardware=found_on))
+    hunt(search, [bugs.wraps(0)], bugs.WRAPS)
+    assert len(search.findings) == findings

@@ -186,7 +186,7 @@ class Expectations:
 
     def await_status(self, uids: Sequence[str]) -> None:
         """The kubelet reports a start up to a second late, and a target may act on the report."""
-        pods = [self._state.pods[uid] for uid in uids]
+        pods = [pod for uid in uids if (pod := self._state.pods[uid]).seen.phase == "Pending"]
         self._waiter.for_kubernetes(
             lambda: all(pod.seen.phase != "Pending" or pod.ended_at for pod in pods),
             f"the kubelet to report that pod {' and pod '.join(pod.name for pod in pods)} runs",

@@ -30,9 +30,13 @@ class Cause:
     traits: frozenset[str]
     repeats: int = 0
     """How many further scenarios ran into it."""
+    hardware: str = ""
+    """Where it was found. With no trait left, that is all that tells it from any other failure of its kind."""
 
-    def explains(self, family: Family, outcome: Outcome) -> bool:
-        return (self.family, self.kind) == (family, outcome.kind) and self.traits <= traits_of(outcome.steps)
+    def explains(self, recipe: Recipe, outcome: Outcome) -> bool:
+        if not self.traits and self.hardware not in ("", recipe.hardware):
+            return False
+        return (self.family, self.kind) == (recipe.family, outcome.kind) and self.traits <= traits_of(outcome.steps)
 
 
 @dataclass(eq=False)
@@ -179,7 +183,7 @@ class Search:
         for finding in self.unshrunk:
             shrinker = finding.shrinker
             abandoned += shrinker.abandon()
-            if cause := next((c for c in self._causes() if c.explains(finding.recipe.family, finding.outcome)), None):
+            if cause := next((c for c in self._causes() if c.explains(finding.recipe, finding.outcome)), None):
                 self._merge(finding, cause)
             elif shrinker.done or (finding.tries >= _MOST_TRIES and not shrinker.in_flight):
                 self._name(finding)
@@ -200,9 +204,10 @@ class Search:
         self.findings.remove(finding)
 
     def _name(self, finding: Finding) -> Cause:
-        outcome, family = finding.outcome, finding.recipe.family
+        outcome, recipe = finding.outcome, finding.recipe
         assert outcome.kind is not None
-        finding.cause = Cause(outcome.result.case, family, outcome.kind, traits_of(outcome.steps))
+        traits = traits_of(outcome.steps)
+        finding.cause = Cause(outcome.result.case, recipe.family, outcome.kind, traits, hardware=recipe.hardware)
         return finding.cause
 
 

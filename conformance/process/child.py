@@ -18,6 +18,11 @@ _PANICS = ("panic: ", "fatal error: ")
 _INHERITED = ("PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "LANG")
 
 
+def any_has_ended() -> bool:
+    """Whether a child has exited since the last `check` of it. One call for all, as each gives up Python's lock."""
+    return os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+
 class Child:
     """Runs in `home`, which is also its HOME and TMPDIR, and sees none of the user's credentials or proxies."""
 

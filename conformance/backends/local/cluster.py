@@ -15,7 +15,7 @@ from conformance.backends.local.machine import LocalMachine, kubelet_settings
 from conformance.kube.api import Access, Api, ApiError
 from conformance.node.containers import ContainerListener
 from conformance.process import room
-from conformance.process.child import Child
+from conformance.process.child import Child, any_has_ended
 from conformance.process.ports import free_port
 from conformance.process.waiting import poll
 
@@ -46,6 +46,7 @@ class LocalCluster:
         self.authority = CA()
         self._home = home
         self._children: list[Child] = []
+        self._broken = False
         self._machines: dict[str, LocalMachine] = {}
         self._gates = [f"--feature-gates={','.join(f'{gate}=true' for gate in feature_gates)}"] if feature_gates else []
         room.require(home, room.TO_START)
@@ -106,10 +107,13 @@ class LocalCluster:
             self._machines.popitem()[1].remove()
 
     def check(self) -> None:
-        for child in list(self._children):
-            child.check()
-        for machine in list(self._machines.values()):
-            machine.check()
+        if self._broken or any_has_ended():
+            self._broken = True
+            for child in list(self._children):
+                child.check()
+            for machine in list(self._machines.values()):
+                machine.check()
+            self._broken = False
 
     def close(self) -> None:
         for machine in self._machines.values():
