@@ -168,8 +168,9 @@ sys.exit(1)
 
 
 def test_a_sidecar_starts_once_its_plugin_is_ready_finds_it_by_name_and_its_crash_counts(plugin):
-    script = "trap 'touch /tmp/heard' HUP; sleep 0.5; echo listening; while :; do sleep 0.1; done"
-    signal = 'kill -HUP $(pgrep -f "^$0"); until test -e /tmp/heard; do sleep 0.1; done; echo "panic: heard"; exit 2'
+    # Under nohup, a shell cannot trap the HUP that a real sidecar sends.
+    script = "trap 'touch /tmp/heard' USR1; sleep 0.5; echo listening; while :; do sleep 0.1; done"
+    signal = 'kill -USR1 $(pgrep -f "^$0"); until test -e /tmp/heard; do sleep 0.1; done; echo "panic: heard"; exit 2'
     sidecar = ["sh", "-c", signal, "${plugin.program}"]
     running, _ = plugin("", command=["sh", "-c", script], sidecar=sidecar, ready_log="listening")
     assert not running.settled
