@@ -43,11 +43,12 @@ class Extender:
             holders = self.batch.admit(call["Pod"], nodes, holders)
         except NoRoomError as reason:
             failed = dict.fromkeys(names, str(reason))
-        for name in set(names) - failed.keys():
-            try:
-                self.place(call["Pod"], name, nodes, holders)
-            except NoRoomError as reason:
-                failed[name] = str(reason)
+        with self.api.one_look():
+            for name in set(names) - failed.keys():
+                try:
+                    self.place(call["Pod"], name, nodes, holders)
+                except NoRoomError as reason:
+                    failed[name] = str(reason)
         return {
             "NodeNames": [name for name in names if name not in failed],
             "Nodes": {"items": [node for node in whole_nodes if node["metadata"]["name"] not in failed]},

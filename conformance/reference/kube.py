@@ -7,6 +7,8 @@ import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from http.client import HTTPException, HTTPResponse, HTTPSConnection
 from pathlib import Path
 from typing import Any
@@ -32,9 +34,23 @@ class Api:
             self._token, authority = (_ACCOUNT / "token").read_text(), _ACCOUNT / "ca.crt"
         self._tls = ssl.create_default_context(cafile=authority)
         self._idle: list[HTTPSConnection] = []
+        self._answers = ContextVar[dict[str, Obj] | None]("answers", default=None)
+
+    @contextmanager
+    def one_look(self) -> Iterator[None]:
+        """Within the block, this thread reads each path once."""
+        token = self._answers.set({})
+        try:
+            yield
+        finally:
+            self._answers.reset(token)
 
     def get(self, path: str) -> Obj:
-        return self.request("GET", path)
+        if (answers := self._answers.get()) is None:
+            return self.request("GET", path)
+        if path not in answers:
+            answers[path] = self.request("GET", path)
+        return answers[path]
 
     def items(self, path: str) -> list[Obj]:
         return list(self.get(path)["items"])
