@@ -75,6 +75,17 @@ def test_a_failure_before_any_step_is_a_case_too(tmp_path):
     assert len(cases_in(written(tmp_path, finding))) == len(list(case_files.read_known(tmp_path))) == 1
 
 
+def test_a_known_finding_with_no_trait_stands_only_for_its_own_hardware(tmp_path):
+    finding = finding_of((Idle(),))
+    finding.outcome = replace(finding.outcome, steps=())
+    written(tmp_path, finding)
+
+    (known,) = case_files.read_known(tmp_path)
+
+    assert known.explains(finding.recipe, finding.outcome)
+    assert not known.explains(replace(finding.recipe, hardware="8xl40s"), finding.outcome)
+
+
 class PaperPool:
     """Stops the hunt, as Ctrl-C does, once it has explored enough and nothing is left to shrink or replay."""
 
@@ -167,6 +178,7 @@ def test_known_findings_inside_the_output_are_refused_and_kept(hunting, known):
         ('"format": 1', '"format": 2', "FINDING.format: 2 is none of 1"),
         ('"family": "vgpu"', '"family": "tpu"', "FINDING.family: 'tpu' is none of"),
         ('"kind": "overcommit"', '"kind": []', "FINDING.kind: [] is none of"),
+        ('"hardware": ', '"hardware": 4, "was": ', "FINDING.hardware: expected the name of a node"),
         ("steps.Idle()", "'idle'", "STEPS: expected a list of steps"),
         ("steps.Idle()", "steps.Submit('a', 5)", "STEPS[0].parts: "),
         ("steps.Idle()", "steps.Submit('a', ('big',))", "STEPS[0].parts"),

@@ -39,7 +39,7 @@ def reliability(finding: Finding) -> str:
 
 def render(finding: Finding) -> str:
     """No text of the target's goes in: this file is going to be run."""
-    outcome, case_id = finding.outcome, finding.outcome.result.case
+    recipe, outcome, case_id = finding.recipe, finding.outcome, finding.outcome.result.case
     steps = "".join(f"    {source(step)},\n" for step in outcome.steps)
     names = [*sorted(["Lab", *(name for name in _VALUES if f"{name}(" in steps)]), "case", "play", "steps"]
     features = f", feature={source(outcome.features)}" if outcome.features else ""
@@ -50,12 +50,12 @@ def render(finding: Finding) -> str:
 
 from conformance import {", ".join(names)}
 
-FINDING = {{"format": {FORMAT}, "family": "{finding.recipe.family}", "kind": "{outcome.kind}"}}
+FINDING = {{"format": {FORMAT}, "family": "{recipe.family}", "kind": "{outcome.kind}", "hardware": "{recipe.hardware}"}}
 STEPS = [
 {steps}]
 
 
-@case("{case_id}", on="{finding.recipe.hardware}", adapts_to="cluster"{features})
+@case("{case_id}", on="{recipe.hardware}", adapts_to="cluster"{features})
 def {file_name(case_id).removesuffix(".py")}(lab: Lab) -> None:
     """{requirement(finding)}"""
     play(lab, *STEPS)
@@ -86,7 +86,9 @@ def read_known(folder: Path) -> Iterator[Cause]:
         if not isinstance(steps, list | tuple) or not all(isinstance(step, Step) for step in steps):
             raise UsageError(f"{file}: STEPS: expected a list of steps")
         checked = [_checked(step, f"{file}: STEPS[{place}]") for place, step in enumerate(steps)]
-        yield Cause(file.name, about["family"], Breach(about["kind"]), traits_of(checked))
+        if not isinstance(hardware := about.get("hardware", ""), str):
+            raise UsageError(f"{file}: FINDING.hardware: expected the name of a node, and not {hardware!r}")
+        yield Cause(file.name, about["family"], Breach(about["kind"]), traits_of(checked), hardware=hardware)
 
 
 def _checked(step: Step, where: str) -> Step:
