@@ -37,6 +37,14 @@ def test_kube_scheduler_is_late_only_where_it_is_the_whole_target(components, la
     assert traffic.to_delay() == late
 
 
+@pytest.mark.parametrize(("reads", "late"), [("nodes", ["extender"]), ("pods", ["kube-scheduler"]), ("others", [])])
+def test_kube_scheduler_lags_where_no_other_component_has_such_a_watch(reads, late):
+    watchers = {("extender", "nodes"), ("kube-scheduler", "nodes"), ("kube-scheduler", "pods")}
+    traffic = Traffic(tokens={"a": "extender", "b": "kube-scheduler"}, watchers=watchers)
+
+    assert traffic.to_delay(watching=reads) == late
+
+
 @pytest.mark.parametrize(
     ("reads", "path", "component", "late"),
     [

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from itertools import combinations, islice, pairwise, product
+from types import SimpleNamespace
 
 import pytest
 from paper_hunts import Books, recipe_of, scenario
@@ -15,6 +16,8 @@ from conformance.hunt.needs import needs
 from conformance.hunt.printing import source
 from conformance.hunt.steps import End, Quota, Step, Submit, containers_of, shares_of
 from conformance.hunt.sweeps import base, faults, pods
+from conformance.model import history as h
+from conformance.model.errors import CannotStageError
 from conformance.model.features import FEATURES
 from conformance.model.hardware import FAMILIES
 from conformance.model.share import Container, Vgpu
@@ -200,3 +203,15 @@ def test_each_lasting_ailment_idles_in_a_scenario_of_its_own():
 
     assert [each & {"plugin-down", "device-failed"} for each in played] == [{"plugin-down"}, {"device-failed"}]
     assert all("idle time" in each for each in played)
+
+
+def test_a_sweep_whose_lag_delayed_no_event_is_no_pass(monkeypatch):
+    books, played = Books(HARDWARE["vgpu"]), []
+    player = SimpleNamespace(scene=books.scene, played=played, play_all=lambda all: played.extend(map(books.play, all)))
+    monkeypatch.setattr(base, "Player", lambda lab: player)
+
+    with pytest.raises(CannotStageError, match="no watch"):
+        base.sweep(None, faults.lagging_watches)
+
+    books.scene.state.apply(h.FaultBegan(h.Fault.LAG, "of pods"))
+    base.sweep(None, faults.lagging_watches)

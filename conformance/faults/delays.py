@@ -15,6 +15,10 @@ _LIST_SECONDS = 4.0
 _EVENT_SECONDS = 1.5
 
 
+def sort_of(read: Write) -> Reads:
+    return "pods" if read.resource == "pods" else "nodes" if read.resource == "nodes" else "others"
+
+
 @dataclass(eq=False)
 class Delay:
     reads: Reads
@@ -23,8 +27,7 @@ class Delay:
     hit_at: float | None = None
 
     def hits(self, read: Write) -> bool:
-        sort = read.resource if read.resource in ("pods", "nodes") else "others"
-        if read.routine or read.component not in self.components or sort != self.reads:
+        if read.routine or read.component not in self.components or sort_of(read) != self.reads:
             return False
         if self.hit_at is None:
             self.hit_at = time.monotonic()

@@ -15,6 +15,7 @@ from trustme import CA
 from yarl import URL
 
 from conformance.faults import statuses
+from conformance.faults.delays import sort_of
 from conformance.faults.traffic import STAND_IN, Traffic
 from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.kube.api import Access
@@ -139,6 +140,7 @@ class Proxy:
             stream = web.StreamResponse(headers=_headers(answer))
             await stream.prepare(request)
             self._watches[answer] = watcher
+            traffic.watchers.add((component, sort_of(read)))
             try:
                 with suppress(ClientError, ConnectionError):
                     async for chunk in answer.content.iter_any():

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from conformance.faults.delays import LaggingWatches, SlowLists
+from conformance.faults.delays import LaggingWatches, Reads, SlowLists
 from conformance.faults.writes import Write, WriteFault
 from conformance.model import history as h
 
@@ -31,13 +31,16 @@ class Traffic:
     """By token: the user whose rights it has. Any other token has every right."""
     plugins: dict[str, str] = field(default_factory=dict)
     """The node of each real device plugin."""
+    watchers: set[tuple[str, Reads]] = field(default_factory=set)
+    """Each component that has opened a watch, with what it watches."""
     stale_watches: set[tuple[str, str]] = field(default_factory=set)
 
     def exposed(self, component: str) -> bool:
         """Whether its reads may be spoiled. With a device plugin's, the kubelet would reject a pod for us."""
         return component != STAND_IN and component not in self.plugins
 
-    def to_delay(self) -> list[str]:
+    def to_delay(self, watching: Reads | None = None) -> list[str]:
         """kube-scheduler stays quick beside any other component, or it would ask nothing until that had caught up."""
         exposed = list(filter(self.exposed, list(self.tokens.values())))
+        exposed = [name for name in exposed if not watching or (name, watching) in self.watchers]
         return [name for name in exposed if not name.startswith("kube-scheduler")] or exposed

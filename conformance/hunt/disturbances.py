@@ -13,6 +13,8 @@ from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
 
 _HELD = "held"
+_HEALED_FIRST = (_HELD, "lagging")
+"""Under these a decision may be on its way, and a node must not change."""
 _OF_CARDS = ("device-failed", "device-lost")
 _MOST_DEVICES = 8
 _SPACING_SECONDS = 0.4
@@ -58,7 +60,7 @@ class Disturbances:
     @property
     def may_change(self) -> bool:
         """Whether a node or a quota may. It must not under a decision that is on its way."""
-        return not self._any(_HELD, "uninstalled", "lagging")
+        return not self._any(*_HEALED_FIRST, "uninstalled")
 
     def space_out(self) -> None:
         """Lets a target whose watches lag decide on one pod before the next comes."""
@@ -90,12 +92,10 @@ class Disturbances:
         return None
 
     def heal(self) -> None:
-        # A node must not change under a decision that is on its way.
-        held = [fault for fault in self.lasting if fault.kind == _HELD]
-        if held and not self._stalled and len(self._waiting()) > 1:
+        if self.holding and not self._stalled and len(self._waiting()) > 1:
             self._waiter.sleep(_OVERTAKING_SECONDS, requeue=True)
-        lagging = [fault for fault in self.lasting if fault.kind == "lagging"]
-        for fault in (held or lagging or self.lasting)[:1]:
+        first = [fault for kind in _HEALED_FIRST for fault in self.lasting if fault.kind == kind]
+        for fault in (first or self.lasting)[:1]:
             self._undo(fault)
 
     def _any(self, *kinds: str) -> bool:
@@ -110,14 +110,14 @@ class Disturbances:
         with self._waiter.recorder.changed:
             return [pod for pod in self._state.pods_on(node.name) if pod.holds]
 
-    def _of_target(self, step: Fault) -> AbstractContextManager[None] | None:
+    def _of_target(self, step: Fault) -> AbstractContextManager[object] | None:
         target = self._lab.target
         if self._any(*get_args(TargetFault)) or self._has_standby:
             return None
         if step.kind == "uninstalled":
             return None if self.lasting or step.lasts else target.uninstalled()
         if step.kind == "lagging":
-            return target.lagging(step.reads)
+            return target.lagging_if_watched(step.reads)
         if step.kind == "cut-off":
             return target.cut_off()
         return target.down(slow=step.reads if step.kind == "slow-start" else None)

@@ -53,8 +53,7 @@ class Scene:
     def room_for(self, share: Share, most: int) -> int:
         """How many pods of this share must fit."""
         self.await_ends()
-        holders = [pod for pod in self.state.pods.values() if pod.holds]
-        return room.room((Container(share),), holders, self.state, must=True, most=most)
+        return room.room_now(share, self.state, most)
 
     def ordinary(self) -> list[Share]:
         """Everyday shares of this hardware that the target can be asked for, `unit` first."""

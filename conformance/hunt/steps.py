@@ -116,7 +116,7 @@ class Fault:
 
 @dataclass(frozen=True)
 class Heal:
-    """Undoes the oldest fault that lasts."""
+    """Undoes one fault that lasts: a held call, else a lag, else the oldest."""
 
 
 @dataclass(frozen=True)

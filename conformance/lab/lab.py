@@ -122,8 +122,7 @@ class Lab:
         self._waiter.for_untainted_nodes()
         with self._recorder.changed:
             state = self._recorder.state
-            holders = [pod for pod in state.pods.values() if pod.holds]
-            return room.room((Container(share),), holders, state, must=True, most=MAX_PODS_A_NODE * len(state.hardware))
+            return room.room_now(share, state, MAX_PODS_A_NODE * len(state.hardware))
 
     def add_node(self, hardware: str | None = None) -> Node:
         """A further node, by default of the first one's kind."""

@@ -135,22 +135,10 @@ class TargetFaults:
     @contextmanager
     def lagging(self, reads: Reads = "pods") -> Iterator[None]:
         """Its watches of `"pods"`, of `"nodes"` or of all `"others"` are seconds behind. Its writes go through."""
-        traffic, record, subject = self._proxy.traffic, self._recorder.record, f"of {reads}"
-
-        def began(effect: str) -> None:
-            record(h.FaultBegan(h.Fault.LAG, subject))
-            record(h.Fired(h.Fault.LAG, effect))
-
-        lag = LaggingWatches(reads, traffic.to_delay(), began)
-        with self._recorder.step(f"let the target's watches {subject} lag"):
-            traffic.lagging_watches = lag
-        yield
-        # The block's last pod is to be decided under the lag too. Then what is held has to arrive.
-        self._waiter.sleep(lag.most_seconds, requeue=True)
-        traffic.lagging_watches = None
-        self._waiter.sleep(lag.most_seconds / 2)
-        if lag.hit_at is not None:
-            record(h.FaultEnded(h.Fault.LAG, subject))
+        with self.lagging_if_watched(reads) as lag:
+            yield
+        if lag.hit_at is None:
+            raise CannotStageError(f"no watch of the target's had an event of {reads} to delay")
 
     def repeat_calls(self, pod: Pod) -> None:
         """Sends the extender the filter and bind calls for a bound pod again, as kube-scheduler could before 1.21."""
@@ -254,6 +242,26 @@ class TargetFaults:
 
         text = f"refuse a read of the target's, of sort number {len(self._refused_reads) + 1}"
         return self._if_it_comes(WriteFault(text, is_new, WriteFaultKind.REFUSE, reads=True))
+
+    @contextmanager
+    def lagging_if_watched(self, reads: Reads) -> Iterator[LaggingWatches]:
+        """The history has the fault only from the first event that is late."""
+        traffic, record, subject = self._proxy.traffic, self._recorder.record, f"of {reads}"
+
+        def began(effect: str) -> None:
+            record(h.FaultBegan(h.Fault.LAG, subject))
+            record(h.Fired(h.Fault.LAG, effect))
+
+        lag = LaggingWatches(reads, traffic.to_delay(watching=reads), began)
+        with self._recorder.step(f"let the target's watches {subject} lag"):
+            traffic.lagging_watches = lag
+        yield lag
+        # The block's last pod is to be decided under the lag too. Then what is held has to arrive.
+        self._waiter.sleep(lag.most_seconds, requeue=True)
+        traffic.lagging_watches = None
+        self._waiter.sleep(lag.most_seconds / 2)
+        if lag.hit_at is not None:
+            record(h.FaultEnded(h.Fault.LAG, subject))
 
     def _start_slowly(self, reads: Reads) -> None:
         traffic, record = self._proxy.traffic, self._recorder.record

@@ -45,6 +45,12 @@ def room(containers: tuple[Container, ...], holders: Sequence[PodState], state: 
     return min(most, sum(room_on(node, containers, holders, state, must=must, most=most) for node in state.hardware))
 
 
+def room_now(share: Share, state: State, most: int) -> int:
+    """How many pods of this share must fit beside those that hold devices, up to `most`."""
+    holders = [pod for pod in state.pods.values() if pod.holds]
+    return room((Container(share),), holders, state, must=True, most=most)
+
+
 def fits_devices(demand: Demand, holders: Sequence[PodState], state: State, *, must: bool) -> bool:
     """Nobody has to find a packing of unlike members, and anybody may."""
     if not (demand.complete and demand.alike):

@@ -8,9 +8,10 @@ from allpairspy import AllPairs
 
 from conformance.hunt.dimensions.base import Draw
 from conformance.hunt.player import Player
-from conformance.hunt.steps import Step, Submit
+from conformance.hunt.steps import Fault, Step, Submit
 from conformance.lab.lab import Lab
-from conformance.model.errors import CannotExpressError
+from conformance.model import history as h
+from conformance.model.errors import CannotExpressError, CannotStageError
 from conformance.model.share import Share, Vgpu
 
 Sweep = Callable[[Draw], Iterator[Step]]
@@ -22,6 +23,9 @@ def sweep(lab: Lab, steps: Sweep) -> None:
     player.play_all(steps(Draw(player.scene, random.Random(0))))
     if not any(isinstance(step, Submit) and player.scene.allows(step) for step in player.played):
         raise CannotExpressError("this dialect has words for none of the sweep's pods")
+    lagged = any(isinstance(step, Fault) and step.kind == "lagging" for step in player.played)
+    if lagged and not any(window.fault is h.Fault.LAG for window in player.scene.state.windows):
+        raise CannotStageError("no watch of the target's had an event to delay")
 
 
 def pairs(*factors: Sequence[Any]) -> list[list[Any]]:
