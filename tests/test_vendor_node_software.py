@@ -74,6 +74,16 @@ def test_nvidias_dra_driver_is_asked_for_whole_cards_only(share):
         dialect(NvidiaDra).limits(share, hardware)
 
 
+def test_a_larger_card_than_was_asked_of_nvidias_dra_driver_is_the_share_that_was_asked():
+    node, driver, share = silicon("mixed"), dialect(NvidiaDra), Vgpu(15360)
+    allocation = {"devices": {"results": [{"device": "gpu-1"}]}}
+    claim = {"spec": driver.claim_spec(share, silicon("t4").hardware), "status": {"allocation": allocation}}
+
+    grant = driver.grant(Delivery({}, ("/dev/nvidiactl", "/dev/nvidia1")), node, share)
+
+    assert grant == driver.allocated(claim, node.hardware) == (Part(node.hardware.devices[1].id, memory=15360),)
+
+
 def test_the_record_of_das_is_all_of_a_pods_claims_or_none():
     def claim(name, start):
         spec = {"gpuUUID": "card", "profile": "1g.6gb", "migPlacement": {"start": start, "size": 1}}

@@ -6,6 +6,7 @@ from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 
+from conformance.audit.pods import PodState
 from conformance.harness import requeue
 from conformance.harness.bench import Bench
 from conformance.harness.installed import InstalledTarget
@@ -31,6 +32,9 @@ class AcceleratorNode:
         self._bench, self._target, self._waiter, self._logs = bench, target, waiter, logs
         self._side: NodeSoftware | None = None
         self._driver: DriverSocket | None = None
+        self.lacks_claims_driver = False
+        """Whether its DRA driver is away. Meanwhile the kubelet stops a pod that has claims, but does not end it."""
+        self._stopped: list[PodState] = []
 
     @property
     def side(self) -> NodeSoftware:
@@ -68,6 +72,7 @@ class AcceleratorNode:
             self.machine.power_off()
             self._target.installation.node_down(self.machine)
             self.detach()
+            self.lacks_claims_driver = False
             self.silicon.lose_power()
             yield
 
@@ -114,11 +119,23 @@ class AcceleratorNode:
         # A pod that came before the plugin would be rejected, through no fault of the target's.
         self.machine.open_for_pods()
         self.await_ready()
+        self.lacks_claims_driver = False
+        while self._stopped:
+            self.await_end(self._stopped.pop())
 
     def detach(self, *, grace: float = 0) -> None:
         side, self._side = self._side, None
         if side:
+            self.lacks_claims_driver = side.serves_claims
             side.stop(grace=grace)
+
+    def await_end(self, pod: PodState) -> None:
+        """A pod that cannot end for want of its DRA driver is awaited once that is back."""
+        if self.lacks_claims_driver and pod.wants_device:
+            self._waiter.for_kubernetes(lambda: not pod.alive, f"the containers of pod {pod.name} to stop")
+            self._stopped.append(pod)
+        else:
+            self._waiter.for_kubernetes(lambda: pod.ended_at is not None, f"pod {pod.name} to end")
 
     def lose_plugin(self, *, grace: float = 0) -> None:
         """Returns once the kubelet misses it. Any sooner, it could take the next one's start for this one's end."""

@@ -159,6 +159,12 @@ class Workloads:
                 self.exit(pod.uid, 0)
         return doomed
 
+    def await_end(self, pod: PodState) -> None:
+        if node := self._machines.nodes.get(pod.seen.node):
+            node.await_end(pod)
+        else:
+            self._waiter.for_kubernetes(lambda: pod.ended_at is not None, f"pod {pod.name} to end")
+
     def lingers(self, uid: str) -> bool:
         return bool(self._state.pods[uid].alive) and self.manifest(uid)["spec"]["terminationGracePeriodSeconds"] > 60
 

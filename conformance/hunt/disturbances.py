@@ -51,7 +51,8 @@ class Disturbances:
     @property
     def nodes_off(self) -> set[str]:
         """Those whose kubelet can end no pod."""
-        return {fault.node for fault in self.lasting if fault.kind == "power-cut"} | self._stalled
+        driverless = {node.name for node in self._lab.nodes if node.lacks_claims_driver}
+        return {fault.node for fault in self.lasting if fault.kind == "power-cut"} | self._stalled | driverless
 
     @property
     def _stalled(self) -> set[str]:

@@ -134,6 +134,10 @@ class Node:
 
     # The rest is the lab's own, and no part of the public API.
 
+    @property
+    def lacks_claims_driver(self) -> bool:
+        return self._node.lacks_claims_driver
+
     @contextmanager
     def holding_allocations(self) -> Iterator[None]:
         """The plugin begins on no Allocate call within the block, so the kubelet admits and ends no pod."""

@@ -8,6 +8,8 @@ from conformance.kube.api import Obj
 from conformance.model.errors import HarnessError
 from conformance.process.waiting import poll
 
+_LONGEST_MOUNT_PAUSE = 122.0
+
 
 class Pod:
     """A method that ends the pod returns once Kubernetes shows it terminal or gone."""
@@ -55,6 +57,10 @@ class Pod:
         """For a pod that `lacks_config`."""
         with self._step(f"make the Secret of pod {self.name}"):
             self._workloads.supply_config(self.uid)
+            if (bound_at := self.state.bound_at) is not None:
+                # The kubelet doubles its pause after each failed mount, so the next may be as far off as the first.
+                pause = min(self._waiter.recorder.now() - bound_at, _LONGEST_MOUNT_PAUSE)
+                self._waiter.until(lambda: self.state.starts or not self.state.holds, pause)
 
     def finish(self) -> None:
         """Its containers exit with status 0."""
@@ -118,7 +124,7 @@ class Pod:
 
     def await_end(self) -> None:
         """Waits for an end that the case did not cause."""
-        self._waiter.for_kubernetes(lambda: self.state.ended_at is not None, f"pod {self.name} to end")
+        self._workloads.await_end(self.state)
 
     # The rest is the lab's own, and no part of the public API.
 

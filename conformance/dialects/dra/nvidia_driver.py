@@ -1,5 +1,6 @@
 """NVIDIA's DRA driver, which gives whole cards and makes MIG slices on demand. It has no stand-in."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ from conformance.dialects.dra.claims import VERSION, Claims, results
 _DRIVER = "gpu.nvidia.com"
 _ATTRIBUTES = f"device.attributes['{_DRIVER}']"
 _NAME = re.compile(r"gpu-(?P<card>\d+)(?:-mig-(?P<profile>.+)-\d+-(?P<start>\d+))?")
+_AT_LEAST = f"device.capacity['{_DRIVER}'].memory.compareTo(quantity('{{}}Mi')) >= 0"
 _MOST_DEVICES = 32
 """Of one claim."""
 
@@ -40,7 +42,7 @@ class NvidiaDra(Claims):
         if isinstance(share, Mig):
             kind, wishes = "mig", [f"{_ATTRIBUTES}.profile == '{share.profile}'"]
         elif isinstance(share, Vgpu) and _is_whole(share, hardware):
-            kind, wishes = "gpu", []
+            kind, wishes = "gpu", [_AT_LEAST.format(share.memory)] if share.memory else []
         else:
             raise CannotExpressError(f"the driver gives whole cards, and {share} is not one")
         request = {"deviceClassName": f"{kind}.nvidia.com", "count": share.count, "selectors": _selectors(*wishes)}
@@ -59,10 +61,14 @@ class NvidiaDra(Claims):
         raise CannotExpressError("NVIDIA's DRA driver has no stand-in; give the target a `device_plugin`")
 
     def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
-        return nvidia.device_node_grant(delivery, silicon)
+        # A whole card has no limit, and may be larger than was asked: the container is trusted to keep to that.
+        memory = (share.memory or 0) if isinstance(share, Vgpu) else 0
+        return tuple(replace(part, memory=memory) for part in nvidia.device_node_grant(delivery, silicon))
 
     def allocated(self, claim: Obj, hardware: Hardware) -> Grant:
-        return tuple(_part(result["device"], hardware) for result in results(claim))
+        asked = re.search(r"quantity\('(\d+)Mi'\)", json.dumps(claim.get("spec")))
+        memory = int(asked[1]) if asked else 0
+        return tuple(replace(_part(result["device"], hardware), memory=memory) for result in results(claim))
 
 
 def _is_whole(share: Vgpu, hardware: Hardware) -> bool:
