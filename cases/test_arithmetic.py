@@ -60,7 +60,8 @@ def test_zero(lab: Lab) -> None:
 )
 def test_huge(lab: Lab) -> None:
     """A request beyond 32 bits is refused, and does not wrap round to a small one."""
-    share = Vgpu(2**32 + 1000) if lab.hardware.family == "vgpu" else NeuronCores(2**32 + 1)
+    odd, even = NeuronCores(2**32 + 1), NeuronCores(2**32 + 2)
+    share = Vgpu(2**32 + 1000) if lab.hardware.family == "vgpu" else odd if lab.can_ask(odd) else even
     lab.staged()
     giant = lab.submit(share, name="giant")
 
