@@ -9,6 +9,7 @@ from conformance.dialects.api import CannotExpressError, Context, Delivery, Mig,
 from conformance.dialects.das import Das
 from conformance.dialects.dra import NvidiaDra
 from conformance.dialects.instaslice import InstaSlice
+from conformance.dialects.volcano import Volcano
 from conformance.files import bundled
 from conformance.model.grant import Part
 from conformance.node.nvml import geometry, procfs
@@ -82,6 +83,14 @@ def test_a_larger_card_than_was_asked_of_nvidias_dra_driver_is_the_share_that_wa
     grant = driver.grant(Delivery({}, ("/dev/nvidiactl", "/dev/nvidia1")), node, share)
 
     assert grant == driver.allocated(claim, node.hardware) == (Part(node.hardware.devices[1].id, memory=15360),)
+
+
+def test_volcanos_plugin_is_not_run_on_a_node_whose_memory_it_cannot_list():
+    volcano = dialect(Volcano, SimpleNamespace(apply=lambda obj: obj))
+
+    assert volcano.prepare_plugin(silicon("4xt4"))
+    with pytest.raises(CannotExpressError, match="gpuMemoryFactor"):
+        volcano.prepare_plugin(silicon("mixed"))
 
 
 def test_the_record_of_das_is_all_of_a_pods_claims_or_none():

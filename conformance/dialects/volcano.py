@@ -39,6 +39,8 @@ _ALLOCATED, _TO_ALLOCATE = "volcano.sh/vgpu-ids-new", "volcano.sh/devices-to-all
 _NODE, _TIME, _PHASE = "volcano.sh/vgpu-node", "volcano.sh/vgpu-time", "volcano.sh/bind-phase"
 _NEVER = 2**64 - 1
 _NEWEST = (1, 15, 1)
+_MOST_MEMORY = 4 * 2**20 // 66
+"""A list of devices may have 4 MiB, and each of the real plugin's takes 66 bytes."""
 
 
 class Volcano(Dialect):
@@ -66,6 +68,12 @@ class Volcano(Dialect):
         node.publish(partial(self._register, node), every=self.report_period, hears_failures=False)
 
     def prepare_plugin(self, silicon: Silicon) -> Mapping[str, str]:
+        hardware = silicon.hardware
+        if (total := sum(hardware.memory_of(card.id) for card in hardware.devices)) > _MOST_MEMORY:
+            raise CannotExpressError(
+                f"its plugin lists each of a node's {total} MiB as a device, and the kubelet takes {_MOST_MEMORY}; "
+                "such a node needs a gpuMemoryFactor other than the default"
+            )
         names = {"resourceCountName": _NUMBER, "resourceMemoryName": _MEMORY, "resourceCoreName": _CORES}
         names["resourceMemoryPercentageName"] = f"{_MEMORY}-percentage"
         factors = dict.fromkeys(("deviceMemoryScaling", "deviceCoreScaling", "gpuMemoryFactor", "defaultGPUNum"), 1)
