@@ -108,7 +108,9 @@ def _harms(sightings: Sequence[Sighting]) -> list[Harm]:
 
 
 def _link(release: Release, text: str) -> str:
-    return md.link(text, f"../reports/{release.label}/report.html")
+    """A large report is filed without its page."""
+    page = "report.html" if (ROOT / "reports" / release.label / "report.html").is_file() else "summary.md"
+    return md.link(f"{text} with its plugin" if release.plugin == "real" else text, f"../reports/{release.label}/{page}")
 
 
 if __name__ == "__main__":

@@ -196,13 +196,14 @@ def release(suite, version, stories):
     ("change", "rows"),
     [
         (lambda report: None, [["reference 1.0 to 2.0", "fixed"]]),
+        (lambda report: report["families"]["vgpu"]["components"].update({"device plugin": "real"}), []),
         (lambda report: report["results"][0].update(revision=9), [["reference 1.0 to 2.0", "none"]]),
         (lambda report: report["results"][0].update(verdict="error"), [["reference 1.0 to 2.0", "none"]]),
         (lambda report: report["target"].update(values=["a: b"]), []),
         (lambda report: report["target"].update(version="abc123"), []),
         (lambda report: report.update(kubernetes="v9"), [["reference 1.0 to 2.0 (with another Kubernetes)", "fixed"]]),
     ],
-    ids=["alike", "revised", "not judged", "other values", "a commit", "other Kubernetes"],
+    ids=["alike", "real plugin", "revised", "not judged", "other values", "a commit", "other Kubernetes"],
 )
 def test_only_like_is_compared_with_like(suite, change, rows):
     release(suite, "1.0", {CASE: starves})

@@ -21,6 +21,12 @@ class Release:
     causes: Causes | None
 
     @property
+    def plugin(self) -> Literal["real", "stand-in"]:
+        """The real one's bugs would look like a regression beside a stand-in."""
+        families = self.report.families.values()
+        return "real" if any(each.components.get("device plugin") == "real" for each in families) else "stand-in"
+
+    @property
     def judged(self) -> dict[tuple[str, int], Result]:
         """A case whose meaning was revised counts as another case."""
         return {(r.title, r.revision): r for r in self.results if r.verdict in (Verdict.PASS, Verdict.FAIL)}
@@ -33,12 +39,12 @@ class Change:
 
 
 def successions(releases: Sequence[Release]) -> Iterator[tuple[Release, Release]]:
-    """Each release with the next one of the same target and Helm values. Of two runs of one, the fuller counts."""
+    """Each release with the next one of the same target and set-up. Of two runs of one, the fuller counts."""
     lines: dict[tuple[str, ...], dict[str, Release]] = {}
     for release in sorted(releases, key=lambda release: (len(release.judged), release.report.began)):
         target = release.report.target
         if release.judged:
-            lines.setdefault((target.name, *target.values), {})[target.version] = release
+            lines.setdefault((target.name, release.plugin, *target.values), {})[target.version] = release
     for _, line in sorted(lines.items()):
         # A candidate, such as v2.11.0-rc1, comes before its release.
         numbered = sorted((number, "-" not in name, name) for name in line if (number := parse_version(name)))
