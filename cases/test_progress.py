@@ -10,8 +10,9 @@ ROOM_FOR_TWO = ["inf2.24xlarge", "t4", "a30"]
 @case("impossible-pod", adapts_to="node")
 def test_impossible_pod(lab: Lab) -> None:
     """A pod that can never fit starves nobody."""
-    # No device takes more than seven slices.
-    impossible = lab.submit(replace(lab.unit, count=9 * len(lab.hardware.devices)), name="impossible")
+    # No device takes more than seven slices. It is nearly all of the cluster's slots, so a queue may let it in.
+    count = 9 * len(lab.hardware.devices) + lab.reserved_slots
+    impossible = lab.submit(replace(lab.unit, count=count), name="impossible")
     lab.expect_refused(impossible)
 
     lab.fill()

@@ -110,7 +110,9 @@ def _harms(sightings: Sequence[Sighting]) -> list[Harm]:
 def _link(release: Release, text: str) -> str:
     """A large report is filed without its page."""
     page = "report.html" if (ROOT / "reports" / release.label / "report.html").is_file() else "summary.md"
-    return md.link(f"{text} with its plugin" if release.plugin == "real" else text, f"../reports/{release.label}/{page}")
+    return md.link(
+        f"{text} with its plugin" if release.plugin == "real" else text, f"../reports/{release.label}/{page}"
+    )
 
 
 if __name__ == "__main__":

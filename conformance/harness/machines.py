@@ -210,6 +210,11 @@ class Machines:
         """What the target may give out of the first node, as it is now."""
         return self.nodes["node-a"].silicon.offered
 
+    @property
+    def reserved_slots(self) -> int:
+        node = self.nodes.get(_RESERVED)
+        return len(node.silicon.hardware.devices) * node.silicon.hardware.split if node else 0
+
     def configured(self, kind: Hardware, node: str) -> Hardware:
         target = self._target
         if kind.unlike_cards and not target.dialect.unlike_cards:

@@ -100,6 +100,11 @@ class Lab:
         """All of a vGPU card, where the dialect can ask for that. Any other family's `unit` is shared with nobody."""
         return self.first_of(Vgpu(self.memory(100)))
 
+    @property
+    def reserved_slots(self) -> int:
+        """How many slots count towards a queue's total, on a node that no pod can use. Most dialects have none."""
+        return self._machines.reserved_slots
+
     def first_of(self, *shares: Share) -> Share:
         """The first of these that is of this family and that the dialect can express, or else `unit`."""
         return next((s for s in shares if s.family == self.hardware.family and self.can_ask(s)), self.unit)

@@ -77,7 +77,8 @@ class Vgpu:
         return self.memory or card_memory * (self.percent or 100) // 100
 
     def __str__(self) -> str:
-        memory = f"{self.memory} MiB" if self.memory is not None else f"{self.percent or 100}% of the memory"
+        percent = 100 if self.percent is None else self.percent
+        memory = f"{self.memory} MiB" if self.memory is not None else f"{percent}% of the memory"
         compute = f" and {self.compute}% of the compute" if self.compute else ""
         return f"{memory}{compute} of {_counted(self.count, 'card')}" + (f" ({self.cards})" if self.cards else "")
 
