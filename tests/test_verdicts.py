@@ -25,7 +25,7 @@ FOUNDING_MUTANTS = {
     "rewrites-record-after-bind",
     "chooses-afresh-on-filter",
 }
-SHARES = 20
+SHARES = 30
 
 
 def each(flag, values):

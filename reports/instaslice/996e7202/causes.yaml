@@ -3,25 +3,42 @@ schema_version: 1
 target: instaslice 996e7202
 labelled_by: model
 causes:
-  - id: webhook-fails-open
-    title: A pod that is made while the controller is down runs with no slice
+  - id: repeated-teardown-panics
+    title: The agent panics when the last slice of a node is released
     trace: >-
-      The webhook's `failurePolicy` is `Ignore`, so the replacement pod is admitted unchanged while the controller is
-      down. It has no gate and no allocation, and is bound on the count of the slice that is being torn down. The
-      emulator hands over a slice only by the ConfigMap that the webhook names, so it starts with none.
+      `Reconcile` in `instaslice_daemonset.go` marks an allocation `deleted`, then reads it as `deleting` from its
+      cache and tears it down again. Meanwhile the controller removes the entry, which leaves the node's object with no
+      `allocations`. The agent reads the object anew and assigns to that nil map. It depends on timing.
     steps: >-
-      Stop the controller, create a pod that asks for a profile of which the node still advertises one, and start the
-      controller again. The pod runs with no allocation.
+      Fill a card with pods and delete them all at once. Repeat until the agent exits with "assignment to entry in nil
+      map".
     upstream: []
     failures:
-      - {case: node-reboot/target-down, family: mig, kinds: [wrong-grant]}
+      - {case: bound-pod-stability/record, family: mig, kinds: [crashed]}
+      - {case: completed-pod-release/failed, family: mig, kinds: [crashed]}
+      - {case: reinstall-cleanup/pod-kept, family: mig, kinds: [crashed]}
   - id: only-first-pod-woken
     title: A pod whose slice is ready is never woken
     trace: >-
-      `podMapFunc` in `instaslice_controller.go` wakes only the first pod that it finds `created` or `deleted`. The
-      agent made `job-6`'s slice, and the controller's log shows no reconcile of that pod afterwards. The history shows
-      the agent's teardown of `job-3` running again, which would put its entry back. It depends on timing.
+      `podMapFunc` in `instaslice_controller.go` wakes only the first pod that it finds `created` or `deleted`. When
+      the agent repeats a teardown, it puts back the `deleted` entry of a pod that has ended, and nothing removes it.
+      That pod is then woken in place of the one whose slice was just made. It depends on timing and on the order of a
+      map.
     upstream:
       - https://github.com/openshift/instaslice-operator/issues/141
+    fixed_in: "86234211"
     failures:
       - {case: slice-deletion-race/queued, family: mig, kinds: [starved]}
+  - id: release-not-retried
+    title: An ended pod keeps its slice if the write that releases it meets a conflict
+    trace: >-
+      When its write of `deleting` fails, `processInstasliceAllocation` in `instaslice_controller.go` returns a request
+      to retry and no error. `Reconcile` passes that request on only with an error, so it is dropped. The allocation
+      stays `ungated`, for which `podMapFunc` wakes no pod. It depends on timing, as when a replacement pod is given
+      its allocation just before.
+    harms: [capacity lost]
+    upstream:
+      - https://github.com/openshift/instaslice-operator/issues/141
+    fixed_in: "86234211"
+    failures:
+      - {case: node-reboot/target-down, family: mig, kinds: [starved]}

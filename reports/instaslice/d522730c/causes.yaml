@@ -13,18 +13,6 @@ causes:
       - https://github.com/openshift/instaslice-operator/issues/121
     failures:
       - {case: completed-pod-release/failed, family: mig, kinds: [starved]}
-  - id: webhook-fails-open
-    title: A pod that is made while the controller is down runs with no slice
-    trace: >-
-      The webhook's `failurePolicy` is `Ignore`, so the replacement pod is admitted unchanged while the controller is
-      down. It has no gate and no allocation, and is bound on the count of the slice that is being torn down. The
-      emulator hands over a slice only by the ConfigMap that the webhook names, so it starts with none.
-    steps: >-
-      Stop the controller, create a pod that asks for a profile of which the node still advertises one, and start the
-      controller again. The pod runs with no allocation.
-    upstream: []
-    failures:
-      - {case: node-reboot/target-down, family: mig, kinds: [wrong-grant]}
   - id: teardown-runs-twice
     title: A repeated teardown takes a neighbour's slice
     trace: >-
@@ -36,5 +24,5 @@ causes:
       - https://github.com/openshift/instaslice-operator/issues/96
     fixed_in: "996e7202"
     failures:
-      - {case: slice-deletion-race/queued, family: mig, kinds: [wrong-capacity]}
       - {case: slice-deletion-race/forced, family: mig, kinds: [wrong-capacity]}
+      - {case: slice-deletion-race/queued, family: mig, kinds: [wrong-capacity]}
