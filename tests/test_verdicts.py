@@ -56,7 +56,8 @@ def test_older_kubernetes(conformance, version):
 
 
 def test_each_founding_mutant_fails_its_case_and_the_message_names_pod_and_device(conformance):
-    outcome = conformance("mutants", "--case", "founding", *each("--mutant", FOUNDING_MUTANTS))
+    named_twice = [*FOUNDING_MUTANTS, "ignores-split-count"]
+    outcome = conformance("mutants", "--case", "founding", *each("--mutant", named_twice))
 
     assert outcome.status == 0, outcome
     results = outcome.report["results"]

@@ -32,7 +32,7 @@ def run(arguments: Namespace, command: list[str]) -> int:
     mutants = mutants_of(target)
     for name in set(arguments.mutant) - mutants.keys():
         raise UsageError(f"--mutant {name}: there is no such mutant; {suggestion(name, mutants)}")
-    names, chosen = arguments.mutant or list(mutants), planning.selected(options, target)
+    names, chosen = list(dict.fromkeys(arguments.mutant or mutants)), planning.selected(options, target)
     owed = {trial: kinds for name in names for trial, kinds in _proofs(mutants[name]).items()}
     pairs = [trial.model_copy(update={"mutant": name}) for trial in chosen for name in names]
     trials = [trial for trial in pairs if arguments.cross or trial in owed]
