@@ -60,7 +60,7 @@ def test_kube_scheduler_lags_where_no_other_component_has_such_a_watch(reads, la
 )
 def test_only_the_chosen_watches_lag(pauses, reads, path, component, late):
     effects = []
-    lag = delays.LaggingWatches(reads, ["extender"], effects.append)
+    lag = delays.LaggingWatches(reads, lambda: ["extender"], effects.append)
 
     for _ in range(2):
         asyncio.run(lag.hold(read(path, component)))
@@ -68,8 +68,18 @@ def test_only_the_chosen_watches_lag(pauses, reads, path, component, late):
     assert (len(pauses), len(effects)) == ((2, 1) if late else (0, 0))
 
 
+def test_a_watch_that_opens_after_the_lag_began_takes_it_over_from_kube_scheduler():
+    traffic = Traffic(tokens={"a": "extender", "b": "kube-scheduler"}, watchers={("kube-scheduler", "pods")})
+    lag = delays.LaggingWatches("pods", lambda: traffic.to_delay(watching="pods"), lambda effect: None)
+
+    traffic.watchers.add(("extender", "pods"))
+
+    assert lag.hits(read("/api/v1/pods"))
+    assert not lag.hits(read("/api/v1/pods", "kube-scheduler"))
+
+
 def test_only_the_first_list_and_the_first_watch_of_a_selection_are_slow(pauses):
-    lists = delays.SlowLists("pods", ["extender"], lambda effect: None)
+    lists = delays.SlowLists("pods", lambda: ["extender"], lambda effect: None)
 
     def is_slow(path, watching=False, **query):
         before = len(pauses)

@@ -22,12 +22,13 @@ def sort_of(read: Write) -> Reads:
 @dataclass(eq=False)
 class Delay:
     reads: Reads
-    components: Collection[str]
+    components: Callable[[], Collection[str]]
+    """Asked at each read: one that has just started may open its watch only now."""
     first_hit: Callable[[str], None]
     hit_at: float | None = None
 
     def hits(self, read: Write) -> bool:
-        if read.routine or read.component not in self.components or sort_of(read) != self.reads:
+        if read.routine or sort_of(read) != self.reads or read.component not in self.components():
             return False
         if self.hit_at is None:
             self.hit_at = time.monotonic()

@@ -130,7 +130,10 @@ class Proxy:
             if watching and statuses.can_expire(request.query):
                 return statuses.expired(request.query["resourceVersion"])
         read = Write.of(component, request.method, request.path, b"")
-        if not watching and _refused(read, request.path, traffic):
+        if watching:
+            # The server may answer only with the first event.
+            traffic.watchers.add((component, sort_of(read)))
+        elif _refused(read, request.path, traffic):
             return statuses.unavailable()
         if traffic.slow_lists:
             await traffic.slow_lists.hold(read, watching, request.query)
@@ -140,7 +143,6 @@ class Proxy:
             stream = web.StreamResponse(headers=_headers(answer))
             await stream.prepare(request)
             self._watches[answer] = watcher
-            traffic.watchers.add((component, sort_of(read)))
             try:
                 with suppress(ClientError, ConnectionError):
                     async for chunk in answer.content.iter_any():

@@ -252,7 +252,7 @@ class TargetFaults:
             record(h.FaultBegan(h.Fault.LAG, subject))
             record(h.Fired(h.Fault.LAG, effect))
 
-        lag = LaggingWatches(reads, traffic.to_delay(watching=reads), began)
+        lag = LaggingWatches(reads, lambda: traffic.to_delay(watching=reads), began)
         with self._recorder.step(f"let the target's watches {subject} lag"):
             traffic.lagging_watches = lag
         yield lag
@@ -265,7 +265,7 @@ class TargetFaults:
 
     def _start_slowly(self, reads: Reads) -> None:
         traffic, record = self._proxy.traffic, self._recorder.record
-        lists = SlowLists(reads, traffic.to_delay(), lambda effect: record(h.Fired(h.Fault.TARGET_DOWN, effect)))
+        lists = SlowLists(reads, traffic.to_delay, lambda effect: record(h.Fired(h.Fault.TARGET_DOWN, effect)))
         with self._recorder.step(f"start the target again, with slow lists of {reads}"):
             traffic.slow_lists = lists
             self._target.installation.revive()
