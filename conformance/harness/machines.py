@@ -121,7 +121,7 @@ class AcceleratorNode:
         self.await_ready()
         self.lacks_claims_driver = False
         while self._stopped:
-            self.await_end(self._stopped.pop())
+            self._waiter.for_end_of(self._stopped.pop())
 
     def detach(self, *, grace: float = 0) -> None:
         side, self._side = self._side, None
@@ -135,7 +135,7 @@ class AcceleratorNode:
             self._waiter.for_kubernetes(lambda: not pod.alive, f"the containers of pod {pod.name} to stop")
             self._stopped.append(pod)
         else:
-            self._waiter.for_kubernetes(lambda: pod.ended_at is not None, f"pod {pod.name} to end")
+            self._waiter.for_end_of(pod)
 
     def lose_plugin(self, *, grace: float = 0) -> None:
         """Returns once the kubelet misses it. Any sooner, it could take the next one's start for this one's end."""

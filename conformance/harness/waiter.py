@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tenacity import RetryCallState, Retrying, retry_if_not_result, wait_fixed
 
 from conformance.audit.judge import judge
+from conformance.audit.pods import PodState
 from conformance.harness.recorder import Recorder
 from conformance.model.deadlines import Deadlines
 from conformance.model.errors import HarnessError
@@ -100,6 +101,9 @@ class Waiter:
         violations = judge(self.recorder.so_far()).violations
         if violations and violations[0].at < self.recorder.now() - age:
             raise SettledError(violations[0].message)
+
+    def for_end_of(self, pod: PodState) -> None:
+        self.for_kubernetes(lambda: pod.ended_at is not None, f"pod {pod.name} to end")
 
     def for_untainted_nodes(self) -> None:
         self.for_kubernetes(lambda: not self.recorder.state.stale_taint, "Kubernetes to untaint a Ready node")

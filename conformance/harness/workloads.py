@@ -163,7 +163,7 @@ class Workloads:
         if node := self._machines.nodes.get(pod.seen.node):
             node.await_end(pod)
         else:
-            self._waiter.for_kubernetes(lambda: pod.ended_at is not None, f"pod {pod.name} to end")
+            self._waiter.for_end_of(pod)
 
     def lingers(self, uid: str) -> bool:
         return bool(self._state.pods[uid].alive) and self.manifest(uid)["spec"]["terminationGracePeriodSeconds"] > 60
