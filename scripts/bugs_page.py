@@ -8,7 +8,7 @@ from pathlib import Path
 from conformance.dialects.api import parse_version
 from conformance.model.errors import UsageError
 from conformance.report.causes import FILE, Cause, read_causes
-from conformance.report.folder import read_run
+from conformance.report.folder import filed_runs, read_run
 from conformance.report.grouping import Group, bug, grouped, tally
 from conformance.report.harms import Harm
 from conformance.report.releases import Release, changes, successions
@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 @dataclass(frozen=True)
 class Sighting:
-    """One bug in one release, whose label is its folder below `reports/`."""
+    """One bug in one release, whose label is its page below `reports/`."""
 
     release: Release
     cause: Cause
@@ -32,10 +32,9 @@ class Sighting:
 
 def page(reports: Path = ROOT / "reports") -> str:
     releases = []
-    for file in sorted(reports.glob("*/*/report.json")):
-        run = read_run(file)
-        folder = file.parent.relative_to(reports).as_posix()
-        releases.append(Release(folder, run.report, run.report.results, read_causes(run)))
+    for run in map(read_run, filed_runs(reports)):
+        label = (run.path.relative_to(reports) / run.page).as_posix()
+        releases.append(Release(label, run.report, run.report.results, read_causes(run)))
     releases.sort(key=lambda release: parse_version(release.report.target.version) or (0, 0, 0))
     projects: dict[str, dict[str, list[Sighting]]] = {}
     for release in releases:
@@ -108,11 +107,7 @@ def _harms(sightings: Sequence[Sighting]) -> list[Harm]:
 
 
 def _link(release: Release, text: str) -> str:
-    """A large report is filed without its page."""
-    page = "report.html" if (ROOT / "reports" / release.label / "report.html").is_file() else "summary.md"
-    return md.link(
-        f"{text} with its plugin" if release.plugin == "real" else text, f"../reports/{release.label}/{page}"
-    )
+    return md.link(f"{text} with its plugin" if release.plugin == "real" else text, f"../reports/{release.label}")
 
 
 if __name__ == "__main__":

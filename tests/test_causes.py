@@ -17,7 +17,7 @@ from written_runs import CASE, HOSTILE, ONE, edit, overcommits, starves, write_c
 from conformance.model import history as h
 from conformance.model.verdict import Breach
 from conformance.report.causes import read_causes
-from conformance.report.folder import read_run
+from conformance.report.folder import filed_runs, read_run
 from conformance.report.grouping import grouped
 from conformance.report.harms import OF_KIND, Harm, harm_of
 from conformance.report.schemas import schemas
@@ -213,9 +213,9 @@ def test_only_like_is_compared_with_like(suite, change, rows):
     assert [row[:2] for row in rows_of(said, "What a newer release fixed or broke")] == rows
 
 
-@pytest.mark.parametrize("file", sorted(ROOT.glob("reports/*/*/report.json")), ids=lambda file: file.parent.name)
-def test_every_filed_failure_is_traced(file):
-    run = read_run(file)
+@pytest.mark.parametrize("folder", filed_runs(ROOT / "reports"), ids=lambda folder: "/".join(folder.parts[-2:]))
+def test_every_filed_failure_is_traced(folder):
+    run = read_run(folder)
     causes = read_causes(run)
     assert [group.title for group in grouped(run.report.results, causes) if not group.cause] == []
     if causes:

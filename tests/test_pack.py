@@ -12,8 +12,22 @@ from written_runs import CASE, ONE, starves
 
 from conformance.files import limits
 from conformance.files.packed import pack
+from conformance.report.folder import read_run
 
 ARCHIVE, TRIAL = Path("out/trials.tar.xz"), "trials/completed-pod-release.succeeded.vgpu"
+FILED = Path("filed/ref/1.0")
+CAUSES = f"""schema_version: 1
+target: {{target}}
+labelled_by: person
+causes:
+  - id: leak
+    title: It keeps the card
+    trace: Nothing frees it.
+    failures:
+      - case: {CASE}
+        family: vgpu
+        kinds: [starved]
+"""
 
 
 def trial_files(folder):
@@ -106,3 +120,53 @@ def test_what_could_not_be_read_again_is_not_packed(suite, loose, monkeypatch):
         said = suite("pack", folder)
         assert (said.status, "it holds more than an archive's limit" in said.stderr) == (2, True)
     assert trial_files("loose") == loose
+
+
+@pytest.fixture
+def filed(suite):
+    suite.run("whole", "--set=release=1.0", "--case", "founding", "--family", "vgpu", stories={CASE: starves})
+    Path("whole/causes.yaml").write_text(CAUSES.format(target=read_run(Path("whole")).report.target.label))
+    before = trial_files("whole")
+    assert suite("pack", "whole", "--out", FILED).status == 0
+    assert trial_files("whole") == before
+    return FILED
+
+
+def test_the_copy_to_file_is_read_as_the_run(suite, filed):
+    assert {file.name for file in filed.glob("[!.]*")} == {"report.json.xz", "summary.md", "causes.yaml", ARCHIVE.name}
+    assert suite("verify", filed) == suite("verify", "whole")
+    assert "(ref/1.0/summary.md)" in suite("compare", "filed", "--format=markdown").stdout
+
+    suite("merge", filed, "--out", "again")
+    assert Path("again/report.json").read_bytes() == Path("whole/report.json").read_bytes()
+    assert trial_files("again") == {name: data for name, data in trial_files("whole").items() if "history" in name}
+    suite("merge", filed, "--out", filed)
+    assert "It keeps the card" in (filed / "report.html").read_text()
+
+
+def test_a_copy_replaces_neither_its_run_nor_other_causes(suite, filed):
+    for folder in ("whole", filed):
+        said = suite("pack", folder, "--out", folder)
+        assert (said.status, "it would replace" in said.stderr) == (2, True)
+
+    (filed / "causes.yaml").write_text("mine")
+    said = suite("pack", "whole", "--out", filed)
+    assert (said.status, "causes.yaml differs from" in said.stderr) == (2, True)
+    assert suite.run(filed, *ONE).status == 0
+    assert (filed / "causes.yaml").read_text() == "mine"
+    assert not (filed / "report.json.xz").exists()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda packed: packed[:-20], "not an xz file, or cut short"),
+        (lambda _: lzma.compress(b"\xff"), "not JSON"),
+        (lambda _: lzma.compress(bytes(limits.STORED_BYTES + 1), preset=0), "a file in it is larger than the limit"),
+    ],
+)
+def test_a_bad_packed_report_is_named(suite, filed, spoil, cause):
+    report = filed / "report.json.xz"
+    report.write_bytes(spoil(report.read_bytes()))
+    said = suite("verify", filed)
+    assert (said.status, f"{report}: {cause}" in said.stderr) == (2, True), said

@@ -7,7 +7,7 @@ from pathlib import Path
 from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
 from conformance.model.hardware import FAMILIES
-from conformance.report.folder import read_run
+from conformance.report.folder import filed_runs, read_run, report_in
 from conformance.report.render import terminal
 from conformance.report.render.comparison import Entrant, as_html, as_markdown, compare
 
@@ -35,14 +35,14 @@ def run(options: Namespace, command: list[str]) -> int:
 
 def _entrants(path: Path, *, alone: bool) -> list[Entrant]:
     """A page about one tree of reports is meant for the top of that tree, so its links start there."""
-    if not path.is_dir() or (path / "report.json").exists():
+    if not path.is_dir() or report_in(path).exists():
         run = read_run(path)
         return [Entrant(run, run.path)]
-    runs = [read_run(file) for file in sorted(path.glob("*/*/report.json"), key=_in_release_order)]
+    runs = [read_run(folder) for folder in sorted(filed_runs(path), key=_in_release_order)]
     if not runs:
         raise UsageError(f"{path}: it holds no report.json, and no PROJECT/VERSION/report.json")
     return [Entrant(run, run.path.relative_to(path) if alone else run.path) for run in runs]
 
 
-def _in_release_order(file: Path) -> list[str]:
-    return [re.sub(r"\d+", lambda number: number[0].zfill(12), part) for part in file.parent.parts]
+def _in_release_order(folder: Path) -> list[str]:
+    return [re.sub(r"\d+", lambda number: number[0].zfill(12), part) for part in folder.parts]

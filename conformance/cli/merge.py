@@ -7,7 +7,7 @@ from pathlib import Path
 from conformance.catalogue import manifest
 from conformance.files.documents import read_bytes
 from conformance.files.output import Output
-from conformance.files.packed import ARCHIVE, PackedFile, StoredFile
+from conformance.files.packed import ARCHIVE, PACKED_REPORT, PackedFile, StoredFile
 from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
 from conformance.report import folder
@@ -35,7 +35,7 @@ def run(options: Namespace, command: list[str]) -> int:
     if known := options.write_known_failures:
         known_failures.existing(known)
     files = [folder.report_file(path) for path in options.runs]
-    if len(runs) == 1 and _place(files[0]) == _place(output.path / "report.json"):
+    if len(runs) == 1 and _place(files[0]) == _place(folder.report_in(output.path)):
         _keep_inputs([files[0].resolve()], output, _PAGES)
         causes = read_causes(runs[0])
         with output.claimed(clear=False):
@@ -48,7 +48,8 @@ def run(options: Namespace, command: list[str]) -> int:
         # Listed first, so that a missing history stops the merge before the last one's output is cleared.
         evidence = {name: file for each in runs for name, file in _evidence(each).items()}
         sources = {file.archive if isinstance(file, PackedFile) else file for file in evidence.values()}
-        _keep_inputs([*files, *sorted(sources)], output, ("report.json", *_PAGES, "trials", ARCHIVE, "allure-results"))
+        replaced = ("report.json", PACKED_REPORT, *_PAGES, "trials", ARCHIVE, "allure-results")
+        _keep_inputs([*files, *sorted(sources)], output, replaced)
         with output.claimed():
             for name, file in evidence.items():
                 output.write(name, read_bytes(file))

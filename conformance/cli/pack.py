@@ -1,6 +1,8 @@
 """`conformance pack`"""
 
+import lzma
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,21 +10,29 @@ from conformance.files import limits
 from conformance.files.actions import ACTIONS
 from conformance.files.documents import read_bytes
 from conformance.files.output import Output
-from conformance.files.packed import ARCHIVE, pack
+from conformance.files.packed import ARCHIVE, PACKED_REPORT, SMALLEST, StoredFile, pack
 from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
+from conformance.report.causes import FILE as CAUSES
 from conformance.report.causes import read_causes
-from conformance.report.folder import HISTORY, Run, read_run
-from conformance.report.render import publishing
+from conformance.report.folder import HISTORY, Run, read_run, report_file
+from conformance.report.render import publishing, summary
 
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("runs", type=user_path, nargs="+", metavar="DIR", help="the folder of a run")
+    copy = "leave the run as it is, and write a copy to file: its report, summary, causes and histories"
+    parser.add_argument("--out", type=user_path, metavar="DIR", help=copy)
 
 
 def run(options: Namespace, command: list[str]) -> int:
-    for each in [read_run(path) for path in options.runs]:
-        _pack(each)
+    if options.out and len(options.runs) > 1:
+        raise UsageError(f"--out {options.out}: it takes one run; `conformance merge` joins shards")
+    if options.out:
+        _copy(options.runs[0], Output(options.out))
+    else:
+        for each in [read_run(path) for path in options.runs]:
+            _pack(each)
     return 0
 
 
@@ -30,20 +40,8 @@ def _pack(run: Run) -> None:
     output, causes = Output(run.path), read_causes(run)
     with output.claimed(clear=False):
         # Whatever else someone has put into a trial's folder stays there.
-        files = {
-            f"{trial}/{file.name}": file
-            for trial in run.trials()
-            for file in run.files(trial)
-            if file.name in (HISTORY, ACTIONS) or file.name.endswith(".log")
-        }
-        # Files of one kind, side by side, compress best.
-        contents = [
-            (name, read_bytes(files[name])) for name in sorted(files, key=lambda name: (files[name].name, name))
-        ]
-        size = sum(len(content) for _, content in contents)
-        if size > limits.PACKED_BYTES or len(files) > limits.PACKED_FILES:
-            raise UsageError(f"{run.path / 'trials'}: {limits.TOO_MUCH_PACKED}")
-        output.write(ARCHIVE, packed := pack(contents))
+        files = _files(run, lambda name: name in (HISTORY, ACTIONS) or name.endswith(".log"))
+        _write_archive(output, _contents(run, files), lzma.PRESET_DEFAULT)
         for file in files.values():
             if isinstance(file, Path):
                 file.unlink()
@@ -51,4 +49,35 @@ def _pack(run: Run) -> None:
                     file.parent.rmdir()
                     file.parent.parent.rmdir()
         publishing.write_page(output, run.report, causes)
-    print(f"{run.path / ARCHIVE}: {len(files)} files of {size / 1e6:.2f} MB, in {len(packed) / 1e6:.2f} MB")
+
+
+def _copy(path: Path, output: Output) -> None:
+    run, report = read_run(path), report_file(path)
+    histories = _contents(run, _files(run, lambda name: name == HISTORY))
+    causes, copied = read_bytes(run.path / CAUSES) if read_causes(run) else None, output.path / CAUSES
+    if causes and copied.exists() and read_bytes(copied) != causes:
+        raise UsageError(f"--out {output.path}: {copied} differs from {run.path / CAUSES}; remove the one that is old")
+    with output.claimed(inputs=[("DIR", each) for each in (report, run.path / ARCHIVE, run.path / "trials")]):
+        _write_archive(output, histories, SMALLEST)
+        output.write(PACKED_REPORT, lzma.compress(run.report.as_json().encode(), preset=SMALLEST))
+        output.write("summary.md", summary.render(run.report))
+        if causes:
+            output.leave(CAUSES, causes)
+
+
+def _files(run: Run, wanted: Callable[[str], bool]) -> dict[str, StoredFile]:
+    return {f"{trial}/{file.name}": file for trial in run.trials() for file in run.files(trial) if wanted(file.name)}
+
+
+def _contents(run: Run, files: dict[str, StoredFile]) -> dict[str, bytes]:
+    # Files of one kind, side by side, compress best.
+    contents = {name: read_bytes(files[name]) for name in sorted(files, key=lambda name: (files[name].name, name))}
+    if sum(map(len, contents.values())) > limits.PACKED_BYTES or len(contents) > limits.PACKED_FILES:
+        raise UsageError(f"{run.path / 'trials'}: {limits.TOO_MUCH_PACKED}")
+    return contents
+
+
+def _write_archive(output: Output, contents: dict[str, bytes], preset: int) -> None:
+    output.write(ARCHIVE, packed := pack(contents.items(), preset))
+    size = sum(map(len, contents.values()))
+    print(f"{output.path / ARCHIVE}: {len(contents)} files of {size / 1e6:.2f} MB, in {len(packed) / 1e6:.2f} MB")

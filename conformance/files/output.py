@@ -64,9 +64,16 @@ class Output:
 
     def write(self, name: str, content: str | bytes) -> None:
         """A reader, a kill or a full disk finds the old content or the new, never a part. Any process may call this."""
+        self._write(name, content, listed=True)
+
+    def leave(self, name: str, content: bytes) -> None:
+        """Writes a file that is the user's from then on, so that no later run clears it."""
+        self._write(name, content, listed=False)
+
+    def _write(self, name: str, content: str | bytes, *, listed: bool) -> None:
         path = self.path / name
         try:
-            if not path.exists():
+            if listed and not path.exists():
                 with (self.path / _LIST).open("a") as listing:
                     listing.write(f"{name}\n")
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The trials of a run as one archive. Their histories are so alike that together they shrink to a fifteenth."""
+"""A packed run. Its histories are so alike that in one archive they shrink to a fifteenth."""
 
 import io
 import lzma
@@ -12,6 +12,9 @@ from conformance.files import limits
 from conformance.model.errors import UsageError
 
 ARCHIVE = "trials.tar.xz"
+PACKED_REPORT = "report.json.xz"
+SMALLEST = 9 | lzma.PRESET_EXTREME
+"""A tenth smaller than the default, and too slow for logs."""
 _FORMAT = "conformance-trials 1"
 _MEMBER = re.compile(r"(?:\./)?(trials/[^/.][^/]*)/([^/.][^/]*)")
 
@@ -30,15 +33,15 @@ class PackedFile:
 StoredFile = Path | PackedFile
 
 
-def pack(files: Iterable[tuple[str, bytes]]) -> bytes:
+def pack(files: Iterable[tuple[str, bytes]], preset: int = lzma.PRESET_DEFAULT) -> bytes:
     """The same files give the same bytes: it has no owners and no times."""
     packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:xz", pax_headers={"comment": _FORMAT}) as archive:
+    with tarfile.open(fileobj=packed, mode="w", pax_headers={"comment": _FORMAT}) as archive:
         for name, content in files:
             member = tarfile.TarInfo(name)
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
-    return packed.getvalue()
+    return lzma.compress(packed.getvalue(), preset=preset)
 
 
 def unpack(path: Path) -> list[PackedFile]:
@@ -61,6 +64,16 @@ def unpack(path: Path) -> list[PackedFile]:
     except (OSError, EOFError, lzma.LZMAError, tarfile.TarError) as error:
         raise UsageError(f"{path}: not an archive of trials, or cut short ({error})") from error
     return files
+
+
+def decompressed(path: Path) -> bytes:
+    try:
+        with lzma.open(path) as file:
+            content = file.read(limits.STORED_BYTES + 1)
+    except (OSError, EOFError, lzma.LZMAError) as error:
+        raise UsageError(f"{path}: not an xz file, or cut short ({error})") from error
+    _check_size(len(content), path)
+    return content
 
 
 def _check_size(size: int, path: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from conformance.files.actions import ACTIONS, load_actions
 from conformance.files.documents import read_text, validated
 from conformance.files.histories import load_history
-from conformance.files.packed import ARCHIVE, PackedFile, StoredFile, unpack
+from conformance.files.packed import ARCHIVE, PACKED_REPORT, PackedFile, StoredFile, decompressed, unpack
 from conformance.files.syntax.json_data import TooDeepError, parse_json
 from conformance.model.action import Action
 from conformance.model.errors import UsageError
@@ -31,6 +31,12 @@ class Run:
         for file in unpack(self.path / ARCHIVE) if (self.path / ARCHIVE).is_file() else ():
             trials.setdefault(file.trial, {})[file.name] = file
         return trials
+
+    @property
+    def page(self) -> str:
+        """The name of the file that shows it best. A filed run may have lost its pages."""
+        pages = (name for name in ("report.html", "summary.md") if (self.path / name).is_file())
+        return next(pages, report_in(self.path).name)
 
     def trials(self) -> list[str]:
         """Those that have a history."""
@@ -76,15 +82,26 @@ class Run:
         return found
 
 
+def report_in(folder: Path) -> Path:
+    """Where its report is, or would be. A loose one counts before a packed one."""
+    loose, packed = folder / "report.json", folder / PACKED_REPORT
+    return packed if packed.exists() and not loose.exists() else loose
+
+
 def report_file(path: Path) -> Path:
     """`path` is a report, or the folder that holds one."""
-    return path / "report.json" if path.is_dir() else path
+    return report_in(path) if path.is_dir() else path
+
+
+def filed_runs(tree: Path) -> list[Path]:
+    """The folders PROJECT/VERSION that hold a report."""
+    return sorted(folder for folder in tree.glob("*/*/") if report_in(folder).exists())
 
 
 def read_run(path: Path) -> Run:
     file = report_file(path)
     try:
-        data = parse_json(read_text(file))
+        data = parse_json(decompressed(file).decode() if file.suffix == ".xz" else read_text(file))
     except TooDeepError as error:
         raise UsageError(f"{file}: {error}") from error
     except ValueError as error:

@@ -7,6 +7,7 @@ from pathlib import Path
 from conformance.files.output import Output
 from conformance.hunt.case_files import known_files
 from conformance.model.errors import UsageError
+from conformance.report.folder import report_file
 from conformance.running.options import DEFAULT_OUT, Options
 from conformance.targets.spec.target import Target
 
@@ -24,7 +25,7 @@ def read_by(options: Options, target: Target) -> Inputs:
         paths = {name: text for name, text in texts.items() if text.startswith("/") and os.path.exists(text)}  # noqa: PTH110 - it never raises
         read += [(f"--set {name}", Path(text)) for name, text in paths.items()]
     if failed := options.failed:
-        report = failed / "report.json" if failed.is_dir() else failed
+        report = report_file(failed)
         # A report is worth little without its histories.
         read += [("--failed", path) for path in (report, report.resolve().with_name("trials")) if path.exists()]
     if (written := options.write_known_failures) and written.exists():

@@ -168,11 +168,10 @@ def _statuses(named: dict[str, Entrant], families: Sequence[Family]) -> Table:
     rows = []
     for label, entrant in named.items():
         report = entrant.run.report
-        page = "report.html" if (entrant.run.path / "report.html").is_file() else "report.json"
         for family, summary in ((f, summary) for f, summary in report.families.items() if f in families):
             results = [result for result in report.results if result.family == family]
             rest = [wording.counts(results), *map(wording.seconds, (summary.time_to_start, summary.time_to_reuse))]
-            name = Cell(label, link=str(entrant.home / page))
+            name = Cell(label, link=str(entrant.home / entrant.run.page))
             rows.append([name, Cell(family), Cell(summary.standing, summary.standing), *map(Cell, rest)])
     return Table("Status", ["Run", "Family", "Status", "Results", "Time to start", "Time to reuse"], rows)
 
