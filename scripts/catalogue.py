@@ -11,7 +11,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from conformance.catalogue.drafting import Outlines, as_yaml, draft, outlines_in
-from conformance.catalogue.manifest import CATALOGUE, MANIFESTS, numbered
+from conformance.catalogue.manifest import CATALOGUE, CLOSED, MANIFESTS, numbered
 from conformance.catalogue.outline import outline_of
 from conformance.model.errors import UsageError
 from conformance.model.hardware import Family
@@ -37,16 +37,19 @@ def observed(runs: Sequence[Run]) -> Outlines:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=Path, nargs="*", metavar="RUN_DIR")
+    paths, file = parser.parse_args().runs, MANIFESTS / f"{CATALOGUE}.yaml"
+    if CATALOGUE == CLOSED:
+        parser.error(f"catalogue {CLOSED} is closed; to open the next, raise CATALOGUE in catalogue/manifest.py")
     try:
-        runs = [read_run(path) for path in parser.parse_args().runs]
+        runs = [read_run(path) for path in paths]
         for run in runs:
             if run.report.catalogue_version != str(CATALOGUE):
                 raise UsageError(f"{run.path}: it did not run catalogue {CATALOGUE}")
-        known = {**outlines_in(numbered()), **observed(runs)}
+        known = {**outlines_in(numbered(CATALOGUE if file.exists() else CLOSED)), **observed(runs)}
     except UsageError as error:
         parser.error(str(error))
     catalogue = draft({key: known[key] for key in known if not any(fnmatch(key[0], name) for name in UNOUTLINED)})
-    (MANIFESTS / f"{CATALOGUE}.yaml").write_text(HEADER + as_yaml(catalogue), "utf-8")
+    file.write_text(HEADER + as_yaml(catalogue), "utf-8")
     trials = sum(len(entry.hardware) for entry in catalogue.entries)
     print(f"Catalogue {CATALOGUE} has {trials} trials, and {len(outlines_in(catalogue))} of them have an outline")
 

@@ -8,10 +8,11 @@ import pytest
 from stored_runs import unpack
 from written_runs import ONE, passes
 
-from conformance.catalogue import manifest
+from conformance.catalogue import drafting, manifest
 from conformance.catalogue.drafting import draft, outlines_in
 from conformance.catalogue.manifest import CATALOGUE, numbered
 from conformance.catalogue.outline import first_missing, outline_of
+from conformance.files.documents import read_manifests
 from conformance.model import history as h
 from conformance.model.verdict import Verdict
 from conformance.report.certify.status import summarize
@@ -21,14 +22,38 @@ from conformance.report.model import Result, TargetSummary
 SCRIPT = Path(__file__).parent.parent / "scripts" / "catalogue.py"
 
 
-def test_a_released_manifest_never_changes():
-    digest = hashlib.sha256((manifest.MANIFESTS / "1.yaml").read_text().encode()).hexdigest()
-    assert digest[:16] == "6e57e36e7c0216ff"
+@pytest.mark.parametrize("number", range(1, manifest.CLOSED + 1))
+def test_a_closed_manifest_never_changes(number):
+    digest = hashlib.sha256((manifest.MANIFESTS / f"{number}.yaml").read_text().encode()).hexdigest()
+    assert digest[:16] == {1: "6e57e36e7c0216ff", 2: "2b573bad94388ed8"}[number]
+
+
+def test_the_script_leaves_a_closed_catalogue_and_opens_the_next(tmp_path, monkeypatch, capsys):
+    closed = (manifest.MANIFESTS / f"{manifest.CLOSED}.yaml").read_text()
+    (tmp_path / f"{manifest.CLOSED}.yaml").write_text(closed)
+    outlines = outlines_in(numbered(manifest.CLOSED))
+    monkeypatch.setattr(manifest, "MANIFESTS", tmp_path)
+    monkeypatch.setattr("sys.argv", ["catalogue.py"])
+
+    monkeypatch.setattr(manifest, "CATALOGUE", manifest.CLOSED)
+    with pytest.raises(SystemExit):
+        runpy.run_path(str(SCRIPT), run_name="__main__")
+    assert f"catalogue {manifest.CLOSED} is closed" in capsys.readouterr().err
+
+    for module in (manifest, drafting):
+        monkeypatch.setattr(module, "CATALOGUE", manifest.CLOSED + 1)
+    runpy.run_path(str(SCRIPT), run_name="__main__")
+    opened = manifest.Catalogue.model_validate(read_manifests(tmp_path / f"{manifest.CLOSED + 1}.yaml")[0])
+    assert (opened.number, outlines_in(opened)) == (manifest.CLOSED + 1, outlines_in(draft(outlines)))
+    assert (tmp_path / f"{manifest.CLOSED}.yaml").read_text() == closed
+
+
+def test_catalogue_1_goes_by_its_hash_and_has_every_outline():
     assert manifest.find("974e1e29614e") is numbered(1)
     assert len(outlines_in(numbered(1))) == sum(len(entry.hardware) for entry in numbered(1).entries) == 218
 
 
-def test_the_open_manifest_has_the_meaning_of_the_cases():
+def test_the_newest_manifest_has_the_meaning_of_the_cases():
     text = {"entries": {"__all__": {"requirement", "topic"}}, "symptoms": {"__all__": {"description"}}}
     due = draft(outlines_in(numbered()))
     assert numbered().model_dump(exclude=text) == due.model_dump(exclude=text), "run: python scripts/catalogue.py"

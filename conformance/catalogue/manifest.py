@@ -13,6 +13,8 @@ from conformance.model.hardware import Family
 
 CATALOGUE = 2
 """The one that this release runs."""
+CLOSED = 2
+"""The newest one that reports are filed on. Its manifest never changes again."""
 MANIFESTS = bundled.FIXTURES / "catalogues"
 
 
