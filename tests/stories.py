@@ -31,11 +31,11 @@ class Story:
             revision = {"revision": len(self.events)} if getattr(event, "revision", None) == 0 else {}
             self.events.append(replace(event, at=self.now + 1, **revision))
 
-    def submit(self, pod, *asks, only_on="", runs_once=False, **seen):
+    def submit(self, pod, *asks, only_on="", runs_once=False, shares_unknown=False, **seen):
         containers = [ask if isinstance(ask, Container) else Container(ask) for ask in asks]
         self._containers[pod] = tuple(replace(each, name=f"c{index}") for index, each in enumerate(containers))
         self._seen[pod] = h.PodSeen(pod, scheduler="theirs")
-        self.add(h.PodCreated(pod, pod, self._containers[pod], only_on=only_on, runs_once=runs_once))
+        self.add(h.PodCreated(pod, pod, self._containers[pod], "", None, only_on, runs_once, shares_unknown))
         self.see(pod, **seen)
 
     def see(self, pod, **changes):

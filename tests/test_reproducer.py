@@ -174,6 +174,16 @@ def test_time_that_the_case_let_pass_passes_in_the_script(tmp_path):
     assert "as they are\nsleep 12\n" in written(tmp_path, history, []).commands
 
 
+@pytest.mark.parametrize(("kind", "waits"), [(Breach.CRASHED, True), (Breach.STARVED, False)])
+def test_the_script_gives_the_target_time_for_what_no_command_awaits(tmp_path, kind, waits):
+    commands = written(tmp_path, [], [pod(1, "last")], [Violation(kind=kind, message="it went wrong", at=1.2)]).commands
+    assert ("sleep 15\nkubectl get pods" in commands) is waits
+
+
+def test_queues_are_set_by_kubectl():
+    assert not list(manual_steps([h.Step("set the queues a, b"), h.Step("delete the queue a")]))
+
+
 def test_text_of_a_run_stays_text_in_the_shell(tmp_path):
     odd = "-a'b\"\n$(echo >made) `echo >made`; echo >made ../x"
     history = [h.Step(f"expect {odd}", at=1), h.Step(odd, at=2), h.Step(f"cordon {odd}", at=3)]

@@ -24,6 +24,7 @@ class PodState:
     """With the shares whose count is zero, which `containers` has as no share."""
     only_on: str = ""
     runs_once: bool = False
+    shares_unknown: bool = False
     bound_at: float | None = None
     bound_in_calm: bool = False
     """Whether no node changed, and no fault ended, between its creation and its bind."""
@@ -98,7 +99,7 @@ class PodState:
 
     @property
     def asks(self) -> str:
-        return describe_asks(self.containers)
+        return "a place" if self.shares_unknown else describe_asks(self.containers)
 
     def container(self, name: str) -> Container | None:
         return next((container for container in self.containers if container.name == name), None)

@@ -169,7 +169,7 @@ class State:
         meant = tuple(map(self._as_meant, written))
         pod = PodState(uid, created.name, meant, created.at, h.PodSeen(uid), created.namespace, written, terms=terms)
         self.pods[uid], self.changed_at = pod, created.at
-        pod.only_on, pod.runs_once = created.only_on, created.runs_once
+        pod.only_on, pod.runs_once, pod.shares_unknown = created.only_on, created.runs_once, created.shares_unknown
         self.has_batch_pods |= terms is not None
         if terms and terms.gang:
             name = f"{created.namespace}/{terms.gang.name}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from conformance.dialects.api import Dialect
 from conformance.faults.writes import Write
@@ -18,6 +19,11 @@ from conformance.node.silicon import Silicon
 _KUBERNETES_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/")
 
 
+class Guest(NamedTuple):
+    containers: tuple[Container, ...]
+    shares_unknown: bool
+
+
 class Observer:
     def __init__(self, recorder: Recorder, trial: str, dialect: Callable[[], Dialect], seconds: float) -> None:
         self.workloads: dict[str, tuple[Container, ...]] = {}
@@ -25,8 +31,8 @@ class Observer:
         self.options: dict[str, PodOptions] = {}
         """Their options."""
         self.silicon: dict[str, Silicon] = {}
-        self.guests: Callable[[Obj], tuple[Container, ...] | None] | None = None
-        """While the user makes pods by hand: the containers of such a pod, if it is to be followed."""
+        self.guests: Callable[[Obj], Guest | None] | None = None
+        """While the user makes pods by hand: what such a pod asks for, if it is to be followed."""
         self.first_sight: dict[str, Obj] = {}
         self.last_sight: dict[str, Obj] = {}
         self._strangers: set[str] = set()
@@ -78,10 +84,10 @@ class Observer:
 
     def pod_changed(self, pod: Obj, gone: bool) -> None:
         uid, labels = pod["metadata"]["uid"], pod["metadata"].get("labels", {})
-        containers = None
+        containers, unknown = None, False
         if uid not in self.first_sight:
             if self.guests:
-                containers = self.guests(pod)
+                containers, unknown = self.guests(pod) or (None, False)
             elif labels.get(TRIAL_LABEL) == self._trial:
                 containers = self.workloads[labels[WORKLOAD_LABEL]]
             if containers is None:
@@ -101,7 +107,8 @@ class Observer:
                 namespace = pod["metadata"]["namespace"].removeprefix(self._trial).removeprefix("-")
                 name, options = pod["metadata"]["name"], self.options.get(labels.get(WORKLOAD_LABEL, ""), PodOptions())
                 once = pod["spec"]["restartPolicy"] == "Never"
-                self._recorder.record(h.PodCreated(uid, name, containers, namespace, options.terms, options.node, once))
+                created = h.PodCreated(uid, name, containers, namespace, options.terms, options.node, once, unknown)
+                self._recorder.record(created)
             if replace(self._state.pods[uid].seen, at=0, revision=0) != seen:
                 self._recorder.record(replace(seen, revision=revision(pod)))
             if promise not in (None, self._state.pods[uid].promise):

@@ -100,6 +100,8 @@ class PodCreated(Event):
     """The node that its node selector names, if it has one."""
     runs_once: bool = False
     """Whether its restart policy is `Never`."""
+    shares_unknown: bool = False
+    """It was made by hand, and may ask for more than `containers` says."""
 
 
 @dataclass(frozen=True)

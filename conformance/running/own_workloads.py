@@ -53,12 +53,13 @@ def read(paths: Sequence[Path], target: Target) -> tuple[list[Workload], list[st
 class ShareReader:
     """Finds the share for which a dialect would write a container's limits."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, *, on: Sequence[Hardware] = ()) -> None:
+        """With nodes, it reads as the target would there. The same limits may mean a vGPU or a MIG slice."""
         # A dialect writes limits from its settings alone, so it is given no cluster.
         context = Context(api=cast(Api, None), settings=target.settings, pods_on=lambda _: [], guessed=lambda _: None)
-        self._own = [target.dialect(family)(context) for family in target.families]
-        self._dialects = [*(find_dialect(name, Path())(context) for name in _COMMON), *self._own]
-        self._nodes = [*target.own_hardware, *map(bundled.hardware, bundled.shipped_hardware())]
+        self._own = [target.dialect(family)(context) for family in ([on[0].family] if on else target.families)]
+        self._dialects = [*(find_dialect(name, Path())(context) for name in _COMMON if not on), *self._own]
+        self._nodes = on or [*target.own_hardware, *map(bundled.hardware, bundled.shipped_hardware())]
         self._known: dict[tuple[tuple[str, int], ...], Share | None] = {}
         self.unread: dict[str, None] = {}
 
@@ -96,11 +97,13 @@ def _candidates(amounts: Sequence[int], nodes: Sequence[Hardware]) -> Iterator[t
         *((each * unit, None) for unit in (1, 1024) for each in amounts),
         *((None, n) for n in amounts),
     ]
-    for count, (memory, percent), compute in product([1, *amounts], sizes, [0, *amounts]):
-        yield Vgpu(memory, percent=percent, compute=compute, count=count), first["vgpu"]
+    if "vgpu" in first:
+        for count, (memory, percent), compute in product([1, *amounts], sizes, [0, *amounts]):
+            yield Vgpu(memory, percent=percent, compute=compute, count=count), first["vgpu"]
     profiles = {profile.name: node for node in reversed(nodes) for profile in node.profiles}
     for count in amounts:
-        yield from ((kind(count), first["neuron"]) for kind in (NeuronDevices, NeuronCores))
+        if "neuron" in first:
+            yield from ((kind(count), first["neuron"]) for kind in (NeuronDevices, NeuronCores))
         yield from ((Mig(profile, count=count), node) for profile, node in profiles.items())
 
 

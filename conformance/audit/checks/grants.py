@@ -15,13 +15,13 @@ def matches_share(started: h.ContainerStarted, state: State) -> Findings:
     """A container gets what it asked for, and one that asked for no device gets none."""
     container = state.pods[started.uid].container(started.container)
     # A container that the case did not write was injected by the target, and is its own business.
-    if container and (container.share or started.grant) and not _share_met(started, state):
+    if container and (container.share or started.grant) and not _in_order(started, state):
         yield _violation(Breach.WRONG_GRANT, started, state, before=f"asked for {container.share or 'no device'} and ")
 
 
 def usable_devices(started: h.ContainerStarted, state: State) -> Findings:
     """A container gets only devices that are present and healthy, once the target could know of them."""
-    if _share_met(started, state) and (trouble := _unusable(started, state)):
+    if _in_order(started, state) and (trouble := _unusable(started, state)):
         yield _violation(Breach.UNUSABLE_DEVICE, started, state, after=f", which {trouble}")
 
 
@@ -53,13 +53,13 @@ def meets_selection(started: h.ContainerStarted, state: State) -> Findings:
 def slice_exists(started: h.ContainerStarted, state: State) -> Findings:
     """A container starts only on MIG slices that exist."""
     lost = any(part.slice and (started.node, part.slice) not in state.slices for part in started.grant)
-    if lost and _share_met(started, state) and _informed(started, state):
+    if lost and _in_order(started, state) and _informed(started, state):
         yield _violation(Breach.SLICE_LOST, started, state, after=", a slice that had been destroyed")
 
 
 def within_capacity(started: h.ContainerStarted, state: State) -> Findings:
     """No device is used beyond its size at any instant, unless a pod on it was removed by force."""
-    if not _share_met(started, state):
+    if not _in_order(started, state):
         return
     hardware = (state.hardware if _informed(started, state) else state.roomiest)[started.node]
     alive = [other for other in state.containers_on(started.node) if not state.pods[other.uid].removed]
@@ -76,6 +76,12 @@ def _violation(kind: Breach, started: h.ContainerStarted, state: State, before: 
     who = f"pod {pod.name}" + (f" (container {started.container})" if len(pod.containers) > 1 else "")
     message = f"{who} {before}got {describe(started.grant)} on {started.node}{after}"
     return Violation(kind, started.at, message, (pod.uid,), tuple(part.device for part in started.grant))
+
+
+def _in_order(started: h.ContainerStarted, state: State) -> bool:
+    """Whether its grant is what it asked for, as far as that is known."""
+    unknown = state.pods[started.uid].shares_unknown and started.node in state.hardware
+    return unknown or _share_met(started, state) is not None
 
 
 def _share_met(started: h.ContainerStarted, state: State) -> Share | None:

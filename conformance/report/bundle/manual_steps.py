@@ -8,7 +8,7 @@ from conformance.model import history as h
 _OF_KUBECTL = (
     *("submit pod ", "deploy ", "let pod ", "make pod ", "make the Secret "),
     *("crash pod ", "delete ", "evict pod ", "end pod "),
-    *("set a quota ", "lift the quota", "cordon ", "uncordon ", "taint ", "untaint "),
+    *("set a quota ", "lift the quota", "set the queues ", "cordon ", "uncordon ", "taint ", "untaint "),
     *("expect ", "wait for ", "refill probe"),
 )
 _ENDS = {

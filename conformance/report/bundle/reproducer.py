@@ -28,6 +28,7 @@ _CORDON = re.compile(r"(cordon|uncordon) ([a-z0-9][a-z0-9.-]*)")
 _TAINT = re.compile(r"(un)?taint ([a-z0-9][a-z0-9.-]*)")
 _MAINTENANCE = "{key}:{effect}".format(**MAINTENANCE_TAINT)
 _LONGEST_SLEEP = 3600
+_AWAITED = {Breach.STARVED, Breach.REJECTED, Breach.PLACED_WITHOUT_ROOM}
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,8 @@ class Reproducer:
         match action.what:
             case "create" | "apply":
                 command = _kubectl(action.what, "-f", self._file(number, action, action.manifest))
+                # As in the run. Otherwise kubectl warns of an object that a controller has made first.
+                command += " --server-side --force-conflicts" if action.what == "apply" else ""
                 for owner in (action.manifest or {}).get("metadata", {}).get("ownerReferences", ()):
                     command = _with_owner(owner, action, self._file(number, action, action.manifest))
                 if self._denied(action):
@@ -152,6 +155,9 @@ class Reproducer:
 
     def _closing(self) -> Iterator[str]:
         yield "\n# What came of it"
+        if any(violation.kind not in _AWAITED for violation in self._violations):
+            # A crash or a wrong grant may follow the last step by a while, and no command waits for it.
+            yield f"sleep {ceil(min(self._deadlines.decide, _LONGEST_SLEEP))}"
         # A trial stops at a rejection, which may come before the step that says what was expected of the pod.
         rejected = [
             uid for violation in self._violations if violation.kind is Breach.REJECTED for uid in violation.pods

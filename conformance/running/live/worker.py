@@ -24,7 +24,7 @@ from conformance.report.inert import inert_output
 from conformance.report.text import printable
 from conformance.running.live import shell
 from conformance.running.live.commands import Commands
-from conformance.running.live.guests import containers_of_guest
+from conformance.running.live.guests import read_guest
 from conformance.running.own_workloads import ShareReader
 from conformance.running.plan import Plan, Trial
 from conformance.running.worker import Worker
@@ -95,7 +95,8 @@ class LiveWorker:
         commands, session = Commands(lab, harness), self._session
         assert session.kubectl is not None
         harness.waiter.stops_at_once, harness.waiter.audits = False, False
-        harness.target.observer.guests = partial(containers_of_guest, ShareReader(harness.target.spec))
+        nodes = [node.silicon.offered for node in harness.machines.nodes.values()]
+        harness.target.observer.guests = partial(read_guest, ShareReader(harness.target.spec, on=nodes))
         if paused:
             print("\n".join(["Paused at:", *map(printable, commands.violations()), _HINT]), flush=True)
         elif not session.command:
