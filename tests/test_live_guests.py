@@ -48,7 +48,8 @@ def test_limits_mean_what_they_mean_to_the_target_on_the_labs_nodes(name, hardwa
 
 
 @pytest.mark.parametrize(
-    ("unknown", "memory", "found"), [(False, 7000, {"wrong-grant"}), (True, 7000, set()), (True, 9000, {"overcommit"})]
+    ("unknown", "memory", "found"),
+    [(False, 7000, {"wrong-grant"}), (True, 7000, set()), (True, 9000, {"overcommit"}), (True, 0, set())],
 )
 def test_a_pod_whose_share_is_unknown_is_judged_only_by_what_it_got(unknown, memory, found):
     story = Story("t4")

@@ -65,6 +65,8 @@ def within_capacity(started: h.ContainerStarted, state: State) -> Findings:
     alive = [other for other in state.containers_on(started.node) if not state.pods[other.uid].removed]
     for device in dict.fromkeys(part.device for part in started.grant):
         users = [(other, part) for other in alive for part in on_device(other.grant, device)]
+        # Where nothing enforces a size, a grant has the one that was asked for.
+        users = [(other, part) for other, part in users if _sized(part) or not state.pods[other.uid].shares_unknown]
         if over := excess(hardware, [part for _, part in users]):
             names = "; ".join(f"pod {state.pods[other.uid].name} has {part}" for other, part in users)
             message = f"{device} on {started.node} is used beyond its size, with {over}: {names}"
@@ -76,6 +78,10 @@ def _violation(kind: Breach, started: h.ContainerStarted, state: State, before: 
     who = f"pod {pod.name}" + (f" (container {started.container})" if len(pod.containers) > 1 else "")
     message = f"{who} {before}got {describe(started.grant)} on {started.node}{after}"
     return Violation(kind, started.at, message, (pod.uid,), tuple(part.device for part in started.grant))
+
+
+def _sized(part: Part) -> bool:
+    return bool(part.memory or part.units or part.profile)
 
 
 def _in_order(started: h.ContainerStarted, state: State) -> bool:
