@@ -11,7 +11,8 @@ from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Quota, Ste
 from conformance.hunt.sweeps.base import Sweep, edges, most_of_a_device, one_more, pairs
 from conformance.model.share import Vgpu
 
-_MOST_WRITES = 10
+_MOST_WRITES = 20
+"""KAI's bind is about its twelfth write for a pod. A sweep ends sooner if the target has no more."""
 
 
 def faults(draw: Draw) -> Iterator[Step]:
