@@ -39,6 +39,23 @@ def test_mine(lab):
     print("it is on", *pod.devices)
     {}
 '''
+AT_A_BREAKPOINT = '''
+import contextlib, os, signal, threading
+from pathlib import Path
+from conformance import case
+
+@case("mine", on="t4")
+def test_mine(lab):
+    """The scheduler stands still for longer than the usual deadline."""
+    # A worker sees only the processes of its own cluster.
+    for name in Path("/proc").glob("[0-9]*/comm"):
+        with contextlib.suppress(OSError):
+            if name.read_text().strip() == "kube-scheduler":
+                os.kill(int(name.parent.name), signal.SIGSTOP)
+                threading.Timer(18, os.kill, [int(name.parent.name), signal.SIGCONT]).start()
+    waited = lab.run()
+    assert not waited.running, "look here"
+'''
 
 
 def typed(folder, text, *arguments):
@@ -87,3 +104,16 @@ def test_a_case_can_print_and_stop_at_a_breakpoint(tmp_path):
     assert done.returncode == 0, done
     assert "it is on GPU-node-a-0" in done.stdout
     assert "'pod-0pod-0'" in done.stdout
+
+
+def test_a_target_may_stand_still_without_deadlines_and_pdb_opens_where_a_case_stops(tmp_path):
+    (tmp_path / "test_mine.py").write_text(AT_A_BREAKPOINT)
+
+    done = typed(
+        tmp_path, "p waited.running\nc\n", "run", "--cases=test_mine.py", "--case=mine", "--no-deadlines", "--pdb"
+    )
+
+    assert "AssertionError: look here\n" in done.stdout, done
+    assert "(Pdb) True" in done.stdout
+    [result] = json.loads((tmp_path / "reports/latest/report.json").read_text())["results"]
+    assert [violation["kind"] for violation in result["violations"]] == ["assertion"]
