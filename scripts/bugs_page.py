@@ -1,6 +1,7 @@
-"""Writes `docs/bugs.md` from the causes files in `reports/`. A test fails if it differs from what this would write."""
+"""Writes `docs/bugs.md` and the README's results from the causes files in `reports/`. A test fails if they differ."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,9 @@ from conformance.report.render import markdown as md
 from conformance.report.render import wording
 
 ROOT = Path(__file__).resolve().parent.parent
+RESULTS = "<!-- Made by `python scripts/bugs_page.py`. -->"
+"""Stands before and after the README's table."""
+_rank = list(Harm).index
 
 
 @dataclass(frozen=True)
@@ -30,17 +34,23 @@ class Sighting:
         return bug(self.cause, self.release.results)
 
 
+@dataclass(frozen=True)
+class Project:
+    name: str
+    newest: str
+    """The version of its newest filed release."""
+    bugs: list[list[Sighting]]
+    """The worst first."""
+
+    @property
+    def current(self) -> list[list[Sighting]]:
+        """The bugs of the newest release. A target of several projects has the version of each."""
+        return [each for each in self.bugs if any(self.newest in s.release.report.target.version.split() for s in each)]
+
+
 def page(reports: Path = ROOT / "reports") -> str:
-    releases = []
-    for run in map(read_run, filed_runs(reports)):
-        label = (run.path.relative_to(reports) / run.page).as_posix()
-        releases.append(Release(label, run.report, run.report.results, read_causes(run)))
-    releases.sort(key=lambda release: parse_version(release.report.target.version) or (0, 0, 0))
-    projects: dict[str, dict[str, list[Sighting]]] = {}
-    for release in releases:
-        for cause in release.causes.causes if release.causes else ():
-            bugs = projects.setdefault(release.report.target.project, {})
-            bugs.setdefault(cause.id, []).append(Sighting(release, cause))
+    releases = _releases(reports)
+    projects = _projects(releases)
     credits = " or ".join(sorted({release.causes.credit for release in releases if release.causes}))
     parts = [
         "# Bugs that the suite has found",
@@ -48,36 +58,82 @@ def page(reports: Path = ROOT / "reports") -> str:
         f"These are the bugs behind the failures in [the filed reports](../reports/README.md). Their causes are "
         f'{credits}.\n"None found" is the result of a search for an upstream report; nothing was sent upstream. '
         "In a command,\n[shell variables](reports.md#paths-and-secrets) stand for your build of the release.",
-        _totals({project: list(bugs.values()) for project, bugs in projects.items()}),
+        _totals(projects),
         *_untraced(releases),
     ]
-    for project in sorted(projects, key=str.lower):
-        parts.append(f"## {md.text(project)}")
-        for sightings in sorted(projects[project].values(), key=lambda each: list(Harm).index(_harms(each)[0])):
-            parts += _account(sightings, releases)
+    for project in (project for project in projects if project.bugs):
+        parts.append(f"## {md.text(project.name)}")
+        parts += (part for sightings in project.bugs for part in _account(sightings, releases))
     return "\n\n".join(parts) + "\n"
 
 
-def _totals(projects: dict[str, list[list[Sighting]]]) -> str:
-    named = {md.text(project): projects[project] for project in sorted(projects, key=str.lower)}
-    named["**all**"] = [each for bugs in projects.values() for each in bugs]
+def readme(text: str) -> str:
+    """With its table of results made anew."""
     rows = [
-        [name, str(len(bugs)), str(sum(each[-1].cause.upstream == [] for each in bugs))] for name, bugs in named.items()
+        [
+            md.text(f"{project.name} {project.newest}"),
+            str(len(project.current)),
+            "".join(md.with_code(worst[-1].cause.title) for worst in project.current[:1]),
+        ]
+        for project in sorted(_projects(_releases(ROOT / "reports")), key=lambda project: -len(project.current))
     ]
-    return md.table(["project", "bugs", "with no upstream report found"], rows)
+    before, _, after = text.split(RESULTS)
+    return f"{before}{RESULTS}\n\n{md.table(['newest release', 'bugs', 'one of its worst'], rows)}\n\n{RESULTS}{after}"
+
+
+def _releases(reports: Path) -> list[Release]:
+    """The oldest first. Two commits have an order only by a fix."""
+    releases = [
+        Release((run.path.relative_to(reports) / run.page).as_posix(), run.report, run.report.results, read_causes(run))
+        for run in map(read_run, filed_runs(reports))
+    ]
+    superseded = {older.report.target.label for older, _ in successions(releases)}
+
+    def age(release: Release) -> tuple[Sequence[int], bool, int]:
+        target = release.report.target
+        return parse_version(target.version) or (), target.label not in superseded, len(release.judged)
+
+    return sorted(releases, key=age)
+
+
+def _projects(releases: Sequence[Release]) -> list[Project]:
+    newest: dict[str, str] = {}
+    bugs: dict[str, dict[str, list[Sighting]]] = defaultdict(lambda: defaultdict(list))
+    for release in releases:
+        target, causes = release.report.target, release.causes.causes if release.causes else []
+        if not (causes and all(cause.project for cause in causes)):
+            newest[target.project] = target.version
+        for cause in causes:
+            bugs[cause.project or target.project][cause.id].append(Sighting(release, cause))
+    return [
+        Project(name, newest.get(name, ""), sorted(bugs[name].values(), key=lambda each: _rank(_harms(each)[0])))
+        for name in sorted({*newest, *bugs}, key=str.lower)
+    ]
+
+
+def _totals(projects: Sequence[Project]) -> str:
+    counts = [
+        (len(each.bugs), len(each.current), sum(sightings[-1].cause.upstream == [] for sightings in each.bugs))
+        for each in projects
+    ]
+    names = [*(md.text(project.name) for project in projects), "**all**"]
+    rows = [
+        [name, *map(str, row)] for name, row in zip(names, [*counts, map(sum, zip(*counts, strict=True))], strict=True)
+    ]
+    return md.table(["project", "bugs", "in its newest release", "with no upstream report found"], rows)
 
 
 def _untraced(releases: Sequence[Release]) -> Iterator[str]:
     for release in releases:
         if rest := tally([group for group in grouped(release.results, release.causes) if not group.cause]):
-            yield f"Not counted: {rest} of {_link(release, release.report.target.label)}."
+            yield f"Not counted: {rest} of {_link(release)}."
 
 
 def _account(sightings: Sequence[Sighting], releases: Sequence[Release]) -> list[str]:
     """In the words of the newest release that has the bug."""
     cause, results = sightings[-1].cause, sightings[-1].group.results
     passing = [
-        _link(newer, newer.report.target.version)
+        _link(newer)
         for older, newer in successions(releases)
         if any(older is sighting.release for sighting in sightings)
         for change in changes(older, newer)
@@ -86,7 +142,7 @@ def _account(sightings: Sequence[Sighting], releases: Sequence[Release]) -> list
     upstream = [md.link(wording.short_link(address), address) for address in cause.upstream or ()]
     facts = {
         "Harm": "; ".join(_harms(sightings)),
-        "Seen in": ", ".join(_link(each.release, each.release.report.target.version) for each in sightings),
+        "Seen in": ", ".join(_link(each.release) for each in sightings),
         "Fixed in": md.text(cause.fixed_in),
         "Not seen in the next filed release": "" if cause.fixed_in else ", ".join(passing),
         "Upstream": ", ".join(upstream) or wording.no_upstream(cause),
@@ -106,13 +162,14 @@ def _harms(sightings: Sequence[Sighting]) -> list[Harm]:
     return [harm for harm in Harm if harm in found]
 
 
-def _link(release: Release, text: str) -> str:
-    return md.link(f"{text} with its plugin" if release.plugin == "real" else text, f"../reports/{release.label}")
+def _link(release: Release) -> str:
+    return md.link(release.label.rpartition("/")[0], f"../reports/{release.label}")
 
 
 if __name__ == "__main__":
     try:
         (ROOT / "docs" / "bugs.md").write_text(page())
+        (ROOT / "README.md").write_text(readme((ROOT / "README.md").read_text()))
     except UsageError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

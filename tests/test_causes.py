@@ -223,9 +223,25 @@ def test_every_filed_failure_is_traced(folder):
         jsonschema.validate(data, json.loads(schemas()["causes.schema.json"]))
 
 
-def test_the_page_of_bugs_is_current(monkeypatch):
+def test_a_bug_counts_once_and_for_the_project_that_has_it(suite, monkeypatch):
+    for release in ("1.0", "2.0"):
+        suite.run(f"reports/ref/{release}", f"--set=release={release}", *ONE, stories={CASE: starves})
+    write_causes("reports/ref/1.0", old=[CASE], lasting=[CASE])
+    file = write_causes("reports/ref/2.0", lasting=[CASE], theirs=[CASE])
+    file.write_text(file.read_text().replace("- id: theirs", "- project: Zed\n  id: theirs"))
     monkeypatch.syspath_prepend(ROOT / "scripts")
-    assert (ROOT / "docs/bugs.md").read_text() == import_module("bugs_page").page(), "run: python scripts/bugs_page.py"
+
+    page = import_module("bugs_page").page(Path("reports"))
+
+    assert "| 2 | 1 | 0 |\n| Zed | 1 | 0 | 0 |\n| **all** | 3 | 1 | 0 |" in page
+    assert "## Zed\n\n### The theirs bug" in page
+
+
+def test_the_page_of_bugs_and_the_results_in_the_readme_are_current(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    script, readme = import_module("bugs_page"), (ROOT / "README.md").read_text()
+    assert (ROOT / "docs/bugs.md").read_text() == script.page(), "run: python scripts/bugs_page.py"
+    assert readme == script.readme(readme), "run: python scripts/bugs_page.py"
 
 
 def test_the_comparison_of_the_filed_reports_is_current(suite):

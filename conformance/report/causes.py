@@ -48,6 +48,8 @@ class Cause(Document):
     """What goes wrong, in one line."""
     trace: Words
     """Where in the source, and why. Backticks mark code."""
+    project: str = ""
+    """Whose bug it is, if the target is made of several projects."""
     steps: str = ""
     """How to see it by hand."""
     harms: list[Harm] = []

@@ -136,6 +136,6 @@ def _logs(run: Run, result: Result, history: h.History) -> Iterator[str]:
             part = excerpts.excerpt(text, pods)
             yield from [f"**Log:** {md.text(log.name)}, {part.where}:", md.block(part.text)]
     if logs:
-        yield f"The history and the whole logs are in {md.text(result.evidence)} of the attached zip."
+        yield f"The history and the logs are in {md.text(result.evidence)} of the attached zip."
     else:
         yield f"**Missing:** the target's logs. The history is in {md.text(result.evidence)} of the attached zip."
