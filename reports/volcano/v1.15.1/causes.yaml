@@ -67,7 +67,8 @@ causes:
     trace: >-
       The device plugin finds the pod of an Allocate call by `getOldestPod` in its `pkg/util/util.go`. It takes the pod
       with the lowest `volcano.sh/vgpu-time`, which the scheduler writes in whole seconds. Pods of one cycle tie, and
-      get each other's shares. It depends on timing. Our stand-in follows that source; the plugin itself was not run.
+      get each other's shares. So do pods that reach the kubelet in another order than that of their times. It depends
+      on timing. Our stand-in follows that source; the plugin itself was not run.
     upstream:
       - https://github.com/volcano-sh/devices/issues/60
     failures:
