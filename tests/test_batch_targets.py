@@ -1,5 +1,6 @@
 """What a target is told of gangs and queues, and the target files that build on others."""
 
+import sys
 from dataclasses import replace
 from unittest.mock import Mock
 
@@ -16,12 +17,13 @@ from conformance.files import bundled
 from conformance.harness.manifests import Manifests, PodOptions, named
 from conformance.harness.recorder import Recorder
 from conformance.harness.tenancy import Tenancy, check_tree
+from conformance.harness.workloads import Workloads
 from conformance.model.batch import Gang, Queue
 from conformance.model.deadlines import Deadlines
 from conformance.model.errors import HarnessError, UsageError
 from conformance.model.history import Inventory
 from conformance.model.share import Container, Selection, Vgpu
-from conformance.targets.spec.loading import read_target_file
+from conformance.targets.spec.loading import load_target, read_target_file
 
 CONTEXT = Context(api=None, settings={}, pods_on=list, guessed=print)
 T4, CARD, HALF = bundled.hardware("4xt4"), Vgpu(15360), Vgpu(7680)
@@ -75,6 +77,21 @@ def test_the_clusters_size_is_not_told_in_the_cards_that_one_pod_selects():
 
     with pytest.raises(CannotExpressError, match="admits by a quota"):
         tenancy_for(KueueBatch)[0].count_in(choosy)
+
+
+def test_the_clusters_size_is_told_in_the_first_share_that_a_pod_has():
+    batch = Mock(queue_objects=Mock(return_value=[]))
+    target = Mock(batch=batch, observer=Mock(workloads={}, options={}), unit=Mock(return_value=Vgpu(6144)))
+    target.manifests.pod.return_value = {"kind": "Pod", "metadata": {"name": "pod", "labels": {}}}, []
+    target.manifests.namespace.return_value = []
+    recorder = Recorder()
+    recorder.record(Inventory("node-a", T4))
+    workloads = Workloads(Mock(), target, Mock(hardware=T4), Mock(recorder=recorder, deadlines=Deadlines()))
+
+    workloads._prepare("plain", named([Container()]), PodOptions(priority=0))
+    workloads._prepare("whole", named([CARD]), PodOptions(priority=0))
+
+    assert batch.queue_objects.call_args.args[1] == Queue("", CARD, guarantee=4)
 
 
 def test_kai_is_asked_for_a_fraction_by_annotation_and_for_a_card_by_limit():
@@ -143,6 +160,17 @@ def test_a_target_over_another_has_the_processes_and_settings_of_both():
     assert [component.name for component in file.components] == ["kueue", "extender"]
     assert {"kueue", "binary"} <= file.settings.keys()
     assert (file.dialect, file.batch.dialect, file.families) == ("hami", "kueue", ["vgpu"])
+
+
+def test_a_target_over_another_is_named_by_the_versions_of_both(tmp_path):
+    crds = tmp_path / "config/components/crd/bases"
+    crds.mkdir(parents=True)
+    (crds / "none.yaml").write_text("{apiVersion: v1, kind: Namespace, metadata: {name: kueue}}")
+    programs = {"kueue": sys.executable, "binary": sys.executable, "source": str(tmp_path)}
+
+    target = load_target("kueue-hami", programs | {"kueue_version": "v0.19.2", "version": "v2.10.0"})
+
+    assert target.version == "v0.19.2 over v2.10.0"
 
 
 def test_a_component_is_replaced_by_name_and_a_setting_is_merged():

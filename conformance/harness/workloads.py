@@ -259,7 +259,8 @@ class Workloads:
             owner = self._api.apply(self._noted("apply", manifests.empty("ConfigMap", options.owner, namespace)))
             pod["metadata"]["ownerReferences"] = [manifests.controlled_by(owner)]
         if options.terms:
-            self.tenancy.count_in(next((each.share for each in containers if each.share), target.unit(hardware)))
+            if share := next((each.share for each in containers if each.share), None):
+                self.tenancy.count_in(share)
             self.tenancy.keep_up()
         if target.spec.file.batch:
             self.tenancy.apply(needs)

@@ -178,8 +178,16 @@ def _target(given: Given, chart: Sequence[Obj] | None) -> Target:
         artifacts=given.artifacts,
     )
     _check_values(target, given.overrides)
-    version = resolution.version or placeholders.fill(given.file.identity.version, target.value)
-    return target.model_copy(update={"version": version or "unknown"})
+    return target.model_copy(update={"version": _version(target, resolution.version) or "unknown"})
+
+
+def _version(target: Target, found: str) -> str:
+    """What the dialect found stands for the setting, which in a target of several projects is only a part."""
+    written, setting = target.file.identity.version, "${settings.version}"
+    if found and setting not in written:
+        return found
+    parts = [placeholders.fill(part, target.value) for part in (written.split(setting) if found else [written])]
+    return found.join(parts)
 
 
 def _check_values(target: Target, overrides: Mapping[str, str]) -> None:
