@@ -97,7 +97,7 @@ def test_the_machines_limits(enough, too_little, cure):
 def test_a_broken_target(conformance, tmp_path, more, status, said):
     (tmp_path / "broken.yaml").write_text(BROKEN + more)
 
-    outcome = conformance("doctor", "--target=broken.yaml", "--timeout-scale=0.4", "--out=kept")
+    outcome = conformance("doctor", "--target=broken.yaml", "--out=kept")
 
     assert outcome.status == status, outcome
     assert re.search(rf"(?s)problem +vgpu +.*{said}", outcome.stdout), outcome

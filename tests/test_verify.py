@@ -84,8 +84,8 @@ def test_a_run_that_is_not_enough(suite, arguments, story, words):
 
 def test_only_a_fixed_version_is_accepted(suite):
     suite.run("out", *ONE)
-    moving = ["main", "latest", "unknown", "release-2.10", "v2.10.0-dirty", "2.11.0-dev", "v2.x", ""]
-    for version in [*moving, "v2.10.0", "2.10.0-rc.1", "0a1b2c3d4e"]:
+    moving = ["main", "latest", "unknown", "release-2.10", "v2.10.0-dirty", "2.11.0-dev", "v2.x", "", "v1 over x"]
+    for version in [*moving, "v2.10.0", "2.10.0-rc.1", "0a1b2c3d4e", "v0.19.2 over v2.10.0"]:
         edit("out", lambda report, version=version: report["target"].update(version=version))
         assert ("names no fixed release" in suite("verify", "out").stdout) == (version in moving), version
 

@@ -31,7 +31,9 @@ def objections(report: Report, catalogue: Catalogue) -> Iterator[str]:
 
 def _to_the_target(report: Report, catalogue: Catalogue) -> Iterator[str]:
     target = report.target
-    if not _FIXED_VERSION.fullmatch(target.version) or _MOVING_WORD.search(target.version):
+    # A target of several projects has the version of each.
+    versions = target.version.split(" over ")
+    if not all(map(_FIXED_VERSION.fullmatch, versions)) or _MOVING_WORD.search(target.version):
         yield f"the target's version is {target.version!r}, which names no fixed release or commit"
     shipped = catalogue.targets.get(target.name)
     if target.control or (shipped and shipped.control):
@@ -41,7 +43,7 @@ def _to_the_target(report: Report, catalogue: Catalogue) -> Iterator[str]:
         if target.claimed_by != shipped.claimed_by:
             yield f"the features of the target {target.name} are claimed by the {shipped.claimed_by}"
         given = target.settings.get("version")
-        if given and isinstance(given, str) and given.removeprefix("v") != target.version.removeprefix("v"):
+        if given and isinstance(given, str) and given.removeprefix("v") not in [v.removeprefix("v") for v in versions]:
             yield f"the target's version is {target.version!r}, but its setting `version` is {given!r}"
 
 
