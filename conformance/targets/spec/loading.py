@@ -183,11 +183,12 @@ def _target(given: Given, chart: Sequence[Obj] | None) -> Target:
 
 def _version(target: Target, found: str) -> str:
     """What the dialect found stands for the setting, which in a target of several projects is only a part."""
-    written, setting = target.file.identity.version, "${settings.version}"
-    if found and setting not in written:
+    written = target.file.identity.version
+    if found and "${settings.version}" not in written:
         return found
-    parts = [placeholders.fill(part, target.value) for part in (written.split(setting) if found else [written])]
-    return found.join(parts)
+    return placeholders.fill(
+        written, lambda name: found if found and name == "settings.version" else target.value(name)
+    )
 
 
 def _check_values(target: Target, overrides: Mapping[str, str]) -> None:
