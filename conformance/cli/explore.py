@@ -12,7 +12,7 @@ from conformance.model.verdict import Verdict
 from conformance.report.model import Result
 from conformance.report.render import terminal
 from conformance.running import options as run_options
-from conformance.running import planning, session
+from conformance.running import planning, selection, session
 from conformance.running.plan import Trial
 from conformance.running.reporting import Reporter
 
@@ -31,8 +31,8 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, command: list[str]) -> int:
     options = run_options.Options.parsed(arguments)
     options = replace(options, case=options.case or (_SCENARIO,))
-    target, stop_at = planning.target_of(options), time.time() + arguments.budget
-    scenarios = planning.selected(options, target)
+    target, stop_at = selection.target_of(options), time.time() + arguments.budget
+    scenarios = selection.selected(options, target)
     with session.reporting(planning.plan_trials(options, target, scenarios, command)) as reporter:
         print("Running each scenario once, to record the target's writes", flush=True)
         session.execute(reporter)

@@ -18,7 +18,7 @@ from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
 from conformance.report.render import terminal
 from conformance.running import options as run_options
-from conformance.running import planning, session
+from conformance.running import planning, selection, session
 from conformance.running.hunting.pool import Pool
 from conformance.running.hunting.publishing import Publisher
 from conformance.running.own_hardware import large_enough
@@ -43,8 +43,8 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, command: list[str]) -> int:
     options = run_options.Options.parsed(arguments)
-    target = planning.target_of(options)
-    features = {family: target.features(family) for family in planning.families_of(options, target)}
+    target = selection.target_of(options)
+    features = {family: target.features(family) for family in selection.families_of(options, target)}
     if not features:
         raise UsageError(f"--family {options.family[0]}: {target.file.name} has only {', '.join(target.families)}")
     _check_dimensions(arguments.dimension, features, target.file.name)

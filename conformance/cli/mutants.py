@@ -11,7 +11,7 @@ from conformance.model.verdict import Verdict
 from conformance.report.model import Result
 from conformance.report.render import terminal
 from conformance.running import options as run_options
-from conformance.running import planning, session
+from conformance.running import planning, selection, session
 from conformance.running.plan import Trial
 from conformance.targets.spec.loading import mutants_of
 
@@ -26,13 +26,13 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, command: list[str]) -> int:
     options = run_options.Options.parsed(arguments)
-    target = planning.target_of(options)
+    target = selection.target_of(options)
     if not arguments.cross:
         target = target.claiming(LARGE_CLUSTERS)
     mutants = mutants_of(target)
     for name in set(arguments.mutant) - mutants.keys():
         raise UsageError(f"--mutant {name}: there is no such mutant; {suggestion(name, mutants)}")
-    names, chosen = list(dict.fromkeys(arguments.mutant or mutants)), planning.selected(options, target)
+    names, chosen = list(dict.fromkeys(arguments.mutant or mutants)), selection.selected(options, target)
     owed = {trial: kinds for name in names for trial, kinds in _proofs(mutants[name]).items()}
     pairs = [trial.model_copy(update={"mutant": name}) for trial in chosen for name in names]
     trials = [trial for trial in pairs if arguments.cross or trial in owed]

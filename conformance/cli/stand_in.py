@@ -9,7 +9,7 @@ from conformance.report.model import Result
 from conformance.report.render import terminal
 from conformance.report.text import printable
 from conformance.running import options as run_options
-from conformance.running import planning, session
+from conformance.running import planning, selection, session
 from conformance.running.plan import Plan
 
 
@@ -21,12 +21,12 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, command: list[str]) -> int:
     options = run_options.Options.parsed(arguments)
-    target, out = planning.target_of(options), options.out or run_options.DEFAULT_OUT
-    trials = [trial for trial in planning.selected(options, target) if target.real_plugin(trial.family)]
+    target, out = selection.target_of(options), options.out or run_options.DEFAULT_OUT
+    trials = [trial for trial in selection.selected(options, target) if target.real_plugin(trial.family)]
     if "plugin" not in target.file.settings or not trials:
         raise UsageError(f"--target {options.target}: no chosen case runs a real device plugin; pass --set plugin=PATH")
     without = replace(options, set=(*options.set, ("plugin", "")), out=out / "stand-in")
-    imitated = planning.target_of(without)
+    imitated = selection.target_of(without)
     plans = [
         planning.plan_trials(replace(options, out=out / "real"), target, trials, command),
         planning.plan_trials(without, imitated, [t for t in trials if t.family in imitated.families], command),

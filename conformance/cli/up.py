@@ -12,7 +12,7 @@ from conformance.model.errors import HarnessError, UsageError
 from conformance.model.verdict import Verdict
 from conformance.report.text import printable
 from conformance.running import options as run_options
-from conformance.running import planning, session
+from conformance.running import planning, selection, session
 from conformance.running.backends import BACKENDS
 from conformance.running.live.starting import results_of
 from conformance.running.live.worker import UP, Session, lab_case
@@ -37,8 +37,8 @@ def run(arguments: Namespace, command: list[str]) -> int:
         )
     if len(options.family) > 1:
         raise UsageError("--family: a live lab has one family")
-    target = planning.target_of(options)
-    if not (families := planning.families_of(options, target)):
+    target = selection.target_of(options)
+    if not (families := selection.families_of(options, target)):
         raise UsageError(f"--family {options.family[0]}: {target.file.name} has only {', '.join(target.families)}")
     family = "vgpu" if "vgpu" in families else families[0]
     case = lab_case(family, next(name for name in SMALL if bundled.hardware(name).family == family))

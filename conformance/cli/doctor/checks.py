@@ -22,7 +22,7 @@ from conformance.process import containment, room
 from conformance.process import inotify as instances
 from conformance.process.tools import ToolError, output_of
 from conformance.report.model import Result
-from conformance.running import planning, session
+from conformance.running import planning, selection, session
 from conformance.running.backends import BACKENDS
 from conformance.running.options import DEFAULT_OUT, Options
 from conformance.targets.needs import TargetNeeds
@@ -66,7 +66,7 @@ def examine(options: Options, command: Sequence[str]) -> Iterator[Finding]:
         sound &= not finding.status
         yield finding
     try:
-        target = planning.target_of(options)
+        target = selection.target_of(options)
     except (UsageError, HarnessError) as error:
         yield _finding("target", error)
         return
@@ -165,7 +165,7 @@ def _programs(programs: dict[str, Path]) -> Iterator[Finding]:
 def _trials(options: Options, target: Target, command: Sequence[str]) -> list[Finding]:
     with tempfile.TemporaryDirectory(prefix="conformance-doctor-") as scratch:
         options = replace(options, case=("doctor",), cases=(_CASE,), out=options.out or Path(scratch))
-        plan = planning.plan_trials(options, target, planning.selected(options, target), command)
+        plan = planning.plan_trials(options, target, selection.selected(options, target), command)
         with redirect_stdout(StringIO()), redirect_stderr(StringIO()), session.reporting(plan) as reporter:
             session.execute(reporter)
         return [_diagnosis(result, plan.out) for result in reporter.report().results]
