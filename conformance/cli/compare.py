@@ -5,9 +5,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from conformance.files.paths import user_path
+from conformance.model.builds import rank
 from conformance.model.errors import UsageError
 from conformance.model.hardware import FAMILIES
-from conformance.report.folder import filed_runs, read_run, report_in
+from conformance.report.folder import Run, filed_runs, read_run, report_in
 from conformance.report.render import terminal
 from conformance.report.render.comparison import Entrant, as_html, as_markdown, compare
 
@@ -15,6 +16,8 @@ from conformance.report.render.comparison import Entrant, as_html, as_markdown, 
 def declare(parser: ArgumentParser) -> None:
     runs = "a run's folder or its report.json, or a folder that holds PROJECT/VERSION/report.json"
     parser.add_argument("runs", type=user_path, nargs="+", metavar="DIR", help=runs)
+    base = "the older run, with which each other one is compared whatever its version; exits 1 if a case broke"
+    parser.add_argument("--base", type=user_path, metavar="DIR", help=base)
     parser.add_argument("--format", choices=["terminal", "markdown", "html"], default="terminal")
     parser.add_argument("--family", action="append", default=[], choices=FAMILIES, help="only this family")
     parser.add_argument("--differences", action="store_true", help="only the cases whose verdicts differ")
@@ -22,7 +25,10 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(options: Namespace, command: list[str]) -> int:
     entrants = [entrant for path in options.runs for entrant in _entrants(path, alone=len(options.runs) == 1)]
-    comparison = compare(entrants, families=options.family or FAMILIES, differences=options.differences)
+    if options.base:
+        entrants = _based(read_run(options.base), entrants)
+    families, based = options.family or FAMILIES, bool(options.base)
+    comparison = compare(entrants, families=families, differences=options.differences, based=based)
     if options.format == "terminal":
         terminal.show_comparison(comparison)
     elif options.format == "markdown":
@@ -30,7 +36,15 @@ def run(options: Namespace, command: list[str]) -> int:
     else:
         # In HTML's own escapes, so that a browser shows what the output stream would otherwise have to change.
         print(re.sub(r"(?m)^(\s*:):", r"\1&#58;", as_html(comparison)).replace("##[", "##&#91;"), end="")
-    return 0
+    return 1 if based and comparison.broke else 0
+
+
+def _based(base: Run, entrants: list[Entrant]) -> list[Entrant]:
+    """A pattern such as `nights/*` may name the base again."""
+    others = [entrant for entrant in entrants if entrant.run.report != base.report]
+    if not others:
+        raise UsageError(f"--base {base.path}: there is no other run to compare it with")
+    return [Entrant(base, base.path), *others]
 
 
 def _entrants(path: Path, *, alone: bool) -> list[Entrant]:
@@ -38,11 +52,12 @@ def _entrants(path: Path, *, alone: bool) -> list[Entrant]:
     if not path.is_dir() or report_in(path).exists():
         run = read_run(path)
         return [Entrant(run, run.path)]
-    runs = [read_run(folder) for folder in sorted(filed_runs(path), key=_in_release_order)]
+    runs = sorted(map(read_run, filed_runs(path)), key=_in_release_order)
     if not runs:
         raise UsageError(f"{path}: it holds no report.json, and no PROJECT/VERSION/report.json")
     return [Entrant(run, run.path.relative_to(path) if alone else run.path) for run in runs]
 
 
-def _in_release_order(folder: Path) -> list[str]:
-    return [re.sub(r"\d+", lambda number: number[0].zfill(12), part) for part in folder.parts]
+def _in_release_order(run: Run) -> tuple[str, object, str]:
+    project, name = (re.sub(r"\d+", lambda number: number[0].zfill(12), part) for part in run.path.parts[-2:])
+    return project, rank(run.report.target.version), name

@@ -25,7 +25,7 @@ from conformance.dialects.api import (
     aws,
     containers_of,
     limits_of,
-    parse_version,
+    protocol_in,
     quantity,
 )
 
@@ -84,7 +84,7 @@ class HamiNeuron(Neuron):
     """HAMi books the same number of cores on each of a pod's devices. From v2.10 its webhook says so."""
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
-        version = parse_version(str(self.context.settings.get("version", "")))
+        version = protocol_in(self.context.settings)
         odd = isinstance(share, NeuronCores) and share.count > 1 and share.count % 2
         if odd and (version is None or version >= (2, 10, 0)):
             raise CannotExpressError(f"HAMi takes one core or an even number, and not {share}")

@@ -30,6 +30,8 @@ from conformance.dialects.api import (
     limits_of,
     nvidia,
     parse_version,
+    protocol_in,
+    protocol_of,
     said_by,
 )
 
@@ -96,13 +98,16 @@ class Volcano(Dialect):
         said = [line.split()[-1] for line in lines if line.startswith("Version:") and parse_version(line)]
         if not (name := str(settings["version"]) or "".join(said)):
             raise UsageError(
-                "settings.version: the binary does not say which release it is; pass --set version=v1.15.1"
+                "settings.version: the binary does not say which release it is; pass --set version=v1.15.1, "
+                "or for a build between releases --set version=COMMIT --set protocol=v1.15.1"
             )
-        return Resolution(settings={"version": name}, warnings=super().resolve(settings, chart).warnings)
+        protocol, unknown = protocol_of(name, settings, _NEWEST)
+        warnings = (*super().resolve(settings, chart).warnings, *unknown)
+        return Resolution(settings={"version": name, "protocol": protocol}, warnings=warnings)
 
     @property
     def _version(self) -> Version:
-        return parse_version(str(self.context.settings["version"])) or _NEWEST
+        return protocol_in(self.context.settings) or _NEWEST
 
     def _register(self, node: NodeSide) -> None:
         hardware = node.hardware

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, permutations
+from itertools import permutations
 from typing import Literal
 
-from conformance.dialects.api import parse_version
+from conformance.model.builds import precedes, rank
 from conformance.model.verdict import Verdict
 from conformance.report.causes import Causes
 from conformance.report.grouping import Group, grouped
@@ -39,22 +39,40 @@ class Change:
 
 
 def successions(releases: Sequence[Release]) -> Iterator[tuple[Release, Release]]:
-    """Each release with the next one of the same target and set-up. Of two runs of one, the fuller counts."""
+    """Each release with the next ones of the same target and set-up, where their order is certain."""
+    for line in _lines(releases):
+        later = {name: {other for other in line if precedes(name, other)} for name in line}
+        for older, newer in permutations(line, 2):
+            is_next = newer in later[older] and not any(newer in later[between] for between in later[older])
+            if is_next or _has_fix(line[older], newer):
+                yield line[older], line[newer]
+
+
+def unordered(releases: Sequence[Release]) -> Iterator[tuple[Release, list[str]]]:
+    """Each release with the versions, listed before it, of which nothing says whether they are older or newer."""
+    for line in _lines(releases):
+        names = list(line)
+        for place, name in enumerate(names):
+            others = [other for other in names[:place] if not precedes(other, name)]
+            if others := [o for o in others if not (_has_fix(line[o], name) or _has_fix(line[name], o))]:
+                yield line[name], others
+
+
+def _lines(releases: Sequence[Release]) -> list[dict[str, Release]]:
+    """The runs of each target and set-up, by version. Of two runs of one version, the fuller counts."""
     lines: dict[tuple[str, ...], dict[str, Release]] = {}
     for release in sorted(releases, key=lambda release: (len(release.judged), release.report.began)):
         target = release.report.target
         if release.judged:
             lines.setdefault((target.name, release.plugin, *target.values), {})[target.version] = release
-    for _, line in sorted(lines.items()):
-        # A candidate, such as v2.11.0-rc1, comes before its release.
-        numbered = sorted((number, "-" not in name, name) for name in line if (number := parse_version(name)))
-        yield from pairwise(line[name] for *_, name in numbered)
-        # Commits have no order of their own, but a causes file may name the one that has its fix.
-        for older, newer in permutations(line, 2):
-            causes = line[older].causes
-            fixes = {cause.fixed_in for cause in causes.causes} if causes else set()
-            if newer in fixes and not (parse_version(older) and parse_version(newer)):
-                yield line[older], line[newer]
+    return [{name: line[name] for name in sorted(sorted(line), key=rank)} for _, line in sorted(lines.items())]
+
+
+def _has_fix(release: Release, version: str) -> bool:
+    """Commits have no order of their own, but a causes file may name the one that has its fix."""
+    own = release.report.target.version
+    named = release.causes is not None and any(cause.fixed_in == version for cause in release.causes.causes)
+    return named and not (precedes(own, version) or precedes(version, own))
 
 
 def changes(older: Release, newer: Release) -> list[Change]:

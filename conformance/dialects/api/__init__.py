@@ -14,7 +14,7 @@ from conformance.dialects.api.base import (
 from conformance.dialects.api.batch import BatchDialect
 from conformance.dialects.api.follower import Follower, Turn
 from conformance.dialects.api.node_side import NodeSide
-from conformance.dialects.api.versions import Version, parse_version, said_by
+from conformance.dialects.api.versions import Version, parse_version, protocol_in, protocol_of, said_by
 from conformance.faults.writes import Write
 from conformance.kube.api import Api, Obj, annotate, annotations, pod_path, quantity
 from conformance.model.batch import Gang, Queue, Terms, amount
@@ -77,6 +77,8 @@ __all__ = [
     "parse_yaml",
     "pod_path",
     "promise_by_slot",
+    "protocol_in",
+    "protocol_of",
     "quantity",
     "said_by",
 ]

@@ -26,6 +26,8 @@ from conformance.dialects.api import (
     containers_of,
     nvidia,
     parse_version,
+    protocol_in,
+    protocol_of,
     said_by,
 )
 from conformance.dialects.hami import mig
@@ -33,7 +35,7 @@ from conformance.dialects.hami import plugin as hami_plugin
 from conformance.dialects.hami.chart import node_selector, settings_from_chart
 from conformance.dialects.hami.config import Config, read_config
 
-_OLDEST, _NEWEST = (2, 4), (2, 10)
+_OLDEST, _NEWEST = (2, 4), (2, 10, 0)
 _SINCE: dict[str, Version] = {
     "neuron": (2, 7, 0),
     "quota": (2, 7, 0),
@@ -116,12 +118,13 @@ class Hami(Dialect):
         settings = {**settings, **charted.settings}
         config = read_config(settings)
         name = str(settings.get("version") or _version_of(str(settings.get("binary", ""))))
-        version, warnings = parse_version(name), list(charted.warnings)
-        if version and version[:2] < _OLDEST:
-            raise UsageError(f"settings.version: {name} is older than v2.4, the first whose protocol is known")
-        if version is None or version[:2] > _NEWEST:
-            warnings.append(f"HAMi {name} is not a release that this suite knows; it gets the protocol of v2.10")
-            version = (*_NEWEST, 0)
+        protocol, unknown = protocol_of(name, settings, _NEWEST)
+        version, warnings = parse_version(protocol) or _NEWEST, [*charted.warnings, *unknown]
+        if version[:2] < _OLDEST:
+            raise UsageError(
+                f"settings.version: {protocol} is older than v2.4, the first whose protocol is known; "
+                "if the build is newer than it says, pass --set version=COMMIT --set protocol=RELEASE"
+            )
         by_uuid = "filterdevices.uuid of node {} is not honoured: the emulated cards have other ids; give their index"
         warnings += [by_uuid.format(entry.name) for entry in config.entries if entry.filterdevices.uuid]
         # Before v2.4.1 the resources were flags.
@@ -133,7 +136,7 @@ class Hami(Dialect):
         without_mig = () if settings.get("plugin") else ("mig",)
         return replace(
             charted,
-            settings={**charted.settings, "version": name, "flags": flags}
+            settings={**charted.settings, "version": name, "protocol": protocol, "flags": flags}
             | {key: value for key, value in derived.items() if key in settings},
             version=f"v{name}" if name[0].isdigit() and "." in name else name,
             lacks=(*(feature for feature, since in _SINCE.items() if version < since), *without_mig),
@@ -147,7 +150,7 @@ class Hami(Dialect):
 
     @property
     def _version(self) -> Version:
-        return parse_version(str(self.context.settings.get("version", ""))) or (*_NEWEST, 0)
+        return protocol_in(self.context.settings) or _NEWEST
 
     def _make_runtime_class(self) -> None:
         """Its webhook names the class in each pod, and leaves it to the administrator to make."""
@@ -159,5 +162,8 @@ class Hami(Dialect):
 def _version_of(binary: str) -> str:
     first_line = said_by(binary, "version").partition("\n")[0] if binary else ""
     if parse_version(first_line) is None:
-        raise UsageError("settings.version: the binary does not say which release it is; pass --set version=v2.10.0")
+        raise UsageError(
+            "settings.version: the binary does not say which release it is; pass --set version=v2.10.0, "
+            "or for a build between releases --set version=COMMIT --set protocol=v2.10.0"
+        )
     return first_line.split()[-1]

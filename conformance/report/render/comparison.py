@@ -11,7 +11,7 @@ from conformance.report.folder import Run
 from conformance.report.grouping import grouped, tally
 from conformance.report.harms import Harm
 from conformance.report.model import Report, Result
-from conformance.report.releases import Release, changes, successions
+from conformance.report.releases import Release, changes, successions, unordered
 from conformance.report.render import markdown as md
 from conformance.report.render import pages, wording
 
@@ -51,12 +51,18 @@ class Table:
 class Comparison:
     notes: list[str]
     tables: list[Table]
+    broke: bool = False
+    """Whether a case passed on an older run and failed on a newer one."""
 
 
 def compare(
-    entrants: Sequence[Entrant], *, families: Sequence[Family] = FAMILIES, differences: bool = False
+    entrants: Sequence[Entrant],
+    *,
+    families: Sequence[Family] = FAMILIES,
+    differences: bool = False,
+    based: bool = False,
 ) -> Comparison:
-    """With `differences`, only the cases whose verdicts differ are shown."""
+    """With `differences`, only the cases whose verdicts differ are shown. With `based`, the first is the oldest."""
     named = dict(zip(_labels(entrants), entrants, strict=True))
     reports = {label: entrant.run.report for label, entrant in named.items()}
     notes = list(_NOTES)
@@ -76,8 +82,10 @@ def compare(
         Release(label, report, [r for r in report.results if r.family in families], read_causes(named[label].run))
         for label, report in reports.items()
     ]
-    summaries = [table for table in (_harms(releases), _changes(releases)) if table.rows]
-    return Comparison(notes, [*summaries, _statuses(named, families), *matrices, _setups(reports)])
+    pairs = [(releases[0], newer) for newer in releases[1:]] if based else list(successions(releases))
+    summaries = [_harms(releases), _changes(pairs), *([] if based else [_unordered(releases)])]
+    tables = [*(table for table in summaries if table.rows), _statuses(named, families), *matrices, _setups(reports)]
+    return Comparison(notes, tables, any(change.what == "broke" for pair in pairs for change in changes(*pair)))
 
 
 def as_markdown(comparison: Comparison) -> str:
@@ -133,10 +141,21 @@ def _harms(releases: Sequence[Release]) -> Table:
     return Table("Harms by scheduler", header, rows, note, summary=True)
 
 
-def _changes(releases: Sequence[Release]) -> Table:
+def _unordered(releases: Sequence[Release]) -> Table:
+    rows = [[Cell(release.label), Cell(", ".join(others), "prose")] for release, others in unordered(releases)]
+    note = (
+        "Their versions do not say which is the newer, so no difference between them counts as a change. "
+        "If you know which is the older, name its run with --base."
+    )
+    return Table("Runs that cannot be ordered", ["Run", "May be older or newer than"], rows, note, summary=True)
+
+
+def _changes(pairs: Sequence[tuple[Release, Release]]) -> Table:
     rows = []
-    for older, newer in successions(releases):
-        span = f"{older.label} to {newer.report.target.version}"
+    for older, newer in pairs:
+        before, after = older.report.target, newer.report.target
+        plain = before.name == after.name and before.version != after.version
+        span = f"{older.label} to {after.version if plain else newer.label}"
         if unlike := _unlike(older.report, newer.report):
             span += f" (with another {' and '.join(unlike)})"
         found = changes(older, newer)
@@ -159,6 +178,7 @@ def _unlike(one: Report, other: Report) -> list[str]:
         "catalogue": one.catalogue_version != other.catalogue_version,
         "Kubernetes": one.kubernetes != other.kubernetes,
         "kind of device plugin": any(one.families[f].components != other.families[f].components for f in families),
+        "set of Helm values": one.target.values != other.target.values,
         "time scale": one.timeout_scale != other.timeout_scale,
     }
     return [name for name, holds in differs.items() if holds]
