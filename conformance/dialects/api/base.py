@@ -81,6 +81,10 @@ class Dialect(ABC):
     """Words of a PodScheduled message which show that a total over nodes, such as a queue's, refused the pod."""
     unlike_cards: ClassVar[bool] = False
     """Whether it sizes each card by `hardware.memory_of`. If not, a node whose cards differ is `unsupported`."""
+    matches_part_of_model: ClassVar[bool] = False
+    """Whether a selection may name a model by a part of its name, in either case, such as `t4` for `Tesla T4`."""
+    watches_quotas: ClassVar[bool] = False
+    """Whether the target hears of a ResourceQuota by a watch, and so does not need its `period` for that."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -109,6 +113,13 @@ class Dialect(ABC):
     def dress(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
         """The earlier name of `mutate_pod`. A dialect may override either."""
         return ()
+
+    def annotated_share(self, annotations: Mapping[str, str]) -> tuple[str, Share] | None:
+        """The share that a user's pod asks for by annotation, after the name of its container, or "" for the first.
+
+        It undoes `mutate_pod` for `--workload`, with no cluster. Raises UsageError for a value that the target refuses.
+        """
+        return None
 
     def neutral_objects(self) -> Sequence[Obj]:
         """Made and deleted each second while a pod is to run, for a scheduler that a StorageClass does not wake."""
