@@ -1,5 +1,6 @@
 """`conformance hunt` with a predicate in the place of its workers: findings as case files, `--known` and `--shard`."""
 
+import json
 import runpy
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from conformance.cli import hunt
 from conformance.hunt import case_files
 from conformance.hunt.dimensions import traits_of
 from conformance.hunt.jobs import Job
+from conformance.hunt.reading import assigned
 from conformance.hunt.search import Finding
 from conformance.hunt.shrinking import Shrinker
 from conformance.hunt.steps import Idle
@@ -45,7 +47,7 @@ def test_a_finding_is_a_case_and_a_known_cause(tmp_path, hardware, features):
 
     (case,) = cases_in(file)
     assert (case.id, case.features, case.families) == ("hunt-0-1", features, {recipe.family: hardware})
-    assert tuple(runpy.run_path(str(file))["STEPS"]) == steps
+    assert tuple(runpy.run_path(str(file))["STEPS"]) == tuple(assigned(file, "STEPS")["STEPS"]) == steps
     assert "2 of 3 replays failed" in " ".join(file.read_text().split())
     for folder in (tmp_path, file.parent):
         (cause,) = case_files.read_known(folder)
@@ -172,8 +174,14 @@ def test_known_findings_inside_the_output_are_refused_and_kept(hunting, known):
     ("old", "new", "words"),
     [
         ("STEPS = [", "STEPS = [[", "cannot load it: SyntaxError"),
-        ("STEPS = [", "raise SystemExit\nSTEPS = [", "cannot load it: SystemExit"),
-        ("steps.Idle()", "steps.Nap()", "cannot load it: AttributeError"),
+        ("STEPS = [", "STEPS = []\nSTEPS += [", "STEPS: line 7: only a plain assignment can be read"),
+        ("steps.Idle()", "steps.Nap()", "STEPS[0]: there is no step or share 'steps.Nap'"),
+        ("steps.Idle()", "steps.Idle(turns=2)", "STEPS[0]: Idle() got an unexpected keyword argument 'turns'"),
+        ("steps.Idle()", "steps.Idle(rounds=1 + 1)", "STEPS[0].rounds: a finding is read and not run"),
+        ("steps.Idle()", "*[steps.Idle()]", "STEPS[0]: a finding is read and not run"),
+        pytest.param("steps.Idle()", f"steps.Idle(0x{'f' * 9000})", "STEPS[0]: a number is too large", id="number"),
+        pytest.param("steps.Idle()", "-" * 100_000 + "1", "cannot load it", id="deep"),
+        pytest.param("steps.Idle()", "1," * 2**20, "it is larger than", id="large"),
         ("FINDING =", "OTHER =", "FINDING: is missing"),
         ('"format": 1', '"format": 2', "FINDING.format: 2 is none of 1"),
         ('"family": "vgpu"', '"family": "tpu"', "FINDING.family: 'tpu' is none of"),
@@ -191,6 +199,41 @@ def test_a_bad_known_finding_is_named_with_its_field(hunting, old, new, words):
     said, _ = hunting("--out=out", "--known=known")
     assert (said.status, f"{file}: {words}" in said.stderr) == (2, True), said
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("FINDING =", "CODE\nFINDING =", 130),
+        ("(lab: Lab)", "(lab: Lab, other=CODE)", 130),
+        ("steps.Idle()", "CODE", 2),
+        ("steps.Idle()", "steps.Idle(CODE)", 2),
+        ("steps.Idle()", "steps.Heal(**CODE)", 2),
+        ("steps.Idle()", 'steps.End(f"{CODE}")', 2),
+        ('"format": 1', '"format": CODE', 2),
+    ],
+)
+def test_nothing_in_a_known_finding_is_run(hunting, old, new, status):
+    file = written("known", finding_of((Idle(),)))
+    file.write_text(file.read_text().replace(old, new.replace("CODE", "open('ran', 'w').close()")))
+    said, _ = hunting("--out=out", "--known=known")
+    assert (said.status, Path("ran").exists()) == (status, False), said
+
+
+def test_the_findings_of_an_earlier_release_open_whole(tmp_path):
+    released = ROOT / "tests/released/findings"
+    for sample in released.glob("*.py.txt"):
+        (file := tmp_path / sample.stem).write_text(sample.read_text())
+        assert assigned(file, "STEPS")["STEPS"] == runpy.run_path(str(file))["STEPS"]
+    assert {
+        cause.name: {
+            "family": cause.family,
+            "kind": cause.kind,
+            "hardware": cause.hardware,
+            "traits": sorted(cause.traits),
+        }
+        for cause in case_files.read_known(tmp_path)
+    } == json.loads((released / "read.json").read_text())
 
 
 @pytest.mark.parametrize("known", ["absent", "file"])

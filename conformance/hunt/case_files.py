@@ -1,6 +1,5 @@
 """A finding as a case file, which `run --cases` repeats and `hunt --known` reads."""
 
-import runpy
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from conformance.hunt.dimensions import traits_of
 from conformance.hunt.printing import source
+from conformance.hunt.reading import VALUES, assigned
 from conformance.hunt.search import Cause, Finding
 from conformance.hunt.steps import Step
 from conformance.model.errors import UsageError
@@ -17,7 +17,6 @@ from conformance.model.hardware import FAMILIES
 from conformance.model.verdict import Breach
 
 FORMAT = 1
-_VALUES = ("Container", "Gang", "Mig", "NeuronCores", "NeuronDevices", "Queue", "Selection", "Vgpu")
 
 
 def file_name(case_id: str) -> str:
@@ -41,7 +40,7 @@ def render(finding: Finding) -> str:
     """No text of the target's goes in: this file is going to be run."""
     recipe, outcome, case_id = finding.recipe, finding.outcome, finding.outcome.result.case
     steps = "".join(f"    {source(step)},\n" for step in outcome.steps)
-    names = [*sorted(["Lab", *(name for name in _VALUES if f"{name}(" in steps)]), "case", "play", "steps"]
+    names = [*sorted(["Lab", *(name for name in VALUES if f"{name}(" in steps)]), "case", "play", "steps"]
     features = f", feature={source(outcome.features)}" if outcome.features else ""
     where = "in the refill probe that follows these steps" if outcome.probed else "at the last of these steps"
     about = fill(f"Found by `conformance hunt`. The violation came {where}; {reliability(finding)}.", 114)
@@ -71,10 +70,7 @@ def read_known(folder: Path) -> Iterator[Cause]:
     if not folder.is_dir():
         raise UsageError(f"--known {folder}: there is no such folder")
     for file in known_files(folder):
-        try:
-            names = runpy.run_path(str(file))
-        except (Exception, SystemExit) as error:
-            raise UsageError(f"{file}: cannot load it: {type(error).__name__}: {error}") from error
+        names = assigned(file, "FINDING", "STEPS")
         about, steps = names.get("FINDING"), names.get("STEPS")
         if not isinstance(about, dict):
             raise UsageError(
