@@ -10,9 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from test_loader import for_a_newer_glibc
 
 from conformance.backends import binaries
-from conformance.model.errors import UsageError
+from conformance.model.errors import HarnessError, UsageError
 from conformance.process.ports import free_port, listening
 from conformance.process.waiting import poll
 from conformance.targets.artifacts import images
@@ -302,3 +303,70 @@ def test_a_damaged_zstd_layer(load, damage):
     Path("saved.tar").write_bytes(docker_save({"bin/scheduler": b"x"}, compress=lambda raw: damage(zstd.compress(raw))))
     with pytest.raises(UsageError, match=r"saved.tar: cannot read the image"):
         load(image="saved.tar")
+
+
+def hami_image(name="hami.tar", **programs):
+    programs = {"scheduler": b"#!/bin/sh\necho version: v2.10.0\n", "nvidia-device-plugin": b"theirs"} | programs
+    Path(name).write_bytes(docker_save({f"k8s-vgpu/bin/{key}": value for key, value in programs.items() if value}))
+    return name
+
+
+def plugin(target):
+    return target.settings["plugin"] and Path(target.settings["plugin"]).read_bytes()
+
+
+def test_an_image_that_holds_the_plugin_brings_it_and_mig():
+    target = load_target("hami", {"image": hami_image()})
+    assert (plugin(target), target.families, target.warnings) == (b"theirs", ["vgpu", "neuron", "mig"], ())
+    assert target.real_plugin_families == ["vgpu", "mig"]
+    assert target.artifacts["plugin"] == sha(b"theirs")
+
+
+def test_the_stand_in_or_another_plugin_can_be_chosen():
+    target = load_target("hami", {"image": hami_image(), "plugin": ""})
+    assert (target.real_plugin_families, target.families, target.warnings) == ([], ["vgpu", "neuron"], ())
+    other = hami_image("other.tar", **{"nvidia-device-plugin": b"other"})
+    assert plugin(load_target("hami", {"image": hami_image(), "plugin": other})) == b"other"
+
+
+def test_an_image_without_the_plugin_says_what_is_left_out():
+    image = hami_image(**{"nvidia-device-plugin": None})
+    target = load_target("hami", {"image": image})
+    assert target.real_plugin_families == []
+    assert ["stand-in runs, and MIG is left out" in warning for warning in target.warnings] == [True]
+    with pytest.raises(UsageError, match=r"settings.plugin: .*the image has no file /k8s-vgpu/bin/nvidia"):
+        load_target("hami", {"image": image, "plugin": image})
+
+
+def test_a_plugin_that_cannot_run_here_says_what_is_needed(monkeypatch, tmp_path):
+    too_new = hami_image("new.tar", **{"nvidia-device-plugin": for_a_newer_glibc(tmp_path).read_bytes()})
+    monkeypatch.setenv("CC", "no-compiler")
+    for image, need in ((too_new, "glibc 2.99"), (hami_image(), "install the packages gcc")):
+        with pytest.raises(
+            HarnessError, match=f"settings.plugin: .*{need}.*stand-in in its place, pass --set plugin=$"
+        ):
+            load_target("hami", {"image": image})
+        assert plugin(load_target("hami", {"image": image, "plugin": ""})) == ""
+
+
+@pytest.mark.parametrize(
+    ("settings", "plugins"),
+    [
+        ({"image": "hami.tar", "upgrade.image": "later.tar"}, (b"theirs", b"later")),
+        ({"image": "hami.tar", "upgrade.binary": "true"}, (b"theirs", b"theirs")),
+        ({"image": "hami.tar", "plugin": "", "upgrade.image": "later.tar"}, ("", "")),
+        ({"binary": "true", "upgrade.image": "later.tar"}, ("", "")),
+    ],
+)
+def test_an_upgrade_keeps_the_kind_of_plugin(settings, plugins):
+    hami_image()
+    hami_image("later.tar", **{"nvidia-device-plugin": b"later"})
+    target = load_target("hami", {"version": "v2.10.0", **settings})
+    assert (plugin(target), plugin(target.upgrade)) == plugins
+
+
+def test_the_image_of_a_plugin_brings_the_program_that_goes_with_it():
+    unpacked({"config/crd/bases/crd.yaml": b""}, Path("source"))
+    image = saved(docker_save({"usr/bin/nvidia-device-plugin": b"theirs", "usr/bin/config-manager": b"manager"}))
+    target = load_target("instaslice", {"controller": "true", "agent": "true", "source": "source", "plugin": image})
+    assert (plugin(target), Path(target.settings["config_manager"]).read_bytes()) == (b"theirs", b"manager")

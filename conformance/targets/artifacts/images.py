@@ -1,4 +1,4 @@
-"""Takes a program out of a container image, with no container engine, and keeps it in the cache."""
+"""Takes programs out of a container image, with no container engine, and keeps them in the cache."""
 
 import hashlib
 import json
@@ -27,11 +27,13 @@ _PLATFORM = f"linux/{_ARCHITECTURE}"
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
 _PULL_SECONDS = 3600
 _Opener = Callable[[str], IO[bytes]]
+_Wanted = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
 class Extracted:
-    program: Path
+    programs: list[Path | None]
+    """None for one that the image lacks."""
     digest: str
     """The registry's digest of the image, or the image ID of a saved one."""
 
@@ -48,22 +50,22 @@ def is_saved(image: str, path: Path) -> bool:
     return spelled_so or path.is_file() or (path / "index.json").is_file()
 
 
-def program_from(image: str, paths: Sequence[str]) -> Extracted:
-    """`image` is a reference, or the absolute path of a saved image. The program is the first of `paths` in it."""
+def programs_from(image: str, paths: _Wanted) -> Extracted:
+    """`image` is a reference, or the absolute path of a saved image. Each program is the first of its `paths` in it."""
     try:
         return _from_saved(Path(image), paths) if image.startswith("/") else _from_registry(image, paths)
     except (ToolError, UsageError) as error:
         raise UsageError(f"{image}: {error}") from error
 
 
-def _from_saved(path: Path, paths: Sequence[str]) -> Extracted:
+def _from_saved(path: Path, paths: _Wanted) -> Extracted:
     with _opened(path) as image:
         # An ID is only what the archive says of itself, so the cache goes by what it holds.
         content = hashlib.sha256("".join(map(_hash, image.layers)).encode()).hexdigest()
         return Extracted(_cached(f"sha256:{content}", paths, lambda _: nullcontext(image)), image.id)
 
 
-def _from_registry(reference: str, paths: Sequence[str]) -> Extracted:
+def _from_registry(reference: str, paths: _Wanted) -> Extracted:
     name, _, digest = reference.partition("@")
     if not _DIGEST.fullmatch(digest):
         # A tag is looked up each time: a verdict on last week's `latest` would be a wrong one.
@@ -78,7 +80,7 @@ def _from_registry(reference: str, paths: Sequence[str]) -> Extracted:
     return Extracted(_cached(digest, paths, pulled), digest)
 
 
-def _cached(digest: str, paths: Sequence[str], get: Callable[[Path], AbstractContextManager[_Image]]) -> Path:
+def _cached(digest: str, paths: _Wanted, get: Callable[[Path], AbstractContextManager[_Image]]) -> list[Path | None]:
     wanted = hashlib.sha256(json.dumps([_PLATFORM, *paths]).encode()).hexdigest()[:8]
     folder = binaries.cache_dir() / "images" / f"{digest.removeprefix('sha256:')}-{wanted}"
     scratch = folder.with_suffix(".partial")
@@ -95,22 +97,23 @@ def _cached(digest: str, paths: Sequence[str], get: Callable[[Path], AbstractCon
                         (scratch / "program").replace(folder)
                     finally:
                         shutil.rmtree(scratch, ignore_errors=True)
-        return next(folder.iterdir())
+        return [next((folder / str(index)).iterdir(), None) for index in range(len(paths))]
     except OSError as error:
         raise HarnessError(f"cannot fill the cache {folder.parent}: {error}; CONFORMANCE_CACHE moves it") from error
 
 
-def _extract(image: _Image, paths: Sequence[str], folder: Path) -> None:
+def _extract(image: _Image, paths: _Wanted, folder: Path) -> None:
     tree = layers.Overlay(image.layers)
-    for path in paths:
-        if file := tree.regular_file(path):
-            # A program that is several in one goes by the name under which it is run.
-            program = folder / PurePosixPath(path).name
-            with program.open("wb") as destination:
-                layers.copy(file, destination)
-            program.chmod(0o755)
-            return
-    raise UsageError(f"the image has no file {' or '.join(paths)}")
+    for index, places in enumerate(paths):
+        (folder / str(index)).mkdir()
+        for path in places:
+            if file := tree.regular_file(path):
+                # A program that is several in one goes by the name under which it is run.
+                program = folder / str(index) / PurePosixPath(path).name
+                with program.open("wb") as destination:
+                    layers.copy(file, destination)
+                program.chmod(0o755)
+                break
 
 
 @contextmanager

@@ -34,13 +34,16 @@ def _check_sections(path: Path, file: TargetFile) -> None:
 
 def _check_settings(path: Path, file: TargetFile) -> None:
     images = [name for name, setting in file.settings.items() if setting.type == "image"]
+    given_images = [name for name, each in file.settings.items() if each.in_image and not each.in_image.setting]
     for name, setting in file.settings.items():
         where = f"{path}: settings.{name}"
         if isinstance(setting.default, list) and setting.type != "text":
             raise UsageError(f"{where}.default: only a setting of type text may be a list")
         if setting.in_image and setting.type != "program":
             raise UsageError(f"{where}.in_image: only a setting of type program can be in an image")
-        if setting.in_image and (image := setting.in_image.setting) not in ("", *images):
+        if setting.in_image and setting.in_image.optional and setting.default != "":
+            raise UsageError(f'{where}.default: must be "", since the program is optional')
+        if setting.in_image and (image := setting.in_image.setting) not in ("", *images, *given_images):
             lack = f"there is no setting {image!r} of type image; {suggestion(image, images)}"
             raise UsageError(f"{where}.in_image.setting: {lack}")
     for name in file.upgrade.keys() - file.settings.keys():

@@ -16,7 +16,8 @@ from conformance.files.bundled import FIXTURES
 from conformance.files.documents import read_document
 from conformance.files.paths import expanded, user_path
 from conformance.kube.api import Obj
-from conformance.model.errors import UsageError, suggestion
+from conformance.model.errors import HarnessError, UsageError, suggestion
+from conformance.targets.artifacts import loader
 from conformance.targets.artifacts.charts import open_chart
 from conformance.targets.spec import placeholders
 from conformance.targets.spec.checks import check_file
@@ -78,13 +79,14 @@ def load_target(
     if values and not (chart or installed):
         raise UsageError(f"--values {values[0]}: values need a chart, and {file.name} installs none; pass --chart")
     given = Given(path, file, own)
-    objects, unhonoured = None, []
+    objects, unhonoured, chart_values = None, [], {}
     if reference := chart or (_own_chart(given, installed) if installed and values else ""):
         with open_chart(reference, release=file.name, kubernetes=kubernetes) as opened:
             shipped = [path.parent / expanded(given.filled(each)) for each in installed.values] if installed else []
             objects = opened.render([*shipped, *values])
             _blame_values(given, values, lambda files: opened.render([*shipped, *files]), objects)
             unhonoured = [] if installed else opened.unhonoured(values, given.resolve)
+            chart_values = opened.defaults if values else {}
     target = _target(given, objects)
     # An installed chart takes effect whether or not the dialect reads it.
     needless = Dialect.resolve({}, ()).warnings if installed else ()
@@ -93,6 +95,7 @@ def load_target(
             "upgrade": _target(given.upgraded(later), objects) if later or file.upgrade else None,
             "chart": chart,
             "values": tuple(values),
+            "chart_values": chart_values,
             "warnings": (*(warning for warning in target.warnings if warning not in needless), *unhonoured),
         }
     )
@@ -213,4 +216,6 @@ def _check_values(target: Target, overrides: Mapping[str, str]) -> None:
             if not shutil.which(program) or ("/" in program and not Path(program).is_absolute()):
                 cure = "give an absolute path, one that starts with ${here}, or a name on PATH"
                 raise UsageError(f"{path}: {field}: there is no program {program!r}; {cure}")
+            if cause := loader.obstacle(Path(shutil.which(program) or program)):
+                raise HarnessError(f"{path}: {field}: this machine cannot load {program}: {cause}")
     prerequisite_files(target)

@@ -62,9 +62,13 @@ class InImage(Document):
     """Where a program is in a container image, for users who hold the image and not the binary."""
 
     setting: str = ""
-    """The setting of type `image` that names the image. Without one, the program's own setting may name it."""
+    """The setting that names the image: one of type `image`, or that of another program when it is given an image.
+    The program's own setting may also name an image."""
     paths: Annotated[list[str], Field(min_length=1)]
     """The program is the first of these that the image has."""
+    optional: bool = False
+    """Whether the target can do without it. It then stays empty if the image of `setting` lacks it, which the run
+    says, or with `--set NAME=`."""
 
 
 class Setting(Document):
@@ -85,6 +89,9 @@ class Setting(Document):
     It may use `${here}` and `${python}`."""
     choices_from: list[Text] = []
     """A command that prints the valid values as a JSON list of objects with a `name`."""
+    public: bool | list[Text] = False
+    """Whether reports may store its text, or patterns such as `--policy=*` for the entries that they may store.
+    Any other text is [withheld](../reports.md#paths-and-secrets), since it could be a secret."""
 
 
 class Component(Document):
@@ -397,6 +404,10 @@ class TargetFile(Document):
     pods: PodsSection | None = None
     listens_everywhere: bool = False
     """It binds a fixed port on every address, so its processes run only inside a local worker's namespaces."""
+
+    def setting(self, key: str) -> Setting:
+        """By its key in `--set`. A dialect may derive one that the file does not declare."""
+        return self.settings.get(key.removeprefix("upgrade."), Setting())
 
     @property
     def routes_pods(self) -> bool:

@@ -14,8 +14,10 @@ from conformance.dialects.api import Resolution
 from conformance.dialects.api.registry import find_dialect
 from conformance.files.paths import expanded
 from conformance.kube.api import Obj
-from conformance.model.errors import UsageError, suggestion
-from conformance.targets.artifacts.images import is_saved, program_from
+from conformance.model.errors import HarnessError, UsageError, suggestion
+from conformance.node.nvml import library
+from conformance.targets.artifacts import loader
+from conformance.targets.artifacts.images import Extracted, is_saved, programs_from
 from conformance.targets.spec import placeholders
 from conformance.targets.spec.schema import InImage, TargetFile
 
@@ -29,28 +31,37 @@ class Given:
         self.overrides = overrides
         for key in overrides.keys() - file.settings.keys():
             raise UsageError(f"{path}: settings: there is no setting {key!r}; {suggestion(key, file.settings)}")
-        places = {name: setting.in_image for name, setting in file.settings.items() if setting.in_image}
-        self._images = {name: place for name, place in places.items() if place.setting}
+        self._places = {name: setting.in_image for name, setting in file.settings.items() if setting.in_image}
+        self._images = {name: place for name, place in self._places.items() if place.setting}
+        self._opened: dict[tuple[str, str], Extracted] = {}
+        self._brought: set[str] = set()
+        self._warnings: list[str] = []
         self._values: dict[str, str | list[str]] = {}
         self._decided: dict[str, str] = {}
         self.artifacts: dict[str, str] = {}
-        for name, place in places.items():
+        for name, place in self._places.items():
             if place.setting:
                 self._take_program(name, place)
-            elif image := self._image_in_place_of(name):
-                self._extract(name, place, image)
+            if image := self._image_in_place_of(name):
+                self._extract(name, name, image)
         self._values = {name: self._value(name) for name in file.settings}
         for name, setting in file.settings.items():
             if setting.type == "program" and self._values[name]:
+                self._check_loads(name)
                 self.artifacts[name] = _hash(Path(str(self._values[name])))
 
     def upgraded(self, changes: Mapping[str, str]) -> "Given":
         """The second version may come as an image where the first is a program, or the other way round."""
         ours = {name: self._from_file(name, text) for name, text in self.file.upgrade.items()}
         changes = {**ours, **changes}
-        replaced = {name for name, place in self._images.items() if place.setting in changes}
-        replaced |= {place.setting for name, place in self._images.items() if name in changes}
+        needed = {name: place for name, place in self._images.items() if not place.optional}
+        replaced = {name for name, place in needed.items() if place.setting in changes}
+        replaced |= {place.setting for name, place in needed.items() if name in changes}
         kept = {key: value for key, value in self.overrides.items() if key not in replaced}
+        # A stand-in stays one, and a real plugin stays real.
+        for name in self._images.keys() - needed.keys() - kept.keys():
+            if name not in self._brought or self._images[name].setting in replaced - changes.keys():
+                kept[name] = str(self._values[name])
         return Given(self.path, self.file, {**kept, **changes})
 
     def filled(self, text: str) -> str:
@@ -76,21 +87,30 @@ class Given:
             resolution = find_dialect(self.file.dialect, self.path.parent).resolve(dict(self._values), chart)
         except UsageError as error:
             raise UsageError(f"{self.path}: {error}") from error
-        return replace(resolution, settings={**self._values, **resolution.settings})
+        warnings = (*self._warnings, *resolution.warnings)
+        return replace(resolution, settings={**self._values, **resolution.settings}, warnings=warnings)
 
     def _take_program(self, name: str, place: InImage) -> None:
         where, settings = f"{self.path}: settings.{name}", self.file.settings
+        if settings[place.setting].type == "program":
+            if not self._is_given(name) and (other := self._image_in_place_of(place.setting)):
+                self._extract(name, place.setting, other)
+            return
         image = self.overrides.get(place.setting, settings[place.setting].default)
-        if self.overrides.get(name) and self.overrides.get(place.setting) and self._all_given(place.setting):
+        if self._is_given(name) and self.overrides.get(place.setting) and self._all_given(place.setting):
             raise UsageError(f"{where}: give either {name} or {place.setting}, not both")
-        if self.overrides.get(name) or (settings[name].default and not self.overrides.get(place.setting)):
+        if self._is_given(name) or (settings[name].default and not self.overrides.get(place.setting)):
             if not image or self._all_given(place.setting):
                 self._decided[place.setting] = ""
-        elif image:
-            self._extract(name, place, str(self._value(place.setting)))
+        elif image and not (place.optional and self._all_given(place.setting)):
+            self._extract(name, place.setting, str(self._value(place.setting)))
         elif settings[name].default is None:
             cure = f"pass --set {name}=PATH, or --set {place.setting}=REF to take it from an image"
             raise UsageError(f"{where}: is required; {cure}. {settings[name].description}".strip())
+
+    def _is_given(self, name: str) -> bool:
+        """An optional program may be given as none."""
+        return name in self.overrides if self._places[name].optional else bool(self.overrides.get(name))
 
     def _image_in_place_of(self, name: str) -> str:
         """What was typed for a program, if it is a saved image or a reference with a tag or a digest."""
@@ -102,17 +122,41 @@ class Given:
             return str(found)
         return value if ":" in value and not is_saved(value, found) else ""
 
-    def _extract(self, name: str, place: InImage, image: str) -> None:
-        try:
-            extracted = program_from(image, place.paths)
-        except UsageError as error:
-            raise UsageError(f"{self.path}: settings.{place.setting or name}: {error}") from error
-        self._decided[name] = str(extracted.program)
-        self.artifacts[place.setting or f"{name} image"] = extracted.digest
+    def _extract(self, name: str, source: str, image: str) -> None:
+        """From the image that the setting `source` names, which is fetched once for all its programs."""
+        together = [each for each, place in self._places.items() if source in (each, place.setting)]
+        if (source, image) not in self._opened:
+            try:
+                self._opened[source, image] = programs_from(image, [self._places[each].paths for each in together])
+            except UsageError as error:
+                raise UsageError(f"{self.path}: settings.{source}: {error}") from error
+        extracted, place = self._opened[source, image], self._places[name]
+        self.artifacts[f"{source} image" if source in self._places else source] = extracted.digest
+        lack, unasked = f"the image has no file {' or '.join(place.paths)}", place.optional and source != name
+        if program := extracted.programs[together.index(name)]:
+            self._decided[name] = str(program)
+            self._brought |= {name} if unasked else set()
+        elif unasked:
+            about = self.file.settings[name].description
+            self._warnings.append(f"{lack}, so the run goes without the setting `{name}`. {about}".strip())
+        else:
+            raise UsageError(f"{self.path}: settings.{source}: {image}: {lack}")
+
+    def _check_loads(self, name: str) -> None:
+        program = Path(str(self._values[name]))
+        if cause := loader.obstacle(program):
+            cause = f"this machine cannot load {program.name if name in self._decided else program}: {cause}"
+        elif name == "plugin" and name in self._brought:
+            cause = library.obstacle()
+        if cause:
+            instead = "with our stand-in in its place" if name == "plugin" else "without it"
+            without = f". To run {instead}, pass --set {name}=" if name in self._brought else ""
+            raise HarnessError(f"{self.path}: settings.{name}: {cause}{without}")
 
     def _all_given(self, image: str) -> bool:
-        """Whether the user has given every program that is in an image, which is then of no use."""
-        return all(self.overrides.get(name) for name, place in self._images.items() if place.setting == image)
+        """Whether the user has given every program that is needed of an image, which is then a mistake."""
+        programs = [name for name, place in self._images.items() if place.setting == image]
+        return all(map(self._is_given, [name for name in programs if not self._places[name].optional] or programs))
 
     def _value(self, name: str) -> str | list[str]:
         if name in self._decided:
