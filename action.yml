@@ -105,7 +105,11 @@ runs:
       uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}
-        path: ${{ inputs.out }}
+        path: |
+          ${{ inputs.out }}
+          !${{ inputs.out }}/.git
+        # Without its hidden list of files, the suite would not take the downloaded folder for its own.
+        include-hidden-files: true
         if-no-files-found: ignore
 
     # Saved apart from the restore, since a job that finds a bug is red and has still fetched Kubernetes.

@@ -101,4 +101,7 @@ jobs:
           pattern: run-*
           path: runs
       - run: pip install .
-      - run: conformance compare runs/* --format markdown >> "$GITHUB_STEP_SUMMARY"
+      # A single artifact is unpacked into the path itself, and several each into a folder below it.
+      - run: |
+          shopt -s globstar
+          conformance compare runs/**/report.json --format markdown >> "$GITHUB_STEP_SUMMARY"
