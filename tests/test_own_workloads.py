@@ -10,7 +10,8 @@ from written_runs import CASE, report_in, starves
 
 from conformance import Container, Mig, NeuronCores, Vgpu
 from conformance.hunt.generating import recipes
-from conformance.running import own_workloads
+from conformance.running import own_workloads, selection
+from conformance.running.options import Options
 from conformance.targets.spec.loading import load_target
 
 SECRET = "hunter2-of-the-user"
@@ -103,10 +104,181 @@ def test_the_targets_own_names_and_defaults_count(read):
     assert list(shapes.values()) == [(Container(Vgpu(2000)),), (Container(Vgpu(9, count=2)),)]
 
 
+@pytest.mark.parametrize(("sharing", "share"), [("time-slicing", Vgpu(1)), ("none", Vgpu())])
+def test_a_gpu_of_a_plain_plugin_is_a_slot_or_a_card(read, sharing, share):
+    shapes = read([pod(cards(1))], "nvidia", plugin="true", version="v0.18.0", sharing=sharing)
+
+    assert shapes == {"pod-web": (Container(share),)}
+
+
 def test_a_resource_that_is_left_out_is_named(read):
     read([pod(container({**HALF, "rdma/hca": 1}))])
 
-    assert read.warnings == ["--workload: rdma/hca is not honoured: it is no part of a share"]
+    said = "is run, but a part of it is not honoured: rdma/hca is no part of a share that the suite knows"
+    assert read.warnings == [f"--workload app.yaml: Pod web {said}"]
+
+
+def custom(kind, spec, **annotations):
+    metadata = {"name": "x", "annotations": annotations}
+    return {"apiVersion": "example.com/v1", "kind": kind, "metadata": metadata, "spec": spec}
+
+
+def annotated(of, **notes):
+    return {**of, "metadata": {**of["metadata"], "annotations": {k.replace("_", "-"): v for k, v in notes.items()}}}
+
+
+def cards(count):
+    return container({"nvidia.com/gpu": count})
+
+
+def workflow(template, **parameters):
+    arguments = {"parameters": [{"name": name, "value": value} for name, value in parameters.items()]}
+    return custom("Workflow", {"arguments": arguments, "templates": [template]})
+
+
+PLAIN, ONE, TWO = Container(), Container(Vgpu()), Container(Vgpu(count=2))
+ASKS = {"resources": cards(2)["resources"]}
+PATCH = "containers:\n- name: main\n  resources: {limits: {nvidia.com/gpu: {{inputs.parameters.gpus}} }}"
+VOLUME = {"spec": {"resources": {"requests": {"storage": "1Gi"}}}}
+CLAIM = pod({"resources": {"claims": [{"name": "gpu"}]}}, name="dra", resourceClaims=[{"name": "gpu"}])
+
+
+@pytest.mark.parametrize(
+    ("spec", "shapes"),
+    [
+        ({"predictor": {"model": ASKS}, "transformer": {"containers": [cards(1)]}}, [(TWO,), (ONE,)]),
+        ({"predictor": {"pytorch": ASKS, "containers": [container()]}}, [(TWO, PLAIN)]),
+        ({"predictor": {"model": ASKS, "workerSpec": {"containers": [cards(1)]}}}, [(TWO,), (ONE,)]),
+        ({"workflowSpec": {"templates": [{"container": cards(1)}, {"script": cards(2)}]}}, [(ONE,), (TWO,)]),
+        ({"templates": [{"container": {"image": "a"}, "sidecars": [cards(1)]}]}, [(PLAIN, ONE)]),
+        ({"templates": [{"script": ASKS, "initContainers": [container()]}]}, [(Container(role="init"), TWO)]),
+        (
+            {"templates": [{"containerSet": {"containers": [cards(1), cards(2)]}, "sidecars": [{}]}]},
+            [(ONE, TWO, PLAIN)],
+        ),
+        ({"steps": [{"computeResources": ASKS["resources"]}, {"image": "a"}]}, [(TWO, PLAIN)]),
+        ({"stepTemplate": ASKS, "steps": [{"image": "a"}, cards(1)]}, [(TWO, ONE)]),
+        ({"trainer": {"resourcesPerNode": ASKS["resources"]}}, [(TWO,)]),
+        ({"driver": cards(1), "executor": cards(2)}, [(ONE,), (TWO,)]),
+        ({"containers": [cards(1)], "resources": {"limits": {"cpu": 1}}, "volumeClaimTemplate": VOLUME}, [(ONE,)]),
+    ],
+)
+def test_the_pods_of_a_custom_resource_are_found_by_how_it_is_built(read, spec, shapes):
+    assert (list(read([custom("Any", spec)]).values()), read.warnings) == (shapes, [])
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        {"container": cards("{{workflow.parameters.gpus}}")},
+        {"container": cards(1), "podSpecPatch": PATCH},
+        {"resource": {"manifest": yaml.safe_dump(owner("Job", pod(cards("{{workflow.parameters.gpus}}"))))}},
+    ],
+)
+def test_a_workflows_parameters_patches_and_manifests_are_read(read, template):
+    assert (read([workflow(template, gpus="2")]), read.warnings) == ({"workflow-x": (TWO,)}, [])
+
+
+@pytest.mark.parametrize(
+    ("obj", "shape"),
+    [
+        (annotated(pod(container(), container()), gpu_fraction="0.29"), (Container(Vgpu(percent=29)), PLAIN)),
+        (annotated(pod({}), gpu_memory="2000", gpu_fraction_num_devices="2"), (Container(Vgpu(2000, count=2)),)),
+        (
+            annotated(pod({"name": "a"}, {"name": "b"}), gpu_memory="9", gpu_fraction_container_name="b"),
+            (PLAIN, Container(Vgpu(9))),
+        ),
+        (custom("RayCluster", {"template": annotated(pod({}), gpu_memory="9")}), (Container(Vgpu(9)),)),
+        (custom("InferenceService", {"predictor": {"model": {}}}, **{"gpu-memory": "9"}), (Container(Vgpu(9)),)),
+    ],
+)
+def test_kais_annotations_become_a_share(read, obj, shape):
+    assert list(read([obj]).values()) == [shape]
+
+
+@pytest.mark.parametrize(
+    ("other", "name", "reason"),
+    [
+        (CLAIM, "Pod dra is not honoured", "a DRA claim"),
+        (pod(container({"amd.com/gpu": 1}), name="amd"), "Pod amd is not honoured", "amd.com/gpu"),
+        (pod(container(HALF), name="twin"), "Pod twin", "has the shape of pod-web"),
+        (pod(container(), name="plain"), "Pod plain", "no request for a device was found"),
+        (
+            custom("SparkApplication", {"gpu": {"quantity": 1}}),
+            "SparkApplication x",
+            "no request for a device was found",
+        ),
+        (annotated(owner("Deployment", pod({})), gpu_fraction="0.5"), "Deployment web", "no request for a device"),
+        (workflow({"container": cards("{{workflow.parameters.gpus}}")}, gpus=SECRET), "Workflow x", "is a variable"),
+        (
+            workflow({"inputs": {"parameters": [{"name": "gpus", "value": 1}]}, "podSpecPatch": PATCH}, gpus=2),
+            "x",
+            "variable",
+        ),
+        ({"kind": "ConfigMap", "data": {"job": yaml.safe_dump(pod(cards(1)))}}, "(data.job)", "inside a string"),
+        (annotated(pod(cards(1), name="t4"), **{"nvidia.com/use-gputype": SECRET}), "Pod t4 is run", "use-gputype"),
+    ],
+)
+def test_what_is_not_run_as_written_is_named_with_its_reason(read, other, name, reason):
+    read([pod(container(HALF)), other])
+
+    [warning] = read.warnings
+    assert (name in warning, reason in warning, SECRET in warning) == (True, True, False), warning
+
+
+@pytest.mark.parametrize(
+    ("limits", "options", "reason"),
+    [
+        ({"nvidia.com/mig-1g.6gb": 1}, {"family": ("vgpu",)}, "it is of the family mig, and this run has vgpu"),
+        ({"aws.amazon.com/neuron": 1}, {"hardware": ("t4",)}, "it is of the family neuron, and this run has vgpu"),
+        ({"nvidia.com/gpu": 2}, {"hardware": ("t4",), "case": ("completed-pod-release",)}, "does not fit on"),
+        ({"nvidia.com/gpumem": "8Gi"}, {}, "(8589934592 MiB of 1 card) fits on no bundled node"),
+        ({"nvidia.com/gpu": 1}, {"case": ("compute-limit",)}, "only the lifecycle cases take your pods"),
+        (
+            {"nvidia.com/gpumem-percentage": 5},
+            {"target": "stock"},
+            "stock does not claim the feature memory-percentage",
+        ),
+        ({"aws.amazon.com/neuroncore": 1}, {"target": "stock"}, "a plain plugin knows neither cores nor neighbours"),
+    ],
+)
+def test_a_shape_that_the_run_cannot_judge_is_named_before_it_starts(tmp_path, limits, options, reason):
+    (file := tmp_path / "app.yaml").write_text(yaml.safe_dump(pod(container(limits))))
+
+    [warning] = selection.target_of(Options(workload=(file,), **options)).warnings
+
+    assert (warning.startswith("--workload app.yaml: Pod web is not honoured"), reason in warning) == (True, True), (
+        warning
+    )
+
+
+def test_a_pod_that_the_dialect_cannot_write_is_named(tmp_path):
+    (file := tmp_path / "app.yaml").write_text(yaml.safe_dump(pod(cards(1), container())))
+    target = {"schema_version": 1, "name": "own", "dialect": "koordinator", "families": ["vgpu"]}
+    target["identity"] = {"organization": "Example", "project": "own", "version": "1.0"}
+    (tmp_path / "own.yaml").write_text(yaml.safe_dump(target))
+
+    [warning] = selection.target_of(Options(target=str(tmp_path / "own.yaml"), workload=(file,))).warnings
+
+    assert "Pod web is not honoured: Koordinator gives a share to a whole pod" in warning
+
+
+def test_each_pod_is_run_or_is_named_on_the_terminal_and_in_the_report(suite):
+    pods = [
+        custom("InferenceService", {"predictor": {"model": ASKS}}),
+        workflow({"container": cards(4)}),
+        annotated(pod({}, name="kai"), gpu_fraction="0.5"),
+        CLAIM,
+        pod(container({"nvidia.com/mig-1g.6gb": 1}), name="mig"),
+    ]
+    Path("app.yaml").write_text(yaml.safe_dump_all(pods))
+
+    said = suite.run("out", "--workload", "app.yaml", "--family", "vgpu", "--case", "completed-pod-release")
+
+    assert {r["workload"] for r in report_in("out")["results"]} == {"inferenceservice-x", "workflow-x", "pod-kai"}
+    for text in (said.stderr, Path("out/report.html").read_text(), Path("out/summary.md").read_text()):
+        assert "Pod dra is not honoured: it has a DRA claim" in text
+        assert "Pod mig is not honoured: it is of the family mig" in text
 
 
 @pytest.mark.parametrize(
@@ -116,7 +288,12 @@ def test_a_resource_that_is_left_out_is_named(read):
         ([pod(container({"nvidia.com/gpu": 0.5}))], "should be a whole quantity"),
         ([pod(container({"nvidia.com/gpu": "NaN"}))], "should be a whole quantity"),
         ([pod({"resources": [SECRET]})], "spec.containers[0].resources: should be a mapping"),
-        ([pod(container({"nvidia.com/gpus": 1}))], "only for nvidia.com/gpus"),
+        ([pod(container({"nvidia.com/gpus": 1}))], "nvidia.com/gpus is no part of a share"),
+        ([CLAIM], "Pod dra: it has a DRA claim"),
+        ([annotated(pod({}), gpu_fraction="1.5")], "Pod web: annotations: gpu-fraction: should be a number between"),
+        ([annotated(pod({}), gpu_memory="2Gi")], "gpu-memory: should be a whole number"),
+        ([annotated(pod(cards(1)), gpu_memory="9")], "and so do the container's limits"),
+        ([annotated(pod(container()), gpu_memory="9", gpu_fraction_container_name="b")], "that the pod lacks"),
         ([pod(container())], "no pod asks for a device"),
         ([pod(container({**HALF, "aws.amazon.com/neuron": 1}))], "cannot be in one share"),
         ([pod(container(HALF), container({"aws.amazon.com/neuron": 1}))], "a node has one family"),

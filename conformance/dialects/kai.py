@@ -4,7 +4,9 @@ A fraction's card is held by a reservation pod of KAI's, whose program says whic
 program, so the stand-in says that for it.
 """
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 from conformance.dialects.api import (
@@ -20,10 +22,14 @@ from conformance.dialects.api import (
     Part,
     Share,
     Silicon,
+    UsageError,
     Vgpu,
     annotate,
     nvidia,
 )
+
+_FRACTION, _MEMORY = "gpu-fraction", "gpu-memory"
+_DEVICES, _CONTAINER = "gpu-fraction-num-devices", "gpu-fraction-container-name"
 
 
 class Kai(Dialect):
@@ -44,10 +50,20 @@ class Kai(Dialect):
                 continue
             if len(asking) > 1:
                 raise CannotExpressError("in a pod with a fraction, no other container can have a card")
-            size = {"gpu-memory": share.memory} if share.percent is None else {"gpu-fraction": share.percent / 100}
-            notes = {**size, "gpu-fraction-num-devices": share.count, "gpu-fraction-container-name": container.name}
+            size = {_MEMORY: share.memory} if share.percent is None else {_FRACTION: share.percent / 100}
+            notes = {**size, _DEVICES: share.count, _CONTAINER: container.name}
             pod["metadata"]["annotations"] |= {key: str(value) for key, value in notes.items()}
         return ()
+
+    def annotated_share(self, annotations: Mapping[str, str]) -> tuple[str, Share] | None:
+        if not (sizes := annotations.keys() & {_FRACTION, _MEMORY}):
+            return None
+        if len(sizes) > 1:
+            raise UsageError(f"{_FRACTION} and {_MEMORY} cannot be in one pod")
+        container, count = annotations.get(_CONTAINER, ""), _positive(_DEVICES, annotations.get(_DEVICES, "1"))
+        if _MEMORY in sizes:
+            return container, Vgpu(_positive(_MEMORY, annotations[_MEMORY]), count=count)
+        return container, Vgpu(percent=_percent(annotations[_FRACTION]), count=count)
 
     def attach(self, node: NodeSide) -> None:
         def cards() -> dict[str, bool]:
@@ -79,3 +95,17 @@ class Kai(Dialect):
 
 def _is_fraction(share: Vgpu, hardware: Hardware) -> bool:
     return 0 in (share.memory, share.percent) or share.memory_on(hardware.memory) != hardware.memory
+
+
+def _positive(key: str, text: str) -> int:
+    if not (re.fullmatch("[0-9]{1,18}", text) and int(text)):
+        raise UsageError(f"{key}: should be a whole number above 0, not {text!r:.40}")
+    return int(text)
+
+
+def _percent(text: str) -> int:
+    """To the nearest, as KAI counts a fraction against a queue. Neither 0 nor 100 would be a fraction."""
+    with suppress(ValueError):
+        if 0 < (fraction := float(text)) < 1:
+            return min(max(int(fraction * 100 + 0.5), 1), 99)
+    raise UsageError(f"{_FRACTION}: should be a number between 0 and 1, such as 0.5, not {text!r:.40}")

@@ -1,4 +1,4 @@
-"""The pods in a user's manifests. Nothing is read of them but their containers' roles and extended resources."""
+"""The pods in a user's manifests. Nothing is read of them but what asks for a device, and their containers' roles."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from conformance.files import workflows
 from conformance.files.documents import read_manifests
+from conformance.files.pod_templates import Located, PodTemplate, annotations_of, requirements_of, templates_in
 from conformance.model.errors import UsageError
 from conformance.model.share import Role
 
@@ -18,6 +20,8 @@ _POD_SPEC = {
     **dict.fromkeys(_IN_A_TEMPLATE, "spec.template.spec"),
 }
 _BUILT_IN = ("v1", "apps/v1", "batch/v1")
+_CUSTOM = re.compile(r"[^/.]*\.[^/]*(?<!\.k8s\.io)/.*")
+_PLACEHOLDER = re.compile(r"\{\{|\$")
 
 
 @dataclass(frozen=True)
@@ -26,12 +30,24 @@ class WrittenContainer:
     """The file, the object and the field, for a message."""
     role: Role
     resources: Mapping[str, int]
+    name: str = ""
+    claims: bool = False
+    """Whether it uses a DRA claim."""
+    variables: tuple[str, ...] = ()
+    """The resources whose amount is a placeholder, such as a workflow's parameter."""
 
 
 @dataclass(frozen=True)
 class WrittenPod:
     name: str
+    """Such as `deployment-trainer`."""
+    label: str
+    """Its object, and the field if that has several pods, for a message."""
     containers: tuple[WrittenContainer, ...]
+    annotations: Mapping[str, str]
+    claims: bool
+    in_text: bool
+    """Whether it is written inside a string, so that its containers are not known."""
 
 
 def read_pods(path: Path) -> list[WrittenPod]:
@@ -50,42 +66,74 @@ def _pods(obj: Any, path: Path, place: str) -> Iterator[WrittenPod]:
         return
     metadata = _of_type(obj.get("metadata"), dict, f"{path}: {place}: metadata")
     name = str(metadata.get("name") or metadata.get("generateName") or place)
-    where, specs = f"{path}: {kind} {name}", dict(_pod_specs(obj.get("spec"), "spec"))
-    if obj.get("apiVersion", "v1") in _BUILT_IN and kind in _POD_SPEC and _POD_SPEC[kind] not in specs:
-        raise UsageError(f"{where}: {_POD_SPEC[kind]}.containers: is missing, or is not a list")
-    for field, spec in specs.items():
-        words = re.findall("[a-z0-9]+", f"{kind} {name}".lower())
-        yield WrittenPod("-".join(words)[:50].strip("-"), tuple(containers_in(spec, f"{where}: {field}")))
-
-
-def _pod_specs(value: Any, field: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Wherever they are, so that a custom resource such as a PyTorchJob is read too."""
-    if isinstance(value, list):
-        for index, inner in enumerate(value):
-            yield from _pod_specs(inner, f"{field}[{index}]")
-    elif isinstance(value, dict) and isinstance(value.get("containers"), list):
-        yield field, value
-    elif isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _pod_specs(inner, f"{field}.{key}")
+    where, api = f"{path}: {kind} {name}", str(obj.get("apiVersion", "v1"))
+    if api in _BUILT_IN and kind in _POD_SPEC:
+        templates = [_of_built_in(obj, _POD_SPEC[kind], where)]
+    elif _CUSTOM.fullmatch(api):
+        # It may make pods in a way that we do not know, so it is never passed over in silence.
+        templates = list(templates_in(workflows.completed(obj), "", {})) or [PodTemplate("", {})]
+    else:
+        templates = [each for each in templates_in(obj, "", {}) if each.containers or each.in_text]
+    words = re.findall("[a-z0-9]+", f"{kind} {name}".lower())
+    for template in templates:
+        containers = tuple(_containers(template, f"{where}: "))
+        yield WrittenPod(
+            name="-".join(words)[:50].strip("-"),
+            label=f"{kind} {name}" + (f" ({template.field})" if len(templates) > 1 or template.in_text else ""),
+            containers=containers,
+            annotations={str(key): str(value) for key, value in template.annotations.items()},
+            claims=template.claims or any(each.claims for each in containers),
+            in_text=template.in_text,
+        )
 
 
 def containers_in(spec: dict[str, Any], where: str) -> Iterator[WrittenContainer]:
+    return _containers(_of_spec(spec, where, {}), "")
+
+
+def _of_built_in(obj: dict[str, Any], field: str, where: str) -> PodTemplate:
+    template = spec = obj
+    for key in field.split("."):
+        template, spec = spec, inner if isinstance(inner := spec.get(key), dict) else {}
+    if not isinstance(spec.get("containers"), list):
+        raise UsageError(f"{where}: {field}.containers: is missing, or is not a list")
+    return _of_spec(spec, field, annotations_of(template), f"{where}: ")
+
+
+def _of_spec(spec: dict[str, Any], field: str, annotations: Mapping[str, Any], prefix: str = "") -> PodTemplate:
+    def listed(key: str) -> tuple[Located, ...]:
+        entries = enumerate(_of_type(spec.get(key), list, f"{prefix}{field}.{key}"))
+        places = ((f"{field}.{key}[{index}]", entry) for index, entry in entries)
+        return tuple((place, _of_type(entry, dict, prefix + place)) for place, entry in places)
+
     if not spec["containers"]:
-        raise UsageError(f"{where}.containers: is empty")
-    for key in ("initContainers", "containers"):
-        for index, entry in enumerate(_of_type(spec.get(key), list, f"{where}.{key}")):
-            field = f"{where}.{key}[{index}]"
-            container = _of_type(entry, dict, field)
-            early: Role = "sidecar" if container.get("restartPolicy") == "Always" else "init"
-            resources = _of_type(container.get("resources"), dict, f"{field}.resources")
-            amounts = {
-                name: _amount(amount, f"{field}.resources.{side}.{name}")
-                for side in ("requests", "limits")
-                for name, amount in _of_type(resources.get(side), dict, f"{field}.resources.{side}").items()
-                if "/" in str(name)
-            }
-            yield WrittenContainer(f"{field}.resources", "main" if key == "containers" else early, amounts)
+        raise UsageError(f"{prefix}{field}.containers: is empty")
+    claims = bool(spec.get("resourceClaims"))
+    return PodTemplate(field, annotations, listed("initContainers"), listed("containers"), claims)
+
+
+def _containers(template: PodTemplate, prefix: str) -> Iterator[WrittenContainer]:
+    for field, container in template.init_containers:
+        yield _container(container, prefix + field, "sidecar" if container.get("restartPolicy") == "Always" else "init")
+    # Where none is written, the operator supplies one.
+    for field, container in template.containers or [(template.field, {})]:
+        yield _container(container, prefix + field, "main")
+
+
+def _container(container: dict[str, Any], where: str, role: Role) -> WrittenContainer:
+    key = requirements_of(container) or "resources"
+    field = f"{where}.{key}"
+    resources = _of_type(container.get(key), dict, field)
+    written = {
+        str(name): (amount, f"{field}.{side}.{name}")
+        for side in ("requests", "limits")
+        for name, amount in _of_type(resources.get(side), dict, f"{field}.{side}").items()
+        if "/" in str(name)
+    }
+    variables = tuple(name for name, (amount, _) in written.items() if _PLACEHOLDER.search(str(amount)))
+    amounts = {name: _amount(*each) for name, each in written.items() if name not in variables}
+    name, claims = str(container.get("name", "")), bool(resources.get("claims"))
+    return WrittenContainer(field, role, amounts, name, claims, variables)
 
 
 def _of_type(value: Any, kind: type, where: str) -> Any:

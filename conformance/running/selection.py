@@ -1,9 +1,12 @@
 """What the options choose: the target, its families and the trials."""
 
+from functools import partial
+
 from conformance.catalogue import finding
+from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.hardware import Family
-from conformance.running import own_hardware, own_workloads
+from conformance.running import own_hardware, own_workloads, workload_obstacles
 from conformance.running.backends import BACKENDS
 from conformance.running.options import Options
 from conformance.running.plan import Trial
@@ -23,12 +26,23 @@ def target_of(options: Options) -> Target:
     target = target.on(own_hardware.read(options.hardware, options.family))
     if not options.workload:
         return target
-    workloads, unread = own_workloads.read(options.workload, target)
+    obstacle = partial(workload_obstacles.obstacle, target, _families(options, target), _cases(options, own_pods=True))
+    workloads, unread = own_workloads.read(options.workload, target, obstacle)
     return target.model_copy(update={"own_workloads": tuple(workloads), "warnings": (*target.warnings, *unread)})
 
 
 def families_of(options: Options, target: Target) -> list[Family]:
     """Those of `--family`, or else those of `--hardware`, or else the target's; with `--workload`, its own."""
+    families = _families(options, target)
+    if not (workloads := target.own_workloads):
+        return families
+    if not (shared := [family for family in families if any(each.family == family for each in workloads)]):
+        cause = f"{workloads[0].name} is of the family {workloads[0].family}"
+        raise UsageError(f"--workload {options.workload[0]}: {cause}, and this run has {', '.join(families) or 'none'}")
+    return shared
+
+
+def _families(options: Options, target: Target) -> list[Family]:
     nodes = target.own_hardware
     for node in nodes:
         if node.family not in target.families:
@@ -38,25 +52,24 @@ def families_of(options: Options, target: Target) -> list[Family]:
                 f"--hardware {node.name}: it is of the family {node.family}, and the target has {has}{cure}"
             )
     wanted = options.family or [node.family for node in nodes] or target.families
-    families = [family for family in target.families if family in wanted]
-    if not (workloads := target.own_workloads):
-        return families
-    if not (shared := [family for family in families if any(each.family == family for each in workloads)]):
-        cause = f"{workloads[0].name} is of the family {workloads[0].family}"
-        raise UsageError(f"--workload {options.workload[0]}: {cause}, and this run has {', '.join(families) or 'none'}")
-    return shared
+    return [family for family in target.families if family in wanted]
+
+
+def _cases(options: Options, *, own_pods: bool) -> list[Case]:
+    """With the user's own pods, the lifecycle cases are the usual ones."""
+    cases = finding.catalogue(finding.beyond_catalogue(options.cases))
+    usual = [case for case in cases if case.lifecycle or not own_pods]
+    wanted = [case for name in options.case for case in finding.named(cases, name)] or usual
+    return [case for case in cases if case in wanted and options.level in (None, case.level)]
 
 
 def selected(options: Options, target: Target) -> list[Trial]:
-    cases = finding.catalogue(finding.beyond_catalogue(options.cases))
     workloads = target.own_workloads
-    usual = [case for case in cases if case.lifecycle or not workloads]
-    wanted = [case for name in options.case for case in finding.named(cases, name)] or usual
+    cases = _cases(options, own_pods=bool(workloads))
     families = families_of(options, target)
     trials = [
         Trial(case=case.name, family=family, workload=workload)
         for case in cases
-        if case in wanted and options.level in (None, case.level)
         for family in case.families
         if family in families
         for workload in [each.name for each in workloads if each.family == family and case.lifecycle] or [""]
