@@ -161,7 +161,7 @@ class Expectations:
 
     def annotations_kept(self, uid: str, submitted: Mapping[str, str]) -> None:
         self._catch_up()
-        now = annotations(self._target.observer.last_sight[uid])
+        now = annotations(self._target.observer.last_sight[self.accepted(uid).uid])
         found = tuple((key, now[key]) for key in submitted if key in now)
         self._recorder.record(h.AnnotationsSeen(uid, tuple(submitted.items()), found))
         self._conclude(h.Expect.ANNOTATION, uid, self._recorder.now())
@@ -177,6 +177,8 @@ class Expectations:
         self._eventually(h.Expect.IN_SERVICE)
 
     def removed(self, uid: str) -> None:
+        if uid in self._state.denials:
+            return
         pod, since = self._state.pods[uid], self._recorder.now()
         gone = self._waiter.until(lambda: pod.seen.gone, self._deadlines.decide)
         finalizers = self._target.observer.last_sight[uid]["metadata"].get("finalizers", ())

@@ -120,14 +120,19 @@ class Workloads:
 
     def delete(self, uid: str, *, force: bool = False) -> None:
         self._recorder.record(h.Forced(uid) if force else h.Ending(uid))
-        self._noted("force-delete" if force else "delete", self.manifest(uid))
-        self._api.delete(pod_path(self.manifest(uid)), **({"gracePeriodSeconds": "0"} if force else {}))
+        # Another pod may have its name by now.
+        if not self._state.pods[uid].seen.gone:
+            self._noted("force-delete" if force else "delete", self.manifest(uid))
+            self._api.delete(pod_path(self.manifest(uid)), **({"gracePeriodSeconds": "0"} if force else {}))
 
     def evict(self, uid: str) -> None:
         self._recorder.record(h.Ending(uid))
+        if self._state.pods[uid].seen.gone:
+            return
         pod = self._noted("evict", self.manifest(uid))
         eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod["metadata"]["name"]}}
-        self._api.request("POST", f"{pod_path(pod)}/eviction", eviction)
+        with if_present():
+            self._api.request("POST", f"{pod_path(pod)}/eviction", eviction)
 
     def delete_namespace(self, word: str) -> None:
         for pod in self._present():

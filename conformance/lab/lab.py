@@ -358,7 +358,7 @@ class Lab:
         return plugin is None or plugin.allocate_needs != "nothing"
 
     def records_of(self, pod: Pod) -> dict[str, str]:
-        live = annotations(pod.manifest)
+        live = {} if pod.denial else annotations(pod.manifest)
         return {key: live[key] for key in self._installed.dialect.pod_records if key in live}
 
     def can_submit(self, containers: tuple[Container, ...]) -> bool:

@@ -12,7 +12,10 @@ _LONGEST_MOUNT_PAUSE = 122.0
 
 
 class Pod:
-    """A method that ends the pod returns once Kubernetes shows it terminal or gone."""
+    """A method that ends the pod returns once Kubernetes shows it terminal or gone.
+
+    For a pod that admission turned away, or that is gone, there is nothing to end, and such a method does nothing.
+    """
 
     def __init__(self, name: str, uid: str, workloads: Workloads, expect: Expectations, waiter: Waiter) -> None:
         self.name, self.uid, self._expect = name, uid, expect
@@ -55,6 +58,8 @@ class Pod:
 
     def supply_config(self) -> None:
         """For a pod that `lacks_config`."""
+        if self.denial or self.state.seen.gone:
+            return
         with self._step(f"make the Secret of pod {self.name}"):
             self._workloads.supply_config(self.uid)
             if (bound_at := self.state.bound_at) is not None:
@@ -64,23 +69,31 @@ class Pod:
 
     def finish(self) -> None:
         """Its containers exit with status 0."""
+        if self.denial:
+            return
         with self._step(f"let pod {self.name} finish"):
             self._workloads.exit(self.uid, 0)
             self.await_end()
 
     def fail(self) -> None:
         """Its containers exit with status 1."""
+        if self.denial:
+            return
         with self._step(f"make pod {self.name} fail"):
             self._workloads.exit(self.uid, 1)
             self.await_end()
 
     def crash(self) -> None:
         """Crashes a pod that `restarts`, once. Returns when its containers have ended."""
+        if self.denial:
+            return
         with self._step(f"crash pod {self.name}"):
             self._workloads.exit(self.uid, 1)
 
     def crash_loop(self) -> None:
         """Crashes a pod that `restarts`, twice, so that the kubelet leaves it down for ten seconds."""
+        if self.denial or self.state.ended_at is not None:
+            return
         with self._step(f"crash pod {self.name} until it backs off"):
             starts = self.state.starts
             self._workloads.exit(self.uid, 1)
@@ -96,6 +109,8 @@ class Pod:
 
     def delete(self) -> None:
         """A pod that `lingers` is left terminating, until `finish`."""
+        if self.denial:
+            return
         with self._step(f"delete pod {self.name}"):
             self._workloads.delete(self.uid)
             self._waiter.for_kubernetes(lambda: self.state.seen.terminating or self.state.seen.gone, "the deletion")
@@ -104,37 +119,46 @@ class Pod:
 
     def force_delete(self) -> None:
         """Removes its object at once, while its containers still stop."""
+        if self.denial:
+            return
         with self._step(f"delete pod {self.name} by force"):
             self._workloads.delete(self.uid, force=True)
             self.await_end()
 
     def evict(self) -> None:
         """Through the Eviction API, as a drain does."""
+        if self.denial:
+            return
         with self._step(f"evict pod {self.name}"):
             self._workloads.evict(self.uid)
             self.await_end()
 
     def delete_namespace(self) -> None:
         """For a pod that has its `own_namespace`, or a `namespace`."""
-        if not self.state.namespace:
+        recorded = self._waiter.recorder.state
+        if not (namespace := (recorded.denials.get(self.uid) or recorded.pods[self.uid]).namespace):
             raise HarnessError(f"pod {self.name} was not submitted with own_namespace=True")
         with self._step(f"delete the namespace of pod {self.name}"):
-            self._workloads.delete_namespace(self.state.namespace)
+            self._workloads.delete_namespace(namespace)
             self.await_end()
 
     def await_end(self) -> None:
         """Waits for an end that the case did not cause."""
+        if self.denial:
+            return
         self._workloads.await_end(self.state)
 
     # The rest is the lab's own, and no part of the public API.
 
     @property
     def state(self) -> PodState:
+        if self.denial:
+            raise HarnessError(f"this step needs pod {self.name} to exist, and admission turned it away: {self.denial}")
         return self._waiter.recorder.state.pods[self.uid]
 
     @property
     def manifest(self) -> Obj:
-        return self._workloads.manifest(self.uid)
+        return self._workloads.manifest(self.state.uid)
 
     def _backing_off(self) -> bool:
         statuses = self.manifest["status"].get("containerStatuses", ())

@@ -146,7 +146,7 @@ class TargetFaults:
         text = f"repeat the filter and bind calls for {pod.name}"
         with self._recorder.step(text), self._recorder.fault(fault, f"pod {pod.name}"):
             self._recorder.record(h.Caveat(_REPEATED))
-            queued, seen = self._target.observer.first_sight[pod.uid], [node.as_seen() for node in nodes.values()]
+            queued, seen = self._target.observer.first_sight[pod.state.uid], [node.as_seen() for node in nodes.values()]
             names = {"PodName": pod.name, "PodNamespace": queued["metadata"]["namespace"], "PodUID": pod.uid}
             calls = {
                 "filter": {"Pod": queued, "NodeNames": list(nodes), "Nodes": {"items": seen}},
@@ -188,12 +188,12 @@ class TargetFaults:
     @contextmanager
     def refusing_release(self, pod: Pod) -> Iterator[ArmedFault]:
         """Refuses, once, the write that records that the pod's slice is gone. Returns after the second try."""
-        dialect = self._target.dialect
+        dialect, uid = self._target.dialect, pod.state.uid
         if type(dialect).records_release is Dialect.records_release:
             raise CannotExpressError("in this protocol no write of the target's records a release")
 
         def releases(write: Write) -> bool:
-            return dialect.records_release(write, pod.manifest)
+            return dialect.records_release(write, self._target.observer.last_sight[uid])
 
         text = f"refuse the record of the release of {pod.name} once"
         second_try = WriteFault(text, releases, WriteFaultKind.HOLD)
