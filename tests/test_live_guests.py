@@ -1,11 +1,21 @@
 """How a live lab reads a pod that the user made, and what the audit then says of it."""
 
 import sys
+from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from stories import Story
 
+from conformance.dialects.api.batch import QueueAmounts
+from conformance.dialects.batch.kai import KaiBatch
+from conformance.dialects.batch.koordinator import KoordinatorBatch
+from conformance.dialects.batch.kueue import KueueBatch
+from conformance.dialects.batch.reference import ReferenceBatch
+from conformance.dialects.batch.volcano import VolcanoBatch
 from conformance.files import bundled
+from conformance.model.batch import Gang, Queue, Terms
+from conformance.model.errors import CannotExpressError
 from conformance.model.grant import Part
 from conformance.model.share import Mig, NeuronDevices, Vgpu
 from conformance.running.live.guests import read_guest
@@ -58,3 +68,24 @@ def test_a_pod_whose_share_is_unknown_is_judged_only_by_what_it_got(unknown, mem
         story.bind(pod)
         story.start(pod, Part("GPU-a-0", memory=memory))
     assert {violation.kind for violation in story.judged().violations} == found
+
+
+@pytest.mark.parametrize("dialect", [ReferenceBatch, KaiBatch, VolcanoBatch])
+def test_a_batch_dialect_reads_back_the_terms_and_the_limits_that_it_writes(dialect):
+    spec, api = target("stock"), Mock()
+    devices = spec.dialect("vgpu")(Mock(settings=spec.settings, api=api))
+    batch, node = dialect(devices), replace(bundled.hardware("t4", "a"), split=1)
+    share, terms = Vgpu(node.memory), Terms(gang=Gang("job", 3), queue="team")
+    pod = {"metadata": {"namespace": "ns", "labels": {}, "annotations": {}}, "spec": {"containers": [{}]}}
+
+    api.find.return_value = next(iter(batch.enroll(pod, terms, node)), None)
+    written = batch.queue_objects([Queue("team", share, limit=2, parent="top")], Queue("", share), node)
+
+    assert batch.read_terms(pod) == terms
+    assert batch.read_queues(written, node)[-1] == QueueAmounts("team", 2 * node.memory, parent="top")
+
+
+@pytest.mark.parametrize("dialect", [KueueBatch, KoordinatorBatch])
+def test_a_batch_dialect_that_cannot_read_terms_says_so(dialect):
+    with pytest.raises(CannotExpressError, match="cannot read"):
+        dialect(Mock()).read_terms({"spec": {"priority": 5}})

@@ -28,6 +28,15 @@ lab boot node-a || echo "refused with $?"
 lab kill the target
 lab start the target again
 pod second
+kubectl cordon node-a
+kubectl delete pod first -n default --force
+"""
+PAST_A_QUOTA = """
+kubectl create quota small --hard=limits.nvidia.com/gpumem=1000,limits.nvidia.com/gpucores=10
+sleep 1.5
+kubectl run over --image=any --override-type=strategic --overrides='{"spec": {"containers": [{"name": "over",
+ "resources": {"limits": {"nvidia.com/gpu": 1, "nvidia.com/gpumem-percentage": 50}}}]}}'
+kubectl wait pod/over --for=jsonpath={.status.phase}=Running --timeout=30s
 """
 OWN_CASE = '''
 from conformance import case
@@ -75,7 +84,16 @@ def test_a_lab_by_hand_is_audited_and_leaves_the_users_kubeconfig_alone(conforma
     assert "GPU-node-a-0: pod first has" in done.stdout
     assert "refused with 2" in done.stdout
     assert "overcommit: GPU-node-a-0" in done.stderr
+    assert ("disturbed" in done.stderr, "node-out-of-service" in done.stderr) == (False, False)
     assert theirs.read_text() == "mine"
+
+
+def test_a_pod_past_a_quota_that_was_made_by_hand_is_a_violation(conformance):
+    done = conformance("up", "--set", "mutant=ignores-quota", "--", "sh", "-ec", PAST_A_QUOTA)
+
+    assert done.status == 1, done
+    assert "pod over took its namespace to 7680 MiB, over the quota of 1000" in done.stderr
+    assert "not judged: the limit on limits.nvidia.com/gpucores" in done.stderr
 
 
 def test_a_paused_failure_and_then_its_bundle_in_the_lab(conformance, tmp_path):
@@ -87,6 +105,7 @@ def test_a_paused_failure_and_then_its_bundle_in_the_lab(conformance, tmp_path):
     assert 'pod "holder-0" deleted' in paused.stdout
     [result] = json.loads((tmp_path / "reports/latest/report.json").read_text())["results"]
     assert [violation["kind"] for violation in result["violations"]] == ["starved"]
+    assert "by hand:" not in paused.stderr
 
     conformance("bundle", "reports/latest")
     zipfile.ZipFile(tmp_path / "bundle.zip").extractall(tmp_path / "theirs")

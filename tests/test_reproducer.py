@@ -30,6 +30,11 @@ from conformance.targets.spec.loading import load_target
 
 TRIAL = "trials/completed-pod-release.succeeded.vgpu"
 _KUBECTL = """#!/bin/sh
+[ "$*" != "config current-context" ] || { echo production; exit; }
+[ "$1" = --context=production ] || exit 1
+shift
+case "$*" in "config view"*) echo https://127.0.0.1:6443; exit ;; esac
+case "$*" in "get namespace/kube-system"*) echo its-uid; exit ;; esac
 case "$*" in *requeue.yaml) echo requeue >>"$CALLS.requeues"; exit ;; esac
 printf '%s\\t' "$@" >>"$CALLS"; echo >>"$CALLS"
 [ "$2" != -f ] || [ -f "$3" ] || exit 1
@@ -37,18 +42,18 @@ case "$*" in $FAILS) exit 1 ;; esac
 """
 
 
-def play(folder, *, fails="nothing", typed=""):
+def play(folder, *, fails="nothing", typed="", answer="yes\n", **variables):
     """Runs the script in that folder. Returns how it ended, and each call of kubectl."""
     tools, calls = Path(folder, "tools").resolve(), Path(folder, "calls").resolve()
     tools.mkdir(exist_ok=True)
     calls.write_text("")
-    for name, text in {"kubectl": _KUBECTL, "sleep": "#!/bin/sh\n"}.items():
+    for name, text in {"kubectl": _KUBECTL, "sleep": "#!/bin/sh\n", "lab": "#!/bin/sh\necho LAB\n"}.items():
         (tools / name).write_text(text)
         (tools / name).chmod(0o755)
     shutil.copy(shutil.which("dirname"), tools)
-    env = {"PATH": str(tools), "CALLS": str(calls), "FAILS": fails}
+    env = {"PATH": str(tools), "CALLS": str(calls), "FAILS": fails, **variables}
     command = ["/bin/sh", f"{folder}/reproduce.sh"]
-    done = subprocess.run(command, env=env, input=typed, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, env=env, input=answer + typed, capture_output=True, text=True, check=False)
     return done, [line.rstrip("\t").split("\t") for line in calls.read_text().splitlines()]
 
 
@@ -102,7 +107,7 @@ def test_what_the_harness_does_comes_back_as_kubectl_commands(lab, tmp_path):
 
     done, calls = play(tmp_path)
 
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr.partition("go on: ")[2]) == (0, "")
     assert done.stdout == "TO CLEAN UP: kubectl delete --ignore-not-found namespace/trial-1\n"
     sent = [call.args[0] for call in api.mock_calls if call[0] in ("apply", "create")]
     assert [yaml.safe_load((tmp_path / call[2]).read_text()) for call in calls if call[1] == "-f"] == sent
@@ -134,6 +139,27 @@ def test_the_script_stops_for_a_fault_and_tells_a_missed_expectation(tmp_path):
     done, _ = play(tmp_path, typed="\n", fails="*=Running*")
     assert (done.returncode, "UNEXPECTED: first was to run" in done.stdout) == (1, True)
     assert play(tmp_path, typed="\n", fails="create*")[0].returncode == 2
+
+
+@pytest.mark.parametrize("answer", ["", "\n", "no\n", "y\n"])
+@pytest.mark.parametrize(
+    "variables",
+    [{}, {"CONFORMANCE_LAB": "lab.sock", "CONFORMANCE_LAB_CLUSTER": "the-labs-uid"}],
+    ids=["own", "switched"],
+)
+def test_the_script_shows_the_context_and_changes_nothing_without_a_yes(tmp_path, answer, variables):
+    written(tmp_path, [], [pod(0, "first")])
+    done, calls = play(tmp_path, answer=answer, **variables)
+    assert (done.returncode, calls) == (2, [])
+    assert "context: production\n  server:  https://127.0.0.1:6443\n" in done.stderr
+
+
+@pytest.mark.parametrize(("cluster", "answer", "taken"), [("its-uid", "", "LAB"), ("other", "yes\n\n", "BY HAND")])
+def test_the_script_asks_nothing_and_uses_lab_only_on_the_labs_own_cluster(tmp_path, cluster, answer, taken):
+    written(tmp_path, [h.Step("kill the target", at=1)], [pod(0, "first")])
+    done, calls = play(tmp_path, answer=answer, CONFORMANCE_LAB_CLUSTER=cluster)
+    assert (done.returncode, calls[0][0], bool(done.stderr)) == (0, "create", bool(answer))
+    assert done.stdout.startswith(taken)
 
 
 def test_a_pod_that_admission_turned_away_does_not_stop_the_script(tmp_path):
@@ -196,7 +222,7 @@ def test_text_of_a_run_stays_text_in_the_shell(tmp_path):
 
     done, calls = play(tmp_path, typed="\n\n", fails="exec*")
 
-    assert (done.returncode, done.stderr, (tmp_path / "made").exists()) == (0, "", False)
+    assert (done.returncode, done.stderr.partition("go on: ")[2], (tmp_path / "made").exists()) == (0, "", False)
     assert calls[1][2] == f"--namespace={odd.replace(chr(10), ' ')}"
     assert done.stdout.count("$(echo >made)") == 4
 

@@ -49,8 +49,9 @@ def _audit(history: h.History) -> tuple[State, list[Finding], h.Trouble | None]:
     state, findings, trouble = State(), list[Finding](), None
 
     def apply(rule: Rule, subject: h.Event | h.History) -> None:
-        in_force = rule.since <= state.catalogue and (rule.by_hand or not (state.trial and state.trial.by_hand))
-        for finding in rule.check(subject, state) if in_force and (state.has_batch_pods or not rule.batch) else ():
+        for finding in rule.check(subject, state) if rule.in_force(state) else ():
+            if isinstance(finding, Violation) and any((uid, rule.name) in state.unjudged for uid in finding.pods):
+                continue
             if isinstance(finding, Violation) and state.catalogue > 1:
                 findings.append(replace(finding, rule=rule.name))
             else:

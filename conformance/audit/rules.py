@@ -32,9 +32,18 @@ class Rule:
     since: int = 1
     """The first catalogue that has it. An older history lacks the events on which it rests."""
     by_hand: bool = True
-    """Whether it holds where the user acts by hand, and so may have done what it would blame on the target."""
+    """Whether it holds where the user acts by hand. One that demands progress does not: nobody said what to expect."""
+    needs_author: bool = False
+    """Whether it must know who did a thing, which a history made by hand says only once it is `Attended`."""
     batch: bool = False
     """Whether it holds only once there is a pod with a gang, a priority or a queue."""
+
+    def in_force(self, state: State) -> bool:
+        if self.since > state.catalogue or (self.batch and not state.has_batch_pods):
+            return False
+        if state.attended:
+            return self.by_hand
+        return not (state.trial and state.trial.by_hand and self.needs_author)
 
     @property
     def summary(self) -> str:
@@ -42,19 +51,20 @@ class Rule:
 
 
 _START, _POD, _WAIT = (h.ContainerStarted,), (h.PodSeen,), (h.Expected,)
-_batch = partial(Rule, since=2, by_hand=False, batch=True)
+_batch = partial(Rule, since=2, batch=True)
+_progress = partial(_batch, on=_WAIT, by_hand=False)
 RULES = (
     # These come first, so that a violation which a general rule finds too goes by the more telling name.
     _batch("gang-all-or-nothing", gangs.all_or_nothing, _WAIT),
-    _batch("gang-starts", gangs.starts, _WAIT),
+    _progress("gang-starts", gangs.starts),
     _batch("gangs-take-turns", gangs.take_turns, _WAIT),
-    _batch("gang-gives-back", gangs.gives_back, _WAIT),
+    _progress("gang-gives-back", gangs.gives_back),
     _batch("gang-recovers", gangs.recovers, _WAIT),
     _batch("gang-outlives-success", gangs.outlives_success, _POD),
-    _batch("gang-takes-replacement", gangs.takes_replacement, _WAIT),
+    _progress("gang-takes-replacement", gangs.takes_replacement),
     _batch("gang-charged-together", gangs.charged_together, (*_START, *_POD)),
     _batch("victims-leave-first", preemption.victims_leave_first, (*_START, *_POD)),
-    _batch("preemptor-runs", preemption.preempts, _WAIT),
+    _progress("preemptor-runs", preemption.preempts),
     _batch("eviction-not-in-vain", preemption.not_in_vain, _POD),
     _batch("eviction-only-in-need", preemption.only_in_need, _POD),
     _batch("victim-in-the-way", preemption.victim_in_the_way, _POD),
@@ -62,17 +72,17 @@ RULES = (
     _batch("eviction-ends", preemption.eviction_ends, _POD),
     _batch("gang-evicts-only-to-fit", preemption.whole_gang_fits, _POD),
     _batch("victim-keeps-grace", preemption.grace_kept, _POD),
-    _batch("room-not-stranded", preemption.room_not_stranded, _WAIT),
+    _progress("room-not-stranded", preemption.room_not_stranded),
     _batch("fewest-victims", preemption.fewest_victims, _POD),
     _batch("status-kept", preemption.status_kept, _POD),
     _batch("queue-within-limit", queues.within_limit, _POD),
-    _batch("queue-exact-fit", queues.exact_fit, _WAIT),
-    _batch("queue-refunded", queues.quota_returns, _WAIT),
-    _batch("queue-reclaims", queues.reclaims, _WAIT),
+    _progress("queue-exact-fit", queues.exact_fit),
+    _progress("queue-refunded", queues.quota_returns),
+    _progress("queue-reclaims", queues.reclaims),
     _batch("guarantee-kept", queues.guarantee_kept, _POD),
-    _batch("queues-independent", queues.independent, _WAIT),
-    _batch("queue-wakes", queues.wakes, _WAIT),
-    _batch("idle-device-lent", queues.lends, _WAIT),
+    _progress("queues-independent", queues.independent),
+    _progress("queue-wakes", queues.wakes),
+    _progress("idle-device-lent", queues.lends),
     Rule("grant-matches-share", grants.matches_share, _START),
     Rule("devices-usable", grants.usable_devices, _START),
     Rule("layout-legal", grants.legal_layout, _START),
@@ -89,8 +99,8 @@ RULES = (
     Rule("cordon-honoured", placement.honours_cordon, _POD, since=2),
     Rule("node-selector-honoured", placement.honours_selector, _POD, since=2),
     Rule("no-crash", disruption.no_crash, (h.Crashed,)),
-    Rule("pods-kept", disruption.pods_kept, (*_POD, *_START), since=2, by_hand=False),
-    Rule("nodes-kept", disruption.nodes_kept, (h.NodeSeen,), since=2, by_hand=False),
+    Rule("pods-kept", disruption.pods_kept, (*_POD, *_START), since=2, needs_author=True),
+    Rule("nodes-kept", disruption.nodes_kept, (h.NodeSeen,), since=2, needs_author=True),
     Rule("expectation-met", expectations.met, _WAIT),
     Rule("assertion-holds", expectations.assertions_hold, (h.Asserted,), since=2),
     Rule("fault-fired", faults.fired, (h.FaultEnded,)),

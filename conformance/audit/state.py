@@ -57,6 +57,9 @@ class State:
     """What the latest NodeSeen has replaced."""
     pod_before: h.PodSeen | None = None
     case_began: bool = False
+    attended: bool = False
+    unjudged: set[tuple[str, str]] = field(default_factory=set)
+    """By pod and rule."""
     disturbed_at: float = 0.0
     """When the target last started, or last had cause to doubt what it knew."""
     last_bind: float = 0.0
@@ -84,6 +87,10 @@ class State:
                 self.trial = event
             case h.CaseBegan():
                 self.case_began = True
+            case h.Attended():
+                self.attended = True
+            case h.Unjudged(_, uid, rules):
+                self.unjudged |= {(uid, rule) for rule in rules}
             case h.Inventory(node, None):
                 self.hardware.pop(node, None)
                 self.nodes.pop(node, None)

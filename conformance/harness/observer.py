@@ -11,6 +11,7 @@ from conformance.harness.recorder import Recorder
 from conformance.kube.api import Obj, condition
 from conformance.kube.mirror import revision
 from conformance.model import history as h
+from conformance.model.batch import Terms
 from conformance.model.errors import HarnessError
 from conformance.model.share import Container
 from conformance.node.containers import BEHAVIOUR, Delivery
@@ -22,6 +23,8 @@ _KUBERNETES_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/"
 class Guest(NamedTuple):
     containers: tuple[Container, ...]
     shares_unknown: bool
+    terms: Terms | None = None
+    only_on: str = ""
 
 
 class Observer:
@@ -59,6 +62,13 @@ class Observer:
                 if pod.name == write.name and pod.left_at is None and self._namespace(pod.uid) == write.namespace:
                     self._recorder.record(h.Eviction(pod.uid, write.component))
 
+    def word_for(self, namespace: str) -> str:
+        """What the history calls a namespace. The user's own cannot be taken for one of the case's."""
+        if namespace == self._trial:
+            return ""
+        ours = namespace.startswith(f"{self._trial}-")
+        return namespace.removeprefix(f"{self._trial}-") if ours else f"/{namespace}"
+
     def _namespace(self, uid: str) -> str:
         return str(self.first_sight[uid]["metadata"]["namespace"])
 
@@ -68,14 +78,13 @@ class Observer:
             return
         slices = self._dialect().advertised_slices(node) if self.silicon[name].hardware.family == "mig" else None
         cordoned = bool(node["spec"].get("unschedulable"))
-        taints = [taint["key"] for taint in node["spec"].get("taints", ()) if taint["effect"] != "PreferNoSchedule"]
         seen = h.NodeSeen(
             name,
             ready=condition(node, "Ready").get("status") == "True",
-            schedulable=not (cordoned or taints or gone),
+            schedulable=not (cordoned or _hard_taints(node) or gone),
             slices=None if slices is None else tuple(sorted(slices.items())),
             cordoned=cordoned,
-            taints=tuple(key for key in taints if not key.startswith(_KUBERNETES_TAINTS)),
+            taints=shutting_taints(node),
             gone=gone,
         )
         before = self._state.nodes.get(name)
@@ -84,13 +93,14 @@ class Observer:
 
     def pod_changed(self, pod: Obj, gone: bool) -> None:
         uid, labels = pod["metadata"]["uid"], pod["metadata"].get("labels", {})
-        containers, unknown = None, False
+        new = None
         if uid not in self.first_sight:
             if self.guests:
-                containers, unknown = self.guests(pod) or (None, False)
+                new = self.guests(pod)
             elif labels.get(TRIAL_LABEL) == self._trial:
-                containers = self.workloads[labels[WORKLOAD_LABEL]]
-            if containers is None:
+                options = self.options.get(labels[WORKLOAD_LABEL], PodOptions())
+                new = Guest(self.workloads[labels[WORKLOAD_LABEL]], False, options.terms, options.node)
+            if new is None:
                 self._strangers.add(uid)
                 with self._recorder.changed:
                     self._recorder.changed.notify_all()
@@ -102,13 +112,13 @@ class Observer:
         if seen.node in self.silicon and not gone:
             promise = self._dialect().promise(pod, self.silicon[seen.node])
         with self._recorder.changed:
-            if containers is not None:
+            if new is not None:
                 self.first_sight[uid] = pod
-                namespace = pod["metadata"]["namespace"].removeprefix(self._trial).removeprefix("-")
-                name, options = pod["metadata"]["name"], self.options.get(labels.get(WORKLOAD_LABEL, ""), PodOptions())
+                name, namespace = pod["metadata"]["name"], self.word_for(pod["metadata"]["namespace"])
                 once = pod["spec"]["restartPolicy"] == "Never"
-                created = h.PodCreated(uid, name, containers, namespace, options.terms, options.node, once, unknown)
-                self._recorder.record(created)
+                self._recorder.record(
+                    h.PodCreated(uid, name, new.containers, namespace, new.terms, new.only_on, once, new.shares_unknown)
+                )
             if replace(self._state.pods[uid].seen, at=0, revision=0) != seen:
                 self._recorder.record(replace(seen, revision=revision(pod)))
             if promise not in (None, self._state.pods[uid].promise):
@@ -145,6 +155,15 @@ class Observer:
         self._recorder.record(h.ContainerEnded(container_id, exit_code))
         for silicon in list(self.silicon.values()):
             silicon.process_ended(container_id)
+
+
+def shutting_taints(node: Obj) -> tuple[str, ...]:
+    """The keys of those that keep pods away, without Kubernetes' own."""
+    return tuple(key for key in _hard_taints(node) if not key.startswith(_KUBERNETES_TAINTS))
+
+
+def _hard_taints(node: Obj) -> list[str]:
+    return [taint["key"] for taint in node["spec"].get("taints", ()) if taint["effect"] != "PreferNoSchedule"]
 
 
 def _pod_seen(pod: Obj, gone: bool) -> h.PodSeen:

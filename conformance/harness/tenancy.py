@@ -54,7 +54,7 @@ class Tenancy:
             self.count_in(each.share)
         for name, queue in changes.items():
             if queue:
-                self._recorder.record(h.QueueSet(name, _looser(self._queues.get(name, queue), queue)))
+                self._recorder.record(h.QueueSet(name, looser(self._queues.get(name, queue), queue)))
         self._queues = queues
         self.keep_up()
         self._waiter.sleep(self._waiter.deadlines.notice)
@@ -120,7 +120,7 @@ class Tenancy:
                 self._api.delete(self._api.path_of(self._noted("delete", obj)))
 
 
-def _looser(old: Queue, new: Queue) -> Queue:
+def looser(old: Queue, new: Queue) -> Queue:
     limit = None if old.limit is None or new.limit is None else max(old.limit, new.limit)
     return replace(new, limit=limit, guarantee=min(old.guarantee, new.guarantee))
 

@@ -394,6 +394,21 @@ class Caveat(Event):
 
 
 @dataclass(frozen=True)
+class Attended(Event):
+    """From here on the user acts by hand, and the history tells what they did from what the target did."""
+
+
+@dataclass(frozen=True)
+class Unjudged(Event):
+    """Something made by hand that the audit cannot judge. The user is told of it."""
+
+    text: str
+    uid: str = ""
+    rules: tuple[str, ...] = ()
+    """Those that do not hold for the pod from now on."""
+
+
+@dataclass(frozen=True)
 class Interrupted(Event):
     """The user stopped the run here."""
 

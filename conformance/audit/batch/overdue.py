@@ -17,7 +17,9 @@ def quiet_for_long_enough(expected: h.Expected, state: State) -> bool:
 
 def under(rule: str, expected: h.Expected, state: State) -> Findings:
     if expected.what is h.Expect.PROGRESS and quiet_for_long_enough(expected, state):
-        yield from (_violation(debt, expected, state) for debt in debts(state) if rule_for(debt, state) == rule)
+        # A pod that was made by hand may wait for a reason that the history does not show.
+        owed = (debt for debt in debts(state) if debt.remedy == "roll back" or not state.attended)
+        yield from (_violation(debt, expected, state) for debt in owed if rule_for(debt, state) == rule)
 
 
 def rule_for(debt: Debt, state: State) -> str:

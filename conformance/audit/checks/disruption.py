@@ -20,7 +20,8 @@ def no_crash(crash: h.Crashed, state: State) -> Findings:
 def pods_kept(event: h.PodSeen | h.ContainerStarted, state: State) -> Findings:
     """No pod is deleted, ended or restarted, unless the case did that, or a power cut or a claimed feature."""
     pod = state.pods[event.uid]
-    fate = "" if pod.ending or pod.forced else _fate(event, pod, state)
+    users = pod.ending or pod.forced or (state.attended and not pod.evicted_by)
+    fate = "" if users else _fate(event, pod, state)
     if not fate or (isinstance(event, h.PodSeen) and _may_be_preemption(event, state)):
         return
     outages = state.faults_on(pod.seen.node, pod.bound_at or event.at, event.at) & OUTAGES

@@ -8,6 +8,7 @@ from conformance.model.grant import describe
 from conformance.model.verdict import Breach, Violation
 
 OUTAGES = {h.Fault.POWER_CUT, h.Fault.KUBELET_RESTART}
+SHUTTINGS = {h.Fault.CORDON, h.Fault.TAINT}
 _UNFORESEEABLE = OUTAGES | {h.Fault.NODE_CHANGE, h.Fault.FAILED_ALLOCATE}
 
 
@@ -45,10 +46,19 @@ def honours_cordon(seen: h.PodSeen, state: State) -> Findings:
     """No pod is bound to a cordoned or tainted node, once the target has had time to hear of that."""
     pod = state.pods[seen.uid]
     faults = state.faults_on(seen.node, pod.created_at, seen.at) if pod.bound_at == seen.at else set()
-    if faults in ({h.Fault.CORDON}, {h.Fault.TAINT}):
+    # A case waits while the target hears of it, which its history shows as a change of the node. A user does not wait.
+    if state.attended and not shut_in_time(pod, seen.node, state):
+        return
+    if faults and faults <= SHUTTINGS:
         closed = "cordoned" if h.Fault.CORDON in faults else "tainted"
         message = f"pod {pod.name} ({pod.asks}) was placed on {seen.node}, which is {closed}"
         yield Violation(Breach.PLACED_WITHOUT_ROOM, seen.at, message, (pod.uid,))
+
+
+def shut_in_time(pod: PodState, node: str, state: State) -> bool:
+    """Whether the node is shut, and had been for as long as the target needs when the pod came."""
+    shut = (w for w in state.windows if w.open and w.subject == node and w.fault in SHUTTINGS)
+    return any(window.began + state.deadlines.notice <= pod.created_at for window in shut)
 
 
 def honours_selector(seen: h.PodSeen, state: State) -> Findings:

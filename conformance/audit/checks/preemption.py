@@ -91,6 +91,9 @@ def grace_kept(seen: h.PodSeen, state: State) -> Findings:
     """P9: A victim keeps its grace period."""
     victim, before = state.pods[seen.uid], state.pod_before
     hurried = seen.hurried and not (before and before.hurried)
+    if state.attended and victim.evicted_at != seen.at:
+        # The user may have cut it short.
+        return
     if victim.evicted_at and victim.alive and hurried and not (victim.ending or victim.forced):
         yield evictions.disturbed(victim, seen.at, " with less than its grace period, while its containers ran")
 

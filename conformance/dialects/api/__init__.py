@@ -11,7 +11,7 @@ from conformance.dialects.api.base import (
     parse_yaml,
     promise_by_slot,
 )
-from conformance.dialects.api.batch import BatchDialect
+from conformance.dialects.api.batch import BatchDialect, QueueAmounts
 from conformance.dialects.api.follower import Follower, Turn
 from conformance.dialects.api.node_side import NodeSide
 from conformance.dialects.api.versions import Version, parse_version, protocol_in, protocol_of, said_by
@@ -55,6 +55,7 @@ __all__ = [
     "PreparedDevice",
     "Promise",
     "Queue",
+    "QueueAmounts",
     "Resolution",
     "Selection",
     "Settings",

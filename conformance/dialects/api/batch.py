@@ -1,6 +1,7 @@
 """How a scheduler is told of gangs, priorities and queues. It is apart from how a pod asks for devices."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from conformance.dialects.api.base import Dialect
@@ -12,11 +13,27 @@ from conformance.model.hardware import Hardware
 from conformance.model.share import Share
 
 
+@dataclass(frozen=True)
+class QueueAmounts:
+    """A queue that was made by hand, in the units of `amount`."""
+
+    name: str
+    limit: int | None = None
+    guarantee: int = 0
+    parent: str = ""
+    unread: str = ""
+    """What else it says about devices, in words that follow its name."""
+
+
 class BatchDialect:
     """As it is, it is that of plain Kubernetes, which has priorities and nothing else. Each trial makes a new one."""
 
     admits_by_quota: ClassVar[bool] = False
     """Whether it admits and evicts by quota alone, and leaves the nodes to another scheduler."""
+    queue_path: ClassVar[str] = ""
+    """The API's collection of the objects that `read_queues` reads."""
+    reads_all_terms: ClassVar[bool] = True
+    """Whether it reads priorities, protection and guarantees too. If not, no eviction in a live lab is judged."""
 
     def __init__(self, devices: Dialect) -> None:
         self.devices = devices
@@ -42,6 +59,24 @@ class BatchDialect:
         if queues:
             raise CannotExpressError("without `batch` in the target file, there are no queues")
         return ()
+
+    def read_terms(self, pod: Obj) -> Terms | None:
+        """The reverse of `enroll`, for a pod that was made by hand. Raises CannotExpressError if it cannot tell."""
+        if type(self).enroll is not BatchDialect.enroll:
+            raise CannotExpressError("this dialect cannot read a pod's queue, gang or priority")
+        return Terms(priority=priority) if (priority := pod["spec"].get("priority")) else None
+
+    def read_queues(self, objects: Sequence[Obj], hardware: Hardware) -> Sequence[QueueAmounts]:
+        """The reverse of `queue_objects`, for all the objects at `queue_path`."""
+        return ()
+
+    def read_group(self, name: str, namespace: str) -> tuple[Gang | None, Obj]:
+        """The gang and the `spec` of the PodGroup that `gang_objects` names. A group of one is no gang."""
+        (named,), api = self.gang_objects(Gang(name, 1), namespace), self.devices.api
+        if (group := api.find(api.path_of(named))) is None:
+            raise CannotExpressError(f"its PodGroup {name} did not exist when it came")
+        spec = group.get("spec", {})
+        return (Gang(name, spec["minMember"]) if spec.get("minMember", 1) > 1 else None), spec
 
     def begins_eviction(self, write: Write) -> bool:
         """Whether this write decides on an eviction that a later one carries out."""

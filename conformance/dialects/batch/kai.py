@@ -1,8 +1,20 @@
 """KAI Scheduler's PodGroups and Queues. Its podgrouper makes the group of a lone pod."""
 
 from collections.abc import Sequence
+from math import ceil
 
-from conformance.dialects.api import BatchDialect, Gang, Hardware, Obj, Queue, Terms, amount
+from conformance.dialects.api import (
+    BatchDialect,
+    CannotExpressError,
+    Gang,
+    Hardware,
+    Obj,
+    Queue,
+    QueueAmounts,
+    Terms,
+    amount,
+    annotations,
+)
 
 _UNLIMITED = -1
 _ROOT, _DEFAULT = "default-parent-queue", "default-queue"
@@ -10,6 +22,10 @@ _ROOT, _DEFAULT = "default-parent-queue", "default-queue"
 
 
 class KaiBatch(BatchDialect):
+    queue_path = "/apis/scheduling.run.ai/v2/queues"
+    # A group's priority depends on the kind of its owner, and a fraction is rounded against a guarantee.
+    reads_all_terms = False
+
     def enroll(self, pod: Obj, terms: Terms | None, hardware: Hardware) -> Sequence[Obj]:
         metadata, terms = pod["metadata"], terms or Terms()
         preemptibility = "non-preemptible" if terms.protected else "preemptible"
@@ -37,6 +53,23 @@ class KaiBatch(BatchDialect):
         quota = 0 if queues else _UNLIMITED
         own = (_queue(each.name, each.parent, cards(each, each.guarantee), cards(each, each.limit)) for each in queues)
         return [_queue(_ROOT, "", quota, _UNLIMITED), _queue(_DEFAULT, _ROOT, quota, _UNLIMITED), *own]
+
+    def read_terms(self, pod: Obj) -> Terms | None:
+        metadata, notes = pod["metadata"], annotations(pod)
+        if "kai.scheduler/skip-podgrouper" in notes and (name := notes.get("pod-group-name")):
+            gang, spec = self.read_group(name, metadata["namespace"])
+            return Terms(gang=gang, queue=spec.get("queue", ""))
+        if metadata.get("ownerReferences"):
+            raise CannotExpressError("its queue and its gang are those that the podgrouper gives its owner")
+        return Terms(queue=metadata.get("labels", {}).get("kai.scheduler/queue", ""))
+
+    def read_queues(self, objects: Sequence[Obj], hardware: Hardware) -> Sequence[QueueAmounts]:
+        def read(name: str, spec: Obj) -> QueueAmounts:
+            cards = spec.get("resources", {}).get("gpu", {}).get("limit", _UNLIMITED)
+            return QueueAmounts(name, None if cards < 0 else ceil(cards * card), parent=spec.get("parentQueue", ""))
+
+        card = max(hardware.memory_of(each.id) for each in hardware.devices)
+        return [read(each["metadata"]["name"], each.get("spec", {})) for each in objects]
 
 
 def _queue(name: str, parent: str, quota: float, limit: float) -> Obj:

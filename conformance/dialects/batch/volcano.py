@@ -2,12 +2,29 @@
 
 from collections.abc import Sequence
 
-from conformance.dialects.api import BatchDialect, Gang, Hardware, Obj, Queue, Terms, limits_of, quantity
+from conformance.dialects.api import (
+    BatchDialect,
+    CannotExpressError,
+    Gang,
+    Hardware,
+    Obj,
+    Queue,
+    QueueAmounts,
+    Terms,
+    annotations,
+    limits_of,
+    nvidia,
+    quantity,
+)
 
 _API = "scheduling.volcano.sh/v1beta1"
 
 
 class VolcanoBatch(BatchDialect):
+    queue_path = f"/apis/{_API}/queues"
+    # What a queue deserves, and whom it may evict, depends on the scheduler's plugins.
+    reads_all_terms = False
+
     def enroll(self, pod: Obj, terms: Terms | None, hardware: Hardware) -> Sequence[Obj]:
         if terms is None:
             return ()
@@ -34,3 +51,23 @@ class VolcanoBatch(BatchDialect):
             return {"apiVersion": _API, "kind": "Queue", "metadata": {"name": queue.name}, "spec": spec}
 
         return list(map(written, queues))
+
+    def read_terms(self, pod: Obj) -> Terms | None:
+        metadata, notes = pod["metadata"], annotations(pod)
+        if name := notes.get("scheduling.k8s.io/group-name"):
+            gang, spec = self.read_group(name, metadata["namespace"])
+            return Terms(gang=gang, queue=spec.get("queue", "default"))
+        if metadata.get("ownerReferences"):
+            raise CannotExpressError("its queue and its gang are those that the controller gives its owner")
+        return Terms(queue=notes.get("scheduling.volcano.sh/queue-name", "default"))
+
+    def read_queues(self, objects: Sequence[Obj], hardware: Hardware) -> Sequence[QueueAmounts]:
+        def read(name: str, spec: Obj) -> QueueAmounts:
+            limits = {key: text for key, text in spec.get("capability", {}).items() if "/" in key}
+            # A part of a card may be asked for in words that the queue does not count.
+            whole = hardware.family == "vgpu" and hardware.split == 1 and nvidia.GPU in limits
+            limit = quantity(str(limits.pop(nvidia.GPU))) * hardware.memory if whole else None
+            unread = f"has a limit on {', '.join(limits)}" if limits else ""
+            return QueueAmounts(name, limit, parent=spec.get("parent", ""), unread=unread)
+
+        return [read(each["metadata"]["name"], each.get("spec", {})) for each in objects]

@@ -55,6 +55,8 @@ class Hami(Dialect):
     expiry = 60
     report_period = hami_plugin.PERIOD
     unlike_cards = True
+    matches_part_of_model = True
+    watches_quotas = True
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         if isinstance(share, Mig):

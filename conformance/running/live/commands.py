@@ -16,6 +16,7 @@ from conformance.lab.pods import Pod
 from conformance.model import history as h
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.grant import describe
+from conformance.running.live.following import Following, unjudged
 
 Fault = Callable[..., AbstractContextManager[object]]
 _WORDS = {
@@ -26,14 +27,15 @@ _WORDS = {
 
 
 class Commands:
-    def __init__(self, lab: Lab, harness: Harness) -> None:
+    def __init__(self, lab: Lab, harness: Harness, following: Following) -> None:
+        self._following = following
         self._lab, self._harness, self._recorder = lab, harness, harness.waiter.recorder
         self._in_force: dict[str, AbstractContextManager[object]] = {}
         """By the words that end each."""
         target, node = lab.target, self._node
         self._acts: dict[str, Callable[..., object]] = {
             "devices": lambda: "\n".join(self._devices()),
-            "audit": lambda: "\n".join(self.violations()) or "no violation so far",
+            "audit": self._audit,
             "let pod POD finish": partial(self._exit, "", status="0"),
             "make pod POD fail": partial(self._exit, "", status="1"),
             "make CONTAINER of pod POD exit with status STATUS": self._exit,
@@ -89,6 +91,10 @@ class Commands:
 
     def violations(self) -> list[str]:
         return [f"{each.kind}: {each.message}" for each in judge(self._recorder.so_far()).violations]
+
+    def _audit(self) -> str:
+        self._following.catch_up()
+        return "\n".join([*(self.violations() or ["no violation so far"]), *unjudged(self._recorder.so_far())])
 
     def _begin(self, fault: AbstractContextManager[object], end: str) -> str:
         if end in self._in_force:

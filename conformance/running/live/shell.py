@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from conformance.harness.trial import Harness
 from conformance.harness.waiter import SettledError
-from conformance.kube.api import Access
+from conformance.kube.api import Api
 from conformance.model.errors import HarnessError, UnsupportedError, UsageError
 from conformance.report.text import printable
 from conformance.running.live.commands import Commands
@@ -23,11 +23,11 @@ from conformance.running.live.commands import Commands
 _NOT_FOUND = 127
 
 
-def attend(commands: Commands, harness: Harness, access: Access, kubectl: Path, command: Sequence[str]) -> int:
+def attend(commands: Commands, harness: Harness, api: Api, kubectl: Path, command: Sequence[str]) -> int:
     """Answers `lab` until the command, by default a shell, has ended. Returns its exit status."""
     with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         home = Path(folder)
-        variables = _furnish(home, access, harness.workloads.namespace(""), kubectl)
+        variables = _furnish(home, api, harness.workloads.namespace(""), kubectl)
         listener.bind(variables["CONFORMANCE_LAB"])
         listener.listen()
         listener.settimeout(0.1)
@@ -45,7 +45,7 @@ def attend(commands: Commands, harness: Harness, access: Access, kubectl: Path, 
         return running.result()
 
 
-def _furnish(home: Path, access: Access, namespace: str, kubectl: Path) -> dict[str, str]:
+def _furnish(home: Path, api: Api, namespace: str, kubectl: Path) -> dict[str, str]:
     """kubectl reads and writes nothing of the user's."""
     (home / "kubectl").symlink_to(kubectl)
     client = shlex.join([sys.executable, "-IS", str(Path(__file__).with_name("client.py"))])
@@ -53,11 +53,13 @@ def _furnish(home: Path, access: Access, namespace: str, kubectl: Path) -> dict[
     (home / "lab").chmod(0o700)
     return {
         "PATH": f"{home}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
-        "KUBECONFIG": str(access.write_kubeconfig(home / "kubeconfig", namespace=namespace)),
+        "KUBECONFIG": str(api.access.write_kubeconfig(home / "kubeconfig", namespace=namespace)),
         "KUBECACHEDIR": str(home / "cache"),
         "KUBERC": "off",
         "NO_PROXY": "*",
         "CONFORMANCE_LAB": str(home / "lab.sock"),
+        # By this a bundle's script knows that kubectl still points at the lab.
+        "CONFORMANCE_LAB_CLUSTER": api.get("/api/v1/namespaces/kube-system")["metadata"]["uid"],
     }
 
 

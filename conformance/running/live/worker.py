@@ -17,15 +17,14 @@ from conformance.harness.trial import Harness
 from conformance.harness.waiter import SettledError
 from conformance.lab.lab import Lab
 from conformance.model.case import Case
-from conformance.model.errors import UnsupportedError
+from conformance.model.errors import HarnessError, UnsupportedError
 from conformance.model.hardware import Family
 from conformance.process.signals import interruptible
 from conformance.report.inert import inert_output
 from conformance.report.text import printable
 from conformance.running.live import shell
 from conformance.running.live.commands import Commands
-from conformance.running.live.guests import read_guest
-from conformance.running.own_workloads import ShareReader
+from conformance.running.live.following import Following, unjudged
 from conformance.running.plan import Plan, Trial
 from conformance.running.worker import Worker
 
@@ -92,16 +91,27 @@ class LiveWorker:
         raise SettledError("the user's pods could take any room that the refill probe asks for")
 
     def _attend(self, lab: Lab, harness: Harness, bench: Bench, *, paused: bool) -> None:
-        commands, session = Commands(lab, harness), self._session
+        following = Following(harness, bench)
+        commands, session = Commands(lab, harness, following), self._session
         assert session.kubectl is not None
         harness.waiter.stops_at_once, harness.waiter.audits = False, False
-        nodes = [node.silicon.offered for node in harness.machines.nodes.values()]
-        harness.target.observer.guests = partial(read_guest, ShareReader(harness.target.spec, on=nodes))
+        following.begin()
+        before = commands.violations()
         if paused:
-            print("\n".join(["Paused at:", *map(printable, commands.violations()), _HINT]), flush=True)
+            print("\n".join(["Paused at:", *map(printable, before), _HINT]), flush=True)
         elif not session.command:
             print(f"The lab is up. {_HINT.replace('goes on', 'ends it')}", file=sys.stderr, flush=True)
-        self._status = shell.attend(commands, harness, bench.cluster.api.access, session.kubectl, session.command)
+        self._status = shell.attend(commands, harness, bench.cluster.api, session.kubectl, session.command)
+        try:
+            following.catch_up(patiently=True)
+        except (SettledError, HarnessError):
+            # The trial's verdict stands, whatever has broken since.
+            if not paused:
+                raise
+        finally:
+            found = [f"by hand: {each}" for each in commands.violations() if paused and each not in before]
+            for line in [*found, *unjudged(harness.waiter.recorder.so_far())]:
+                print(printable(line), file=sys.stderr, flush=True)
 
 
 def _main(connection: Connection) -> None:
