@@ -29,11 +29,11 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
         hooks.distribute(config)
     if given or hasattr(config, "workerinput") or config.option.help or config.option.collectonly:
         return (yield)
-    options = _options(config)
-    if not _on_cases(config, options):
+    if not _on_cases(config):
         return (yield)
     try:
-        with session.reporting(planning.plan_run(options, ["pytest", *config.invocation_params.args])) as reporter:
+        plan = planning.plan_run(_options(config), ["pytest", *config.invocation_params.args])
+        with session.reporting(plan) as reporter:
             hooks = ControllerHooks(reporter, progress=False)
             config.pluginmanager.register(hooks)
             hooks.distribute(config)
@@ -66,8 +66,8 @@ def _options(config: pytest.Config) -> Options:
     return replace(options, jobs=options.jobs or (processes if isinstance(processes, int) else None))
 
 
-def _on_cases(config: pytest.Config, options: Options) -> bool:
-    folders = [bundled.CASES, *(path.resolve() for path in options.cases)]
+def _on_cases(config: pytest.Config) -> bool:
+    folders = [bundled.CASES, *(path.resolve() for path in config.option.cases)]
     # A broken package is reported when a run is planned, and is no business of any other tests.
     with suppress(UsageError):
         folders += finding.vendors_places()

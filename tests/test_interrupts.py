@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -30,8 +31,10 @@ def test_hold(lab):
 '''
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_only_the_first_signal_interrupts(number):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_only_the_first_signal_interrupts(number, request):
+    # The tests themselves may run under nohup.
+    request.addfinalizer(partial(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL)))
     before = signal.getsignal(number)
     with interruptible():
         with pytest.raises(KeyboardInterrupt):
@@ -41,15 +44,30 @@ def test_only_the_first_signal_interrupts(number):
     assert signal.getsignal(number) is before
 
 
+def test_a_run_under_nohup_outlives_its_terminal():
+    script = "with interruptible(): signal.raise_signal(signal.SIGHUP)"
+    imports = "import signal; from conformance.process.signals import interruptible"
+    assert (
+        subprocess.run(["nohup", sys.executable, "-c", f"{imports}\n{script}"], stdout=subprocess.PIPE).returncode == 0
+    )
+
+
 @pytest.mark.cluster
 @pytest.mark.parametrize(
     ("send", "number"),
-    [(os.killpg, signal.SIGINT), (os.kill, signal.SIGINT), (os.killpg, signal.SIGTERM), (os.kill, signal.SIGTERM)],
-    ids=["ctrl-c", "sigint-to-the-first-process", "sigterm-to-all", "sigterm-to-the-first-process"],
+    [
+        (os.killpg, signal.SIGINT),
+        (os.kill, signal.SIGINT),
+        (os.killpg, signal.SIGTERM),
+        (os.kill, signal.SIGTERM),
+        (os.killpg, signal.SIGHUP),
+    ],
+    ids=["ctrl-c", "sigint-to-the-first-process", "sigterm-to-all", "sigterm-to-the-first-process", "hang-up"],
 )
 def test_an_interrupted_trial_keeps_its_history(tmp_path, send, number):
     (tmp_path / "holds.py").write_text(HOLDS)
-    command = [sys.executable, "-m", "conformance", "run", "--cases=holds.py", "--case=hold", "--jobs=2", "--out=out"]
+    command = ["env", "--default-signal=HUP", sys.executable, "-m", "conformance", "run", "--cases=holds.py"]
+    command += ["--case=hold", "--jobs=2", "--out=out"]
 
     def holding():
         assert run.poll() is None, log.read_text()

@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -40,7 +41,7 @@ def test_a_known_bug_from_its_report_to_a_green_night(conformance, tmp_path):
     assert all("expect fourth to wait" in [step["name"] for step in result["steps"]] for result in allure)
 
     # Plain pytest in a checkout takes the same options, and its own as well.
-    command = [sys.executable, "-m", "pytest", "cases/", "-k", "new-node", "--target", "reference", *mutant]
+    command = [Path(sys.executable).with_name("pytest"), "cases/", "-k", "new-node", "--target", "reference", *mutant]
     command += ["--failed", first.out, "--known-failures", tmp_path / "known.yaml", "--out", tmp_path / "night"]
     second = subprocess.run([*command, "--repeat", "2"], cwd=CHECKOUT, capture_output=True, text=True, check=False)
 
@@ -52,30 +53,52 @@ def test_a_known_bug_from_its_report_to_a_green_night(conformance, tmp_path):
 
 
 def test_a_run_killed_half_way_beside_another(conformance, tmp_path):
-    command = [sys.executable, "-m", "conformance", "run", "--case", CASE, "--repeat", "20", "--jobs", "1"]
+    command = [
+        sys.executable,
+        "-m",
+        "conformance",
+        "run",
+        "--case",
+        CASE,
+        "--family=vgpu",
+        "--repeat",
+        "3",
+        "--jobs",
+        "1",
+    ]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as doomed:
         try:
-            assert doomed.stdout.readline().startswith("Running 60 trials")
-            other = conformance("run", "--case", CASE, "--family", "vgpu")
+            assert doomed.stdout.readline().startswith("Running 3 trials")
+            killed = (tmp_path / "reports/latest").resolve()
             assert " pass " in doomed.stdout.readline()
+            doomed.send_signal(signal.SIGSTOP)
+            other = conformance("run", "--case", CASE, "--family", "vgpu")
+            assert "another run is writing there" in conformance("run", "--resume", killed).stderr
             workers = Path(f"/proc/{doomed.pid}/task/{doomed.pid}/children").read_text().split()
             ends = [os.pidfd_open(int(pid)) for pid in workers]
         finally:
             doomed.kill()
 
     assert other.status == 0, other
-    assert json.loads((tmp_path / "reports/latest-2/report.json").read_text())["complete"]
+    assert other.report["complete"]
     assert ends
     for end in ends:
         assert select.select([end], [], [], 30)[0], "a worker outlived its run"
         os.close(end)
-    left = other.report
+    left = json.loads((killed / "report.json").read_text())
     assert not left["complete"]
     assert {result["verdict"] for result in left["results"]} == {"pass"}
-    assert "the run was cut short" in (other.out / "junit.xml").read_text()
+    assert "the run was cut short" in (killed / "junit.xml").read_text()
     for page in ("summary.md", "report.html"):
-        assert "of 60 trials finished" in (other.out / page).read_text()
-    assert "it is incomplete" in conformance("verify", other.out).stdout
+        assert "of 3 trials finished" in (killed / page).read_text()
+    assert "it is incomplete" in conformance("verify", killed).stdout
+
+    resumed = conformance("run", "--resume", killed)
+
+    assert (resumed.status, "pass 3/3" in resumed.stdout) == (0, True), resumed
+    # Its only lack is the rest of the catalogue.
+    (reason,) = conformance("verify", killed).stdout.splitlines()[1:]
+    assert "required cases are missing" in reason
 
 
 def test_a_victim_that_is_hurried_or_overrun_fails_and_the_history_names_the_evictor(conformance):

@@ -1,21 +1,28 @@
-"""No command replaces its own input, and a file is replaced only by a whole one."""
+"""No command replaces an earlier run or its own input, and a file is replaced only by a whole one."""
 
 import os
 import resource
+import shlex
 import shutil
 import subprocess
 import sys
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from written_runs import CASE, ONE, report_in, starves
+from written_runs import CASE, ONE, report_in, starves, write_causes
 
 from conformance.files import bundled
 from conformance.files.output import Output
 from conformance.files.whole import write_whole
 from conformance.model.errors import HarnessError
-from conformance.running import planning
+from conformance.report.causes import read_causes
+from conformance.report.folder import read_run
+from conformance.report.render.terminal import pasteable
+from conformance.running import selection
+from conformance.running.results import whole_command
 
 LATEST = "reports/latest"
 
@@ -41,33 +48,134 @@ def earlier(suite):
     Path("link").symlink_to(LATEST)
     Path("link.json").symlink_to(f"{LATEST}/report.json")
     shutil.copy(f"{LATEST}/report.json", f"{LATEST}/copy.json")
-    return contents(LATEST)
+    return contents(Path(LATEST).resolve())
+
+
+def printed(said, label):
+    """The arguments of the command that was printed after this label."""
+    words = shlex.split(next(line for line in said.stdout.splitlines() if label in line).partition(label)[2])
+    return words[words.index("run") :]
 
 
 @pytest.mark.parametrize("spelling", [LATEST, "link", "link.json", "link/copy.json", f"{LATEST}/../latest/report.json"])
 def test_a_rerun_leaves_the_report_that_it_read(suite, earlier, spelling):
-    said = suite("run", "--failed", spelling)
-    assert said.stdout.endswith(f"{LATEST}-rerun\n")
-    assert len(report_in(f"{LATEST}-rerun")["results"]) == 1
-
-    for out in (LATEST, "link", "link/trials/.."):
+    first = Path(LATEST).resolve()
+    for out in (first, "link", "link/trials/.."):
         refused = suite("run", "--failed", spelling, "--out", out)
         assert (refused.status, "which --failed names" in refused.stderr) == (2, True)
-    assert contents(LATEST) == earlier
+
+    said = suite("run", "--failed", spelling)
+
+    assert said.stdout.endswith(f"Reports: {Path(LATEST).resolve()}\n")
+    assert len(report_in(LATEST)["results"]) == 1
+    assert contents(first) == earlier
 
 
-def test_no_chain_of_reruns_clears_a_run_and_a_plain_run_clears_no_rerun(suite, earlier):
-    for report in (LATEST, f"{LATEST}-rerun", f"{LATEST}-rerun-2"):
-        assert suite("run", "--failed", report).status == 1
-    assert contents(LATEST) == earlier
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["run", *ONE],
+        ["run", *ONE, "--out", LATEST],
+        ["run", "--failed", LATEST],
+        ["merge", "other"],
+        ["pack", "other", "--out", LATEST],
+        ["mutants", *ONE, "--mutant=releases-on-delete-only"],
+    ],
+)
+def test_no_command_clears_the_last_run_and_the_link_leads_to_the_newest(suite, earlier, command):
+    first = Path(LATEST).resolve()
+    suite.run("other", *ONE, stories={CASE: starves})
+    assert Path(LATEST).resolve() == first
 
-    assert suite("run", *ONE).stdout.endswith(f"{LATEST}\n")
-    assert len(list(Path("reports").glob("latest-rerun*/report.json"))) == 3
+    assert suite(*command).status in (0, 1)
+
+    assert contents(first) == earlier
+    assert len(read_run(Path(LATEST)).report.results) == 1
 
 
-def test_a_rerun_of_a_report_from_elsewhere_goes_to_the_default_folder(suite):
-    suite.run("nightly", *ONE, stories={CASE: starves})
-    assert suite("run", "--failed=nightly").stdout.endswith(f"{LATEST}\n")
+def test_the_printed_command_repeats_a_failure_and_keeps_the_run(suite):
+    Path("mine.py").touch()
+    said = suite.run(None, "--case=founding", "--family=vgpu", "--cases=mine.py", "--seed=4", stories={CASE: starves})
+    first = Path(LATEST).resolve()
+    before = contents(first)
+    merged = suite("merge", LATEST, "--out=merged")
+
+    for command in (printed(said, "repeat it with:"), printed(merged, "repeat it with:")):
+        assert suite(*command).status == 1
+        assert (len(report_in(LATEST)["results"]), report_in(LATEST)["seed"]) == (1, 4)
+    assert contents(first) == before
+
+
+@pytest.mark.parametrize("environment", [{"PATH": "/usr/bin:/bin"}, {"TOX_ENV_NAME": "conformance"}])
+def test_a_printed_command_names_a_program_that_the_users_shell_finds(monkeypatch, environment):
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    done = subprocess.run(["/bin/sh", "-c", pasteable("conformance --version")], env={"PATH": "/nowhere"}, check=False)
+    assert done.returncode == 0
+
+
+def test_the_command_of_a_hunts_error_does_not_name_the_hunts_folder():
+    for out in ("--out=night", "--out night"):
+        plan = SimpleNamespace(command=f"conformance hunt {out} --seed 4")
+        assert whole_command(plan) == "conformance hunt --seed 4"
+
+
+@pytest.mark.parametrize("arguments", [ONE, ["--failed", LATEST], [*ONE, "--cases", f"{LATEST}/findings/found.py"]])
+def test_a_real_folder_in_the_place_of_the_link_is_kept_under_a_name_of_its_own(suite, arguments):
+    suite.run("old", *ONE, stories={CASE: starves})
+    Path("old/findings").mkdir()
+    Path("old/findings/found.py").touch()
+    before = {path.relative_to("old"): content for path, content in contents("old").items()}
+    Path("reports").mkdir()
+    Path("old").rename(LATEST)
+
+    assert suite("run", *arguments).status == 1
+
+    (kept,) = (folder for folder in Path("reports").glob("2*") if not folder.samefile(LATEST))
+    assert {path.relative_to(kept): content for path, content in contents(kept).items()} == before
+
+
+def hunted(folder):
+    """Gives a run the files that a hunt and its reader leave."""
+    Path(folder, "findings").mkdir()
+    Path(folder, "findings/test_found.py").write_text("FINDING = {}\n")
+    Path(folder, "coverage.json").write_text("{}\n")
+    causes = write_causes(folder, leak=[CASE])
+    causes.write_text(f"# Traced on Monday.\n{causes.read_text()}")
+    return {
+        name: Path(folder, name).read_bytes() for name in ("findings/test_found.py", "coverage.json", "causes.yaml")
+    }
+
+
+@pytest.mark.parametrize("command", ["merge", "pack", "bundle"])
+def test_a_copy_keeps_findings_coverage_and_causes(suite, command):
+    suite.run("out", *ONE, stories={CASE: starves})
+    files = hunted("out")
+    Path("private").write_text("no finding")
+    Path("out/findings/test_link.py").symlink_to("../../private")
+
+    assert suite(command, "out", "--out", "copy").status in (0, 1)
+
+    copy = zipfile.Path("copy") if command == "bundle" else Path("copy")
+    assert {name: (copy / name).read_bytes() for name in files} == files
+    assert not (copy / "findings/test_link.py").exists()
+
+
+def test_the_causes_of_shards_are_joined(suite):
+    cases = [CASE, "completed-pod-release/failed"]
+    for index in (1, 2):
+        chosen = [f"--case={case}" for case in cases]
+        suite.run(f"s{index}", *chosen, "--family=vgpu", f"--shard={index}/2", stories=dict.fromkeys(cases, starves))
+        write_causes(f"s{index}", leak=[read_run(Path(f"s{index}")).report.results[0].name])
+
+    assert suite("merge", "s1", "s2", "--out=whole").status == 1
+
+    (cause,) = read_causes(read_run(Path("whole"))).causes
+    assert {failure.case for failure in cause.failures} == set(cases)
+    assert "The leak bug" in Path("whole/report.html").read_text()
+    Path("whole/causes.yaml").write_text("mine")
+    assert "causes.yaml differs" in suite("merge", "s1", "s2", "--out=whole").stderr
+    assert Path("whole/causes.yaml").read_text() == "mine"
 
 
 INPUTS = {
@@ -102,8 +210,8 @@ def test_an_input_beside_the_files_of_a_run_is_kept(suite, option):
 
 @pytest.mark.parametrize("option", ["--values", "--chart"])
 def test_helms_inputs_are_guarded_too(suite, monkeypatch, option):
-    reference = planning.load_target("reference", {})
-    monkeypatch.setattr(planning, "load_target", lambda *_, **__: reference)
+    reference = selection.load_target("reference", {})
+    monkeypatch.setattr(selection, "load_target", lambda *_, **__: reference)
     suite.run("out", *ONE)
     assert f"which {option} names" in suite.run("out", *ONE, option, "out/report.json").stderr
 
@@ -145,7 +253,7 @@ def test_a_bundle_on_a_full_disk(suite, earlier, replacing):
 def test_a_report_on_a_full_disk(suite, earlier):
     with room_for(1000), pytest.raises(HarnessError, match=r"cannot write .*report\.json: File too large"):
         Output(Path(LATEST)).write("report.json", "x" * 2000)
-    assert contents(LATEST) == earlier
+    assert contents(Path(LATEST).resolve()) == earlier
 
     with room_for(200):
         said = suite.run("out", *ONE)

@@ -15,7 +15,7 @@ import yaml
 from written_runs import CASE, ONE, report_in, starves
 
 from conformance.files import bundled
-from conformance.running import options, planning
+from conformance.running import options, planning, selection
 from conformance.running.redaction import Redactor
 
 KEY = "-----BEGIN EC PRIVATE KEY-----\nhushAAAA+/\nhush==\n-----END EC PRIVATE KEY-----"
@@ -27,7 +27,12 @@ def theirs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("elsewhere") / "alice's $files"
     (folder / "cases").mkdir(parents=True)
     target = yaml.safe_load((bundled.FIXTURES / "targets" / "reference.yaml").read_text())
-    target["settings"] |= {"binary": {"type": "program"}, "path": {"type": "path"}, "api_token": {}, "note": {}}
+    target["settings"] |= {
+        "binary": {"type": "program"},
+        "path": {"type": "path"},
+        "api_token": {},
+        "note": {"public": True},
+    }
     (folder / "target.yaml").write_text(yaml.safe_dump(target))
     (folder / "scheduler").symlink_to(sys.executable)
     return folder
@@ -59,7 +64,7 @@ def test_paths_and_secrets_become_variables_that_a_shell_fills_in(suite, theirs,
     for local in ("alice", "hush", "elsewhere", f"{Path.home()}/"):
         assert local not in everything_in("out")
     values = {"TARGET_DIR": theirs, "BINARY": theirs / "scheduler", "TARGET_PATH": theirs / "cases"}
-    values |= {"CASES": theirs / "cases", "API_TOKEN": "hush", "OUT": "my out"}
+    values |= {"CASES": theirs / "cases", "OUT": "my out"}
     report = report_in("out")
     for command, expected in [
         (report["command"], ["--out", "my out", *arguments_for(theirs), f"--cases={theirs}/cases", *ONE]),
@@ -67,15 +72,17 @@ def test_paths_and_secrets_become_variables_that_a_shell_fills_in(suite, theirs,
     ]:
         script = f'conformance() {{ printf "%s\\n" "$@"; }}; {command}'
         said = subprocess.run(["/bin/sh", "-c", script], env=values, capture_output=True, text=True, check=True)
-        assert said.stdout.splitlines() == ["run", *expected]
+        assert "\n".join(["run", *expected, ""]).replace("--set\napi_token=hush", "--ask\napi_token") == said.stdout
+        unset = subprocess.run(["/bin/sh", "-c", script], env={}, capture_output=True, text=True, check=False)
+        assert (unset.stdout, bool(unset.returncode)) == ("", True)
 
 
 def test_helm_values_are_kept_without_their_secrets(suite, theirs, monkeypatch):
     def load_unrendered(name, settings, *, chart, values, **_):
         return load(name, settings).model_copy(update={"chart": chart, "values": tuple(values)})
 
-    load = planning.load_target
-    monkeypatch.setattr(planning, "load_target", load_unrendered)
+    load = selection.load_target
+    monkeypatch.setattr(selection, "load_target", load_unrendered)
     values = {
         "registry": {"password": "hush-hush-1"},
         "env": [{"name": "API_TOKEN", "value": "hush-hush-2"}, {"name": "LEVEL", "value": "5"}],
@@ -92,9 +99,9 @@ def test_helm_values_are_kept_without_their_secrets(suite, theirs, monkeypatch):
     assert not any(word in everything_in("out") for word in ("hush", "alice"))
     with zipfile.ZipFile("bundle.zip") as archive:
         kept, issue = yaml.safe_load(archive.read("values.yaml")), archive.read("issue.md").decode()
-    assert kept["tolerations"] == values["tolerations"]
+    assert kept["tolerations"] == [{"key": "$SECRET"}]
     assert [each["value"] for each in kept["env"]] == ["$SECRET", "5"]
-    assert 'VALUES_2=values-2.yaml\nconformance run --chart "$CHART" --values "$VALUES" --values "$VALUES_2"' in issue
+    assert ': "${VALUES:?set this for your machine}"\nVALUES_2=values-2.yaml\nconformance run --chart ' in issue
 
 
 @pytest.mark.parametrize(
@@ -119,9 +126,10 @@ def test_secrets_in_a_log(suite, secret):
 
 
 def test_a_secret_that_is_also_a_word_garbles_no_format(suite, theirs):
-    for word in ("true", "core", "vgpu", "real", "vendor"):
+    for word in ("Pending", "node-a", "core", "vgpu", "real", "vendor"):
         assert suite.run("out", *arguments_for(theirs), f"--set=api_token={word}", *ONE).status == 0
-        assert report_in("out")["target"]["settings"]["api_token"] == "$API_TOKEN"
+        assert report_in("out")["target"]["settings"]["api_token"].startswith("<withheld ")
+        assert "the report" not in suite("verify", "out").stdout
     line = '{"ready": true, "words": "true"}\n'
     assert Redactor(plan_of(), ["true"]).json_lines(line) == '{"ready": true, "words": "$SECRET"}\n'
 

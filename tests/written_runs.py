@@ -16,7 +16,7 @@ from conformance.files.output import Output
 from conformance.model import history as h
 from conformance.model.share import Mig, NeuronDevices, Vgpu
 from conformance.model.verdict import Judgement, Verdict
-from conformance.running import backends, session
+from conformance.running import backends, session, setup_notes
 from conformance.running.redaction import Redactor
 from conformance.running.results import result_of
 from conformance.running.worker import trial_began
@@ -81,8 +81,9 @@ def _outline_of_catalogue_1(catalogue, name, family, outline=manifest.Catalogue.
 
 class Suite:
     def __init__(self, folder, monkeypatch, capsys):
-        self._capsys, self._stories = capsys, {}
+        self._capsys, self._stories, self.log = capsys, {}, ""
         monkeypatch.chdir(folder)
+        monkeypatch.setattr(setup_notes, "_folder", lambda: folder.with_name(f"{folder.name}-setups"))
         monkeypatch.setattr(backends.Local, "prepare", lambda *_: {})
         monkeypatch.setattr(session, "execute", self._execute)
         monkeypatch.setattr(manifest.Catalogue, "outline", _outline_of_catalogue_1)
@@ -97,7 +98,7 @@ class Suite:
     def run(self, out, *arguments, stories=None):
         """`stories` maps a case's name to what makes its story, or to one for each attempt. None is never run."""
         self._stories = stories or {}
-        return self("run", "--out", out, *arguments)
+        return self("run", *(["--out", out] if out else []), *arguments)
 
     def _execute(self, reporter):
         plan, output, redactor = reporter.plan, Output(reporter.plan.out), Redactor(reporter.plan)
@@ -114,8 +115,9 @@ class Suite:
                 history = [_beginning(reporter, trial, case), *story.events[1:], h.Finished(at=story.now + 1)]
                 lines = redactor.json_lines(dump_history(history, trial=str(trial)))
                 output.write(f"trials/{trial}/history.jsonl", lines)
-                output.write(f"trials/{trial}/extender.log", f"the log of {trial}\n")
-                reporter.results[trial] = result_of(plan, trial, case, judge(history), history, story.now + 1)
+                output.write(f"trials/{trial}/extender.log", redactor.text(f"the log of {trial}\n{self.log}"))
+                result = result_of(plan, trial, case, judge(history), history, story.now + 1)
+                reporter.results[trial] = redactor.without_secrets(result)
 
 
 def _beginning(reporter, trial, case):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from conformance.catalogue.finding import same_report
 from conformance.files.actions import ACTIONS
+from conformance.files.latest import LATEST
 from conformance.files.paths import user_path
 from conformance.files.whole import write_whole
 from conformance.model.errors import UsageError, suggestion
@@ -14,12 +15,11 @@ from conformance.model.verdict import Verdict
 from conformance.report.bundle.archive import MARK, bundle
 from conformance.report.folder import read_run
 from conformance.report.model import Report, Result
-from conformance.running.options import DEFAULT_OUT
 
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", type=user_path, nargs="?", default=DEFAULT_OUT, metavar="DIR", help=f"a run (default: {DEFAULT_OUT})")
+    add("folder", type=user_path, nargs="?", default=LATEST, metavar="DIR", help=f"a run (default: {LATEST})")
     add("--case", action="append", default=[], metavar="ID[/VARIANT]|URL", help="this case (default: each failure)")
     add("--family", action="append", default=[], choices=FAMILIES, help="only this family")
     add("--out", type=user_path, default=Path("bundle.zip"), metavar="FILE", help="(default: bundle.zip)")

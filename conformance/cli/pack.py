@@ -6,14 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from conformance.files import limits
+from conformance.files import latest, limits
 from conformance.files.actions import ACTIONS
 from conformance.files.documents import read_bytes
 from conformance.files.output import Output
 from conformance.files.packed import ARCHIVE, PACKED_REPORT, SMALLEST, StoredFile, pack
 from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
-from conformance.report.causes import FILE as CAUSES
+from conformance.report import companions
 from conformance.report.causes import read_causes
 from conformance.report.folder import HISTORY, Run, read_run, report_file
 from conformance.report.render import publishing, summary
@@ -21,7 +21,7 @@ from conformance.report.render import publishing, summary
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("runs", type=user_path, nargs="+", metavar="DIR", help="the folder of a run")
-    copy = "leave the run as it is, and write a copy to file: its report, summary, causes and histories"
+    copy = "leave the run as it is, and write a copy to file: its report, summary, histories, causes and findings"
     parser.add_argument("--out", type=user_path, metavar="DIR", help=copy)
 
 
@@ -29,7 +29,7 @@ def run(options: Namespace, command: list[str]) -> int:
     if options.out and len(options.runs) > 1:
         raise UsageError(f"--out {options.out}: it takes one run; `conformance merge` joins shards")
     if options.out:
-        _copy(options.runs[0], Output(options.out))
+        _copy(options.runs[0], options.out)
     else:
         for each in [read_run(path) for path in options.runs]:
             _pack(each)
@@ -51,18 +51,20 @@ def _pack(run: Run) -> None:
         publishing.write_page(output, run.report, causes)
 
 
-def _copy(path: Path, output: Output) -> None:
+def _copy(path: Path, out: Path) -> None:
     run, report = read_run(path), report_file(path)
-    histories = _contents(run, _files(run, lambda name: name == HISTORY))
-    causes, copied = read_bytes(run.path / CAUSES) if read_causes(run) else None, output.path / CAUSES
-    if causes and copied.exists() and read_bytes(copied) != causes:
-        raise UsageError(f"--out {output.path}: {copied} differs from {run.path / CAUSES}; remove the one that is old")
+    place, link = latest.destination(out)
+    output, histories = Output(place), _contents(run, _files(run, lambda name: name == HISTORY))
+    beside = companions.companions([run], run.report)
+    companions.refuse_other_causes(output, beside)
     with output.claimed(inputs=[("DIR", each) for each in (report, run.path / ARCHIVE, run.path / "trials")]):
         _write_archive(output, histories, SMALLEST)
         output.write(PACKED_REPORT, lzma.compress(run.report.as_json().encode(), preset=SMALLEST))
         output.write("summary.md", summary.render(run.report))
-        if causes:
-            output.leave(CAUSES, causes)
+        companions.write(output, beside)
+    if link:
+        latest.point(link, place.absolute())
+    print(f"The logs, each {ACTIONS} and the other pages stay in {run.path} alone")
 
 
 def _files(run: Run, wanted: Callable[[str], bool]) -> dict[str, StoredFile]:

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
+from conformance.files import latest
 from conformance.model.errors import UsageError
 from conformance.model.verdict import Verdict
 from conformance.report.model import Result
@@ -21,7 +22,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, command: list[str]) -> int:
     options = run_options.Options.parsed(arguments)
-    target, out = selection.target_of(options), options.out or run_options.DEFAULT_OUT
+    target, (out, link) = selection.target_of(options), latest.destination(options.out)
     trials = [trial for trial in selection.selected(options, target) if target.real_plugin(trial.family)]
     if "plugin" not in target.file.settings or not trials:
         raise UsageError(f"--target {options.target}: no chosen case runs a real device plugin; pass --set plugin=PATH")
@@ -31,6 +32,9 @@ def run(arguments: Namespace, command: list[str]) -> int:
         planning.plan_trials(replace(options, out=out / "real"), target, trials, command),
         planning.plan_trials(without, imitated, [t for t in trials if t.family in imitated.families], command),
     ]
+    if link:
+        out.mkdir(parents=True)
+        latest.point(link, out)
     real, stand_in = map(_results, plans)
     return _show([(real[title], result) for title, result in stand_in.items() if title in real])
 

@@ -2,11 +2,9 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
-from pathlib import Path
 
 from conformance.backends import binaries
-from conformance.files import bundled
+from conformance.files import bundled, latest
 from conformance.lab.case import SMALL
 from conformance.model.errors import HarnessError, UsageError
 from conformance.model.verdict import Verdict
@@ -17,8 +15,6 @@ from conformance.running.backends import BACKENDS
 from conformance.running.live.starting import results_of
 from conformance.running.live.worker import UP, Session, lab_case
 from conformance.running.plan import Trial
-
-_OUT = Path("reports/up")
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -44,9 +40,7 @@ def run(arguments: Namespace, command: list[str]) -> int:
     case = lab_case(family, next(name for name in SMALL if bundled.hardware(name).family == family))
     # The user's command may hold a secret, so the report has only ours.
     ours = command[: len(command) - len(arguments.command)]
-    plan = planning.plan_trials(
-        replace(options, out=options.out or _OUT), target, [Trial(case=UP, family=family)], ours
-    )
+    plan = planning.plan_trials(options, target, [Trial(case=UP, family=family)], ours, latest.LATEST_LAB)
     with session.reporting(plan.model_copy(update={"live": True})) as reporter:
         live = Session(plan=reporter.plan, kubectl=binaries.tool("kubectl"), up=case, command=arguments.command)
         [(result, status)] = results_of(live, reporter)

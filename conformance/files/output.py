@@ -16,10 +16,6 @@ _FOLDERS = ("trials", "allure-results", "findings")
 _OURS = (*_TOP, "trials/**/*")
 
 
-class FolderInUseError(UsageError):
-    """Another run is writing there."""
-
-
 class Output:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -40,7 +36,7 @@ class Output:
             try:
                 fcntl.flock(listing, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                raise FolderInUseError(f"--out {self.path}: another run is writing there") from None
+                raise UsageError(f"--out {self.path}: another run is writing there") from None
             if clear:
                 self._clear({self.path / name for name in self._listed()})
                 listing.truncate(0)
@@ -65,6 +61,12 @@ class Output:
     def write(self, name: str, content: str | bytes) -> None:
         """A reader, a kill or a full disk finds the old content or the new, never a part. Any process may call this."""
         self._write(name, content, listed=True)
+
+    def discard(self, folder: str) -> None:
+        """Deletes what an unfinished trial has written."""
+        for name in self._listed():
+            if str(Path(name).parent) == folder and (self.path / folder).resolve().is_relative_to(self.path.resolve()):
+                (self.path / name).unlink(missing_ok=True)
 
     def leave(self, name: str, content: bytes) -> None:
         """Writes a file that is the user's from then on, so that no later run clears it."""

@@ -13,6 +13,8 @@ WORST_FIRST = (Verdict.FAIL, Verdict.ERROR, Verdict.UNSUPPORTED, Verdict.PASS)
 Status = Literal["conformant", "not conformant", "incomplete"]
 Provenance = Literal["real", "emulated", "inferred"]
 _NOT_IN_VERSION_1: dict[str, Any] = {
+    **dict.fromkeys(["pending", "given", "setup_id"], True),
+    "shard": {"idle"},
     "target": {"expiry"},
     "deadlines": {"lasting"},
     "results": {
@@ -27,6 +29,22 @@ _NOT_IN_VERSION_1: dict[str, Any] = {
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Trial(Record):
+    """What to run: one attempt at one variant on one family."""
+
+    case: str
+    """With its variant."""
+    family: Family
+    attempt: Annotated[int, Field(ge=1)] = 1
+    point: str = ""
+    mutant: str = ""
+    workload: str = ""
+
+    def __str__(self) -> str:
+        parts = [self.case, self.family, self.workload, self.mutant, self.point, str(self.attempt) * (self.attempt > 1)]
+        return ".".join(filter(None, parts)).replace("/", ".").replace(":", ".")
 
 
 class Attempt(Record):
@@ -106,7 +124,7 @@ class Result(Record):
     workload: str = ""
     """With `--workload`, the one whose shape the pods had."""
     command: str = ""
-    """Repeats this result alone. Shell variables stand for local paths and secrets."""
+    """Repeats this result alone. Shell variables stand for local paths, and it asks for what is withheld."""
     waivers: list[Waiver] = []
     """They change the exit status, and never the verdict or the family's status."""
     attempts: list[Attempt] = []
@@ -118,6 +136,11 @@ class Result(Record):
     @property
     def title(self) -> str:
         return " ".join(filter(None, [self.name, f"[{self.family}]", self.particulars]))
+
+    @property
+    def trial(self) -> Trial:
+        """Its first attempt."""
+        return Trial(case=self.name, family=self.family, point=self.point, mutant=self.mutant, workload=self.workload)
 
     @property
     def particulars(self) -> str:
@@ -156,11 +179,12 @@ class TargetSummary(Record):
     expiry: float = 0
     """Its longest timer, in seconds. Twice that was added to the deadline `lasting`."""
     settings: dict[str, str | list[str]] = {}
+    """Text that the verdict does not need is `<withheld DIGEST>`."""
     artifacts: dict[str, str] = {}
     """The hash of each program and the digest of each image, by setting."""
     chart: str = ""
     values: list[str] = []
-    """Each `--values` file as YAML, with its secrets masked."""
+    """Each `--values` file as YAML: a digest, its keys, and the values that cannot be secrets."""
     warnings: list[str] = []
 
     @property
@@ -196,6 +220,8 @@ class Shard(Record):
     count: Annotated[int, Field(ge=1, le=1000)]
     selection: str
     """A hash of the trials of all the parts, which is the same in each."""
+    idle: bool = False
+    """It drew only cases of features that the target does not claim, and another part drew others."""
 
     def __str__(self) -> str:
         return f"{self.index}/{self.count}"
@@ -210,13 +236,19 @@ class Report(Record):
     """Whether every trial that was planned has a result."""
     planned: int = 0
     """How many trials were planned."""
+    pending: list[Trial] = []
+    """Those that have no result yet, which `run --resume` runs."""
     shard: Shard | None = None
     """Null for a whole run, and after a merge."""
     suite_version: str
     catalogue_version: str
     """The number of the catalogue that it ran. Catalogue 1 is written as its hash, `974e1e29614e`."""
     command: str
-    """Shell variables stand for local paths and secrets."""
+    """Shell variables stand for local paths, and it asks for what is withheld."""
+    given: dict[str, str] | None = None
+    """A digest of each setting and file of the set-up that the user gave, by its option, for a rerun to compare."""
+    setup_id: str = ""
+    """Names the note of its local paths, in the cache of the machine that ran it."""
     began: AwareDatetime
     seconds: float
     """After a merge, the sum over the shards."""

@@ -1,14 +1,12 @@
 """Keeps what a run writes away from what it reads."""
 
 import os
-from itertools import count
 from pathlib import Path
 
-from conformance.files.output import Output
 from conformance.hunt.case_files import known_files
 from conformance.model.errors import UsageError
 from conformance.report.folder import report_file
-from conformance.running.options import DEFAULT_OUT, Options
+from conformance.running.options import Options
 from conformance.targets.spec.target import Target
 
 Inputs = list[tuple[str, Path]]
@@ -17,7 +15,7 @@ _KNOWN_FAILURES = ("--known-failures", "--write-known-failures")
 
 def read_by(options: Options, target: Target) -> Inputs:
     """Each with its option. A file of known failures that is to be written counts, since it is updated."""
-    read = [(flag, path) for flag, path in options.paths() if flag not in ("--out", "--failed")]
+    read = [(flag, path) for flag, path in options.paths() if flag not in ("--out", "--failed", "--resume")]
     read.append(("--target", target.path))
     read += [("--known", file) for folder in options.known for file in known_files(folder)]
     for each in filter(None, (target, target.upgrade)):
@@ -33,16 +31,3 @@ def read_by(options: Options, target: Target) -> Inputs:
             if flag not in _KNOWN_FAILURES and path.exists() and path.samefile(written):
                 raise UsageError(f"--write-known-failures {written}: it is the file of {flag}; choose another name")
     return read
-
-
-def out_for(options: Options, read: Inputs) -> Path:
-    """A rerun of a report in a default folder takes a new one, so that no chain of reruns clears the whole run."""
-    reports = [path for flag, path in read if flag == "--failed"]
-    if options.out or not any(map(_in_default_folder, reports)):
-        return options.out or DEFAULT_OUT
-    names = (f"{DEFAULT_OUT.name}-rerun" + (f"-{number}" if number > 1 else "") for number in count(1))
-    return next(folder for folder in map(DEFAULT_OUT.with_name, names) if not folder.exists())
-
-
-def _in_default_folder(path: Path) -> bool:
-    return any(Output(folder).replaces(path) for folder in DEFAULT_OUT.parent.glob(f"{DEFAULT_OUT.name}*"))

@@ -5,17 +5,24 @@ import os
 import re
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
 from conformance.backends.backend import ClusterChoice
+from conformance.files import latest
 from conformance.files.paths import expanded, user_path
 from conformance.model.hardware import FAMILIES, Family
+from conformance.running.asking import asked
 from conformance.running.backends import BACKENDS, DEFAULT_BACKEND, BackendName
 
 Declare = Callable[..., Any]
-DEFAULT_OUT = Path("reports/latest")
+OUT_HELP = f"where the reports go, in place of the last ones there (default: a new folder, linked from {latest.LATEST})"
+SETUP = (
+    *("target", "set", "chart", "values", "hardware", "workload", "cases"),
+    *("cluster", "kubernetes", "node_image", "workload_image", "seed", "timeout_scale"),
+)
+"""The options that say what is tested and on what."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,19 +54,27 @@ class Options:
 
     repeat: int = 1
     failed: Path | None = None
+    resume: Path | None = None
     known_failures: Path | None = None
     write_known_failures: Path | None = None
     shard: tuple[int, int] | None = None
     point: str = ""
     known: tuple[Path, ...] = ()
 
+    typed: frozenset[str] = field(default=frozenset(), compare=False)
+    """The fields above that the user gave."""
+
     @classmethod
     def parsed(cls, arguments: Namespace) -> "Options":
         """From argparse's result or pytest's, either of which may hold others' options too."""
-        ours = {field.name for field in fields(cls)}
-        given: dict[str, Any] = {name: value for name, value in vars(arguments).items() if name in ours}
-        given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
-        return cls(**given)
+        ours = {each.name for each in fields(cls)}
+        said = {name: value for name, value in vars(arguments).items() if name in ours}
+        given = {name: value for name, value in said.items() if value not in (None, [], "") and value is not False}
+        for name in getattr(arguments, "ask", ()):
+            answer = asked(name)
+            given |= {"chart": answer} if name == "--chart" else {"set": [*given.get("set", ()), (name, answer)]}
+        fixed: dict[str, Any] = {name: value if name == "out" else _pinned(value) for name, value in given.items()}
+        return cls(**fixed, typed=frozenset(given))
 
     @property
     def choice(self) -> ClusterChoice:
@@ -84,29 +99,29 @@ class Options:
             ("--known-failures", self.known_failures),
             ("--write-known-failures", self.write_known_failures),
             ("--failed", self.failed),
+            ("--resume", self.resume),
             *(("--known", path) for path in self.known),
         ]
         return [(flag, path) for flag, path in named if path]
 
     def setup_arguments(self) -> list[str]:
-        """Those that say what is tested and on what, for a command that repeats one trial."""
-        single = [
-            ("--target", self.target, Options.target),
-            ("--cluster", self.cluster, Options.cluster),
-            ("--kubernetes", self.kubernetes, Options.kubernetes),
-            ("--seed", self.seed, Options.seed),
-            ("--timeout-scale", self.timeout_scale, Options.timeout_scale),
-            ("--chart", self.chart, Options.chart),
-            ("--node-image", self.node_image, Options.node_image),
-            ("--workload-image", self.workload_image, Options.workload_image),
-        ]
-        given = [(flag, str(value)) for flag, value, usual in single if value != usual]
-        given += [("--set", f"{key}={value}") for key, value in self.set]
-        given += [("--values", str(path)) for path in self.values]
-        given += [("--hardware", text) for text in self.hardware]
-        given += [("--workload", str(path)) for path in self.workload]
-        given += [("--cases", str(path)) for path in self.cases]
-        return [word for pair in given for word in pair]
+        """For a command that repeats one trial."""
+        words = []
+        for name in SETUP:
+            value = getattr(self, name)
+            for each in value if isinstance(value, tuple) else [value] * (value != getattr(Options, name)):
+                words += [flag_of(name), "=".join(each) if name == "set" else str(each)]
+        return words
+
+
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _pinned(value: object) -> object:
+    if isinstance(value, list):
+        return tuple(map(_pinned, value))
+    return latest.pinned(value) if isinstance(value, Path) else value
 
 
 def positive(kind: type[int] | type[float]) -> Callable[[str], float]:
@@ -136,8 +151,10 @@ def shard(text: str) -> tuple[int, int]:
 
 
 def declare_target(add: Declare) -> None:
-    add("--target", default=Options.target, metavar="NAME|FILE", help="the scheduler under test (default: reference)")
+    add("--target", metavar="NAME|FILE", help="the scheduler under test (default: reference)")
     add("--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="a setting of the target")
+    ask = "a secret setting, or the reference of `--chart`: from CONFORMANCE_SET_KEY, or else typed at a prompt"
+    add("--ask", action="append", default=[], metavar="KEY", help=ask)
     add(
         "--chart",
         type=expanded,
@@ -153,9 +170,9 @@ def declare_setup(add: Declare) -> None:
     add("--hardware", type=expanded, action="append", default=[], metavar="NAME|FILE", help=hardware)
     workload = "your own manifests, whose pods' shapes go through the lifecycle cases or the hunt"
     add("--workload", type=user_path, action="append", default=[], metavar="FILE", help=workload)
-    add("--cluster", choices=list(BACKENDS), default=Options.cluster, help="the back end (default: %(default)s)")
-    kubernetes = "a version (default: %(default)s) or a folder of programs"
-    add("--kubernetes", type=expanded, default=Options.kubernetes, metavar="VERSION|DIR", help=kubernetes)
+    add("--cluster", choices=list(BACKENDS), help=f"the back end (default: {Options.cluster})")
+    kubernetes = f"a version (default: {Options.kubernetes}) or a folder of programs"
+    add("--kubernetes", type=expanded, metavar="VERSION|DIR", help=kubernetes)
     add("--node-image", type=expanded, default="", metavar="IMAGE", help="for kind (default: the official one)")
     add(
         "--workload-image",
@@ -166,12 +183,11 @@ def declare_setup(add: Declare) -> None:
     )
     add("--keep", action="store_true", help="for kind: leave the clusters running")
     add("--jobs", type=positive(int), metavar="N", help="clusters side by side (default: by cores and memory)")
-    add("--out", type=user_path, metavar="DIR", help=f"where the reports go (default: {DEFAULT_OUT})")
-    add("--seed", type=int, default=Options.seed, metavar="N", help="for the cases that draw random steps (default: 1)")
+    add("--out", type=user_path, metavar="DIR", help=OUT_HELP)
+    add("--seed", type=int, metavar="N", help="for the cases that draw random steps (default: 1)")
     add(
         "--timeout-scale",
         type=positive(float),
-        default=Options.timeout_scale,
         metavar="X",
         help="multiplies every deadline",
     )
@@ -214,11 +230,11 @@ def declare_run(add: Declare) -> None:
     add(
         "--repeat",
         type=positive(int),
-        default=Options.repeat,
         metavar="N",
         help="run each N times; one failure is a fail",
     )
     add("--failed", type=user_path, metavar="REPORT", help="only what failed or ended in error in that report")
+    add("--resume", type=user_path, metavar="DIR", help="finish the run in that folder, on its set-up")
     add("--known-failures", type=user_path, metavar="FILE", help="stay green on these, and turn red if one passes")
     declare_known_failures_out(add)
     add("--shard", type=shard, metavar="I/N", help="run only part I of N; `conformance merge` joins the parts")

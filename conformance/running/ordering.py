@@ -1,8 +1,9 @@
 """The order in which trials start, so that those which only wait overlap those which work."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
-from conformance.catalogue import manifest
+from conformance.catalogue import finding, manifest
 from conformance.model import history as h
 from conformance.running.plan import Trial
 
@@ -23,3 +24,10 @@ def in_running_order(trials: Sequence[Trial]) -> list[Trial]:
     places = {trial: number / len(working) for number, trial in enumerate(working)}
     places |= {trial: _WAITING_SHARE * number / len(waiting) for number, trial in enumerate(waiting)}
     return sorted(trials, key=places.__getitem__)
+
+
+def in_catalogue_order(trials: Sequence[Trial], case_files: Sequence[Path]) -> list[Trial]:
+    """As a run plans them, and as its report lists them."""
+    places = [(case.name, family) for case in finding.catalogue(case_files) for family in case.families]
+    order = {place: number for number, place in enumerate(places)}
+    return sorted(trials, key=lambda trial: (trial.attempt, order.get((trial.case, trial.family), len(order))))

@@ -3,32 +3,21 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from conformance.backends.backend import ClusterChoice, ImageBuild
 from conformance.model.deadlines import Deadlines
-from conformance.model.hardware import Family, Hardware
+from conformance.model.hardware import Hardware
 from conformance.model.workload import Workload
-from conformance.report.model import Shard, Waiver
+from conformance.report.model import Report, Shard, Trial, Waiver
 from conformance.running.backends import BackendName
+from conformance.running.withholding import Disclosure
 from conformance.targets import needs
 from conformance.targets.spec.target import Target
 
+__all__ = ["Plan", "Trial"]
+
 _ENDLESS = 7 * 24 * 3600.0
-
-
-class Trial(BaseModel, frozen=True):
-    case: str
-    """With its variant."""
-    family: Family
-    attempt: int = 1
-    point: str = ""
-    mutant: str = ""
-    workload: str = ""
-
-    def __str__(self) -> str:
-        parts = [self.case, self.family, self.workload, self.mutant, self.point, str(self.attempt) * (self.attempt > 1)]
-        return ".".join(filter(None, parts)).replace("/", ".").replace(":", ".")
 
 
 class Plan(BaseModel, frozen=True):
@@ -44,6 +33,10 @@ class Plan(BaseModel, frozen=True):
     """Random, for the names of what a run makes outside its own processes."""
     jobs: int
     out: Path
+    link: Path | None = None
+    """What is to lead to `out`, such as `reports/latest`."""
+    earlier: Report | None = Field(default=None, exclude=True)
+    """The part of the run that `--resume` continues."""
     seed: int
     timeout_scale: float
     no_deadlines: bool = False
@@ -52,6 +45,10 @@ class Plan(BaseModel, frozen=True):
     setup_arguments: list[str]
     """The arguments that say what is tested and on what, for a command that repeats one trial."""
     command: str
+    """Like those arguments, it asks for what is withheld."""
+    disclosure: Disclosure
+    given: dict[str, str]
+    setup_id: str
     local_paths: dict[str, Path] = {}
     """What the options name on this machine, by the shell variable that stands for it in reports."""
     inputs: list[tuple[str, Path]] = []

@@ -4,27 +4,28 @@ import hashlib
 import secrets
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from conformance.backends import gates
 from conformance.catalogue import finding
 from conformance.faults.points import Point
+from conformance.files import latest
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.features import LARGE_CLUSTERS
-from conformance.model.verdict import Verdict
 from conformance.node.nvml import library
 from conformance.process import containment
 from conformance.report.certify import known_failures
-from conformance.report.folder import read_run
 from conformance.report.model import Shard
-from conformance.running import inputs
+from conformance.running import inputs, setup_changes, setup_notes, withholding
+from conformance.running.asking import asking, variable
 from conformance.running.backends import BACKENDS, check_fit
 from conformance.running.options import Options
 from conformance.running.plan import Plan, Trial
-from conformance.running.redaction import variable
-from conformance.running.selection import selected, target_of
+from conformance.running.reruns import Rerun, rerun_of
+from conformance.running.selection import families_of, selected, target_of
 from conformance.targets.needs import TargetNeeds
 from conformance.targets.spec.target import Target
 
@@ -32,59 +33,64 @@ _LONG_PERIOD = 10
 
 
 def plan_run(options: Options, command: Sequence[str]) -> Plan:
+    rerun = rerun_of(options)
+    options = rerun.completed(options) if rerun else options
+    earlier = rerun.run.report if rerun and rerun.resumes else None
     target = target_of(options)
-    if options.point:
-        Point.parse(options.point)
     cases = finding.catalogue(finding.beyond_catalogue(options.cases))
     known, name = options.known_failures, target.file.name
     waivers = known_failures.read_waivers(known, cases, name) if known else {}
     others = known_failures.targets_in(known) if known and not waivers else []
     if options.write_known_failures:
         known_failures.existing(options.write_known_failures)
+    if earlier:
+        trials, shard = earlier.pending, earlier.shard
+        large = any(LARGE_CLUSTERS in claimed for claimed in earlier.target.features.values())
+        target = target.claiming(LARGE_CLUSTERS) if large else target
+    else:
+        target, trials, shard = _trials(options, target, rerun, {case.name: case for case in cases})
+    for point in {trial.point for trial in trials} - {""}:
+        Point.parse(point)
+    plan = plan_trials(options, target, trials, command)
+    warnings = [f"{known} is about {', '.join(others)}, and --target is {name}"] if others else []
+    if rerun:
+        rerun.check(plan)
+        warnings += rerun.warnings(plan)
+    links = dict.fromkeys(link for case in cases for link in case.links)
+    particulars = {
+        "shard": shard,
+        "earlier": earlier,
+        "waivers": waivers,
+        "warnings": warnings,
+        "known_failures_out": options.write_known_failures,
+        "upstream": [link for link in links if any(finding.same_report(each, link) for each in options.case)],
+    }
+    return plan.model_copy(update=particulars)
+
+
+def _trials(
+    options: Options, target: Target, rerun: Rerun | None, cases: Mapping[str, Case]
+) -> tuple[Target, list[Trial], Shard | None]:
     chosen = selected(options, target)
-    if options.failed:
-        chosen = _failed(options.failed, chosen, cases, target)
-    large = {case.name for case in cases if LARGE_CLUSTERS in case.features}
-    if (options.case or options.failed) and any(trial.case in large for trial in chosen):
+    if rerun:
+        wanted = {(trial.case, trial.family, trial.workload) for trial in chosen}
+        chosen = [trial for trial in rerun.trials if (trial.case, trial.family, trial.workload) in wanted]
+        if not chosen:
+            raise UsageError(f"{rerun.option}: nothing to run: no chosen case failed there")
+    if options.case and any(LARGE_CLUSTERS in cases[trial.case].features for trial in chosen):
         target = target.claiming(LARGE_CLUSTERS)
-    chosen, shard = _part(chosen, options, target)
+    chosen, shard = _part(chosen, options, target, cases)
     trials = [
         trial.model_copy(update={"attempt": attempt, "point": options.point or trial.point})
         for attempt in range(1, options.repeat + 1)
         for trial in chosen
     ]
-    links = dict.fromkeys(link for case in cases for link in case.links)
-    particulars = {
-        "shard": shard,
-        "waivers": waivers,
-        "warnings": [f"{known} is about {', '.join(others)}, and --target is {name}"] if others else [],
-        "known_failures_out": options.write_known_failures,
-        "upstream": [link for link in links if any(finding.same_report(each, link) for each in options.case)],
-    }
-    return plan_trials(options, target, trials, command).model_copy(update=particulars)
+    return target, trials, shard
 
 
-def _failed(path: Path, chosen: list[Trial], cases: list[Case], target: Target) -> list[Trial]:
-    report = read_run(path).report
-    # Without this, a forgotten --target would try the failures on the reference, and pass.
-    if report.target.name != target.file.name:
-        raise UsageError(f"--failed {path}: it is about {report.target.name}, and --target is {target.file.name}")
-    failed = [result for result in report.results if result.verdict in (Verdict.FAIL, Verdict.ERROR)]
-    if unknown := [result.name for result in failed if result.name not in {case.name for case in cases}]:
-        raise UsageError(f"--failed {path}: there is no case {unknown[0]}; if it is one of your own, pass --cases")
-    trials = [
-        Trial(
-            case=result.name, family=result.family, point=result.point, mutant=result.mutant, workload=result.workload
-        )
-        for result in failed
-        if Trial(case=result.name, family=result.family, workload=result.workload) in chosen
-    ]
-    if not trials:
-        raise UsageError(f"--failed {path}: nothing to run: no {'chosen ' * bool(failed)}case failed there")
-    return trials
-
-
-def _part(trials: list[Trial], options: Options, target: Target) -> tuple[list[Trial], Shard | None]:
+def _part(
+    trials: list[Trial], options: Options, target: Target, cases: Mapping[str, Case]
+) -> tuple[list[Trial], Shard | None]:
     """Dealt out in turn, so that the slow cases of one topic spread over the shards."""
     if not options.shard:
         return trials, None
@@ -93,16 +99,24 @@ def _part(trials: list[Trial], options: Options, target: Target) -> tuple[list[T
         raise UsageError(f"--shard {index}/{count}: more shards than the {len(trials)} chosen to run")
     nodes = "".join(map(repr, target.own_hardware))
     selection = hashlib.sha256(f"{list(map(str, trials))} {options.repeat} {options.point}{nodes}".encode()).hexdigest()
-    return trials[index - 1 :: count], Shard(index=index, count=count, selection=selection[:12])
+    claimed = {trial for trial in trials if set(cases[trial.case].features) <= set(target.features(trial.family))}
+    own = trials[index - 1 :: count]
+    idle = bool(claimed) and claimed.isdisjoint(own)
+    return own, Shard(index=index, count=count, selection=selection[:12], idle=idle)
 
 
-def plan_trials(options: Options, target: Target, trials: list[Trial], command: Sequence[str]) -> Plan:
+def plan_trials(
+    options: Options, target: Target, trials: list[Trial], command: Sequence[str], link: Path = latest.LATEST
+) -> Plan:
+    """Without `--out`, the run gets a new folder, to which `link` will lead."""
+    is_withheld = partial(withholding.is_withheld, target.file)
     backend = BACKENDS[options.cluster]
     check_fit(target, options.cluster)
-    if any(target.real_plugin(trial.family) for trial in trials):
+    # A hunt makes up its trials as it goes.
+    if any(map(target.real_plugin, {trial.family for trial in trials} or families_of(options, target))):
         library.folder()
     read = inputs.read_by(options, target)
-    out = inputs.out_for(options, read)
+    out, newest = latest.destination(options.out, link)
     if backend.abilities.namespaces:
         containment.refuse_hidden([("--out", out)])
     programs = backend.prepare(options.choice, TargetNeeds(target))
@@ -122,11 +136,15 @@ def plan_trials(options: Options, target: Target, trials: list[Trial], command: 
         run_id=secrets.token_hex(3),
         jobs=options.jobs or backend.default_jobs(mostly_waiting=target.file.period >= _LONG_PERIOD),
         out=out.absolute(),
+        link=newest,
         seed=options.seed,
         timeout_scale=options.timeout_scale,
         no_deadlines=options.no_deadlines,
-        setup_arguments=options.setup_arguments(),
-        command=shlex.join(command),
+        setup_arguments=list(asking(options.setup_arguments(), is_withheld)),
+        command=shlex.join(asking(command, is_withheld)),
+        disclosure=withholding.disclosure_of(target, options.set),
+        given=setup_changes.digests(options, target),
+        setup_id=setup_notes.saved(options, target),
         local_paths=_local_paths(options),
         inputs=read,
     )

@@ -14,13 +14,14 @@ from pydantic import BaseModel
 from conformance.backends.binaries import cache_dir
 from conformance.files import bundled
 from conformance.files.paths import user_path
-from conformance.files.syntax import yaml_data
-from conformance.files.values import read_values
+from conformance.model import history as h
 from conformance.report.secrets import SECRET, masked
+from conformance.running.asking import variable
 from conformance.running.plan import Plan
 from conformance.targets.spec.target import Target
 
 M = TypeVar("M", bound=BaseModel)
+Change = Callable[[str], str]
 PATH_OPTIONS = (
     "--chart",
     "--values",
@@ -32,13 +33,16 @@ PATH_OPTIONS = (
     "--known-failures",
     "--write-known-failures",
     "--failed",
+    "--resume",
     "--known",
 )
-_SECRET_NAME = re.compile(
-    r"token|passw(or)?d|secret$|credential|(^|[-_.]|api|access|private|secret)key$", re.IGNORECASE
-)
 _SHORTEST = 4
-"""A shorter secret is masked where it is given. Hunted through all text, it would garble the evidence."""
+_WHOLE_WORD = 8
+"""A shorter secret is masked only where it is a word of its own."""
+_TARGETS_TEXT = {"message", "notes", "warnings", "words", "detail", "log", "found", "trace"}
+"""The fields that can quote the target. Elsewhere a withheld word such as `node-a` is our own, and is evidence."""
+_KUBERNETES_SAYS = (h.WEBHOOK_FAILED, "rpc error", "denied the request: panic", "unresolvable CDI devices")
+"""The audit reads these phrases, so a withheld value such as `error` is not masked inside one."""
 _SHELLS_OWN = {"PATH", "HOME", "PWD", "SHELL", "USER", "ENV", "IFS", "LANG", "TMPDIR", "KUBECONFIG"}
 _OURS = {"CACHE", "SUITE", "PYTHON", "TARGET_DIR", "OUT", "SECRET"}
 _VOCABULARY = {
@@ -50,16 +54,14 @@ _VOCABULARY = {
 _MARK = "\0"
 
 
-def variable(name: str) -> str:
-    """The shell variable for an option or a setting."""
-    return re.sub(r"[^A-Z0-9]", "_", name.lstrip("-").upper())
-
-
 class Redactor:
     def __init__(self, plan: Plan, secrets: Iterable[str] = ()) -> None:
+        """`secrets` are those of a trial's cluster. The plan has the user's."""
         self._plan, self._secrets = plan, [secret for secret in secrets if secret]
-        self.values = [self._masked_values(path) for path in plan.target.values]
-        """The `--values` files."""
+        refusals = (words for family in plan.target.families for words in plan.target.dialect(family).total_refusals)
+        self._evidence = {*_KUBERNETES_SAYS, *refusals} - set(plan.disclosure.secrets)
+        withheld = sorted([*plan.disclosure.secrets, *self._evidence], key=len, reverse=True)
+        self._withheld = re.compile("|".join(map(_occurrence, withheld)))
         self._settings = _local_settings(plan.target, "")
         later = _local_settings(plan.target.upgrade, "upgrade.") if plan.target.upgrade else {}
         self._settings = later | self._settings
@@ -82,35 +84,41 @@ class Redactor:
         self._pattern = re.compile("|".join(ends))
 
     def text(self, text: str) -> str:
-        return self._replaced(text, lambda name: name)
+        """Of a log."""
+        return self._portable(self.without_withheld(text))
+
+    def without_withheld(self, text: str) -> str:
+        return self._withheld.sub(lambda found: found[0] if found[0] in self._evidence else SECRET, text)
 
     def json_lines(self, text: str) -> str:
         """Redacts the strings alone, so that the lines are JSON still."""
-        lines = (self._inside(json.loads(line), self.text) for line in text.split("\n") if line)
+        lines = (self._inside(json.loads(line), self._portable) for line in text.split("\n") if line)
         return "".join(json.dumps(line) + "\n" for line in lines)
 
     def record(self, record: M) -> M:
-        return type(record).model_validate(self._inside(record.model_dump(), self.text, portable=True))
+        return type(record).model_validate(self._inside(record.model_dump(), self._portable, command=self.command))
 
     def without_secrets(self, record: M) -> M:
+        """For the terminal, where local paths are of use."""
+
         def mask(text: str) -> str:
             for secret in self._secrets:
                 text = text.replace(secret, SECRET)
-            return text
+            return masked(text)
 
-        return type(record).model_validate(self._inside(record.model_dump(), mask))
+        return type(record).model_validate(self._inside(record.model_dump(), mask, command=str))
 
-    def argument(self, option: str, value: str) -> str:
-        return self._marked(option, value).replace(_MARK, "")
+    def _portable(self, text: str) -> str:
+        return self._replaced(text, lambda name: name)
 
     def command(self, command: str) -> str:
-        """Still a command: each variable is in double quotes, and all else is quoted as it was."""
+        """Still a command: a variable that is not set stops it, and all else is quoted as it was."""
         words, previous = [], ""
         for word in shlex.split(command):
             option, equals, value = word.partition("=")
             marked = f"{option}={self._marked(option, value)}" if equals and word.startswith("--") else None
             parts = (marked or self._marked(previous, word)).split(_MARK)
-            quoted = (f'"{part}"' if index % 2 else shlex.quote(part) for index, part in enumerate(parts) if part)
+            quoted = ((_required if index % 2 else shlex.quote)(part) for index, part in enumerate(parts) if part)
             words.append("".join(quoted) or "''")
             previous = word
         return " ".join(words)
@@ -131,49 +139,42 @@ class Redactor:
         text = masked(text, spell(SECRET))
         return self._pattern.sub(lambda match: spell(self._stand_ins[match[0]]), text)
 
-    def _inside(self, value: Any, change: Callable[[str], str], *, portable: bool = False, key: str = "") -> Any:
-        if portable and key == "command":
-            return self.command(value)
-        if key in ("settings", "artifacts") and isinstance(value, Mapping):
+    def _inside(self, value: Any, change: Change, *, command: Change | None = None, key: str = "") -> Any:
+        if command and key == "command":
+            return command(value)
+        if key in ("settings", "artifacts", "given") and isinstance(value, Mapping):
             # Their keys are the target's words, whatever they mean in ours.
             named = self._settings if key == "settings" else {}
             return {k: named[k][0] if k in named else self._inside(inner, change) for k, inner in value.items()}
         if key in _VOCABULARY:
             return value
         if isinstance(value, Mapping):
-            return {k: self._inside(inner, change, portable=portable, key=k) for k, inner in value.items()}
+            # A step's text is ours, and a note's may quote the target.
+            keys: dict[str, str] = {"text": "notes"} if value.get("event") == "Note" else {}
+            return {k: self._inside(inner, change, command=command, key=keys.get(k) or k) for k, inner in value.items()}
         if isinstance(value, list | tuple):
-            return [self._inside(inner, change, portable=portable) for inner in value]
-        return change(value) if type(value) is str else value
-
-    def _masked_values(self, path: Path) -> str:
-        return yaml_data.dump(self._masked(read_values(path), secret=False))
-
-    def _masked(self, value: Any, *, secret: bool) -> Any:
-        if isinstance(value, dict):
-            # An environment variable is a pair, whose `name` says what its `value` is.
-            # A bare `key` is a toleration's or a selector's.
-            names = {key: {"value": value.get("name", ""), "key": ""}.get(key, key) for key in value}
-            return {
-                k: self._masked(v, secret=secret or bool(_SECRET_NAME.search(str(names[k])))) for k, v in value.items()
-            }
-        if isinstance(value, list):
-            return [self._masked(inner, secret=secret) for inner in value]
-        if not secret or isinstance(value, bool) or value in (None, ""):
+            return [self._inside(inner, change, command=command, key=key) for inner in value]
+        if type(value) is not str:
             return value
-        # What lies under such a key may be a plain word, as the name of a Secret is.
-        self._secrets += [str(value)] * (len(str(value)) >= 2 * _SHORTEST)
-        return SECRET
+        return change(self.without_withheld(value) if key in _TARGETS_TEXT else value)
+
+
+def _required(stand_in: str) -> str:
+    return f'"${{{stand_in[1:]}:?}}"'
+
+
+def _occurrence(secret: str) -> str:
+    return re.escape(secret) if len(secret) >= _WHOLE_WORD else rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])"
 
 
 def _local_settings(target: Target, prefix: str) -> dict[str, tuple[str, str]]:
-    """The variable and the value of each setting that holds a path or a secret, by its key in `--set`."""
+    """The variable and the value of each setting that holds a path, by its key in `--set`."""
     found = {}
     for key, setting in target.settings.items():
         value, name = setting if isinstance(setting, str) else " ".join(setting), variable(prefix + key)
         declared = target.file.settings.get(key)
         is_path = value.startswith("/") and value != "/" and os.path.exists(value)  # noqa: PTH110 - this one never raises
-        if value and (is_path or _SECRET_NAME.search(key) or (declared and declared.type in ("path", "program"))):
+        if value and (is_path or (declared and declared.type in ("path", "program"))):
             taken = name in _SHELLS_OWN | _OURS or name[0].isdigit()
             found[prefix + key] = (f"${'TARGET_' * taken}{name}", value)
     return found

@@ -15,8 +15,6 @@ from conformance.running.plan import Plan, Trial
 def result_of(
     plan: Plan, trial: Trial, case: Case, judgement: Judgement, history: h.History = (), seconds: float = 0.0
 ) -> Result:
-    command = ["conformance", "run", *plan.setup_arguments, "--case", case.name, "--family", trial.family]
-    command += ["--set", f"mutant={trial.mutant}"] * bool(trial.mutant) + ["--point", trial.point] * bool(trial.point)
     folder, symptoms = f"trials/{trial}" if history else "", manifest.numbered().symptoms
     result = derive(case, trial.family, judgement, history, seconds=round(seconds, 2), folder=folder, symptoms=symptoms)
     of_the_run = {
@@ -24,7 +22,21 @@ def result_of(
         "workload": trial.workload,
         "point": trial.point,
         "mutant": trial.mutant,
-        "command": shlex.join(command),
+        "command": whole_command(plan) if case.topic == "up" else command_for(plan, trial),
         "waivers": plan.waivers.get(f"{case.name} [{trial.family}]", []),
     }
     return result.model_copy(update=of_the_run)
+
+
+def command_for(plan: Plan, trial: Trial) -> str:
+    """Repeats one trial, into a folder of its own."""
+    command = ["conformance", "run", *plan.setup_arguments, "--case", trial.case, "--family", trial.family]
+    command += ["--set", f"mutant={trial.mutant}"] * bool(trial.mutant) + ["--point", trial.point] * bool(trial.point)
+    return shlex.join(command)
+
+
+def whole_command(plan: Plan) -> str:
+    """Repeats all of a hunt or a live lab, without the `--out` that would replace it."""
+    words = shlex.split(plan.command)
+    pairs = zip(["", *words], words, strict=False)
+    return shlex.join(word for before, word in pairs if "--out" not in (before, word.partition("=")[0]))

@@ -4,43 +4,43 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from itertools import count
 from pathlib import Path
 
 import pytest
 
-from conformance.files.output import FolderInUseError, Output
+from conformance.files import latest
+from conformance.files.output import Output
 from conformance.model.errors import HarnessError
 from conformance.process.signals import interruptible
 from conformance.report.certify import known_failures
 from conformance.report.certify.status import exit_status
 from conformance.report.inert import inert
 from conformance.report.render import terminal
+from conformance.report.secrets import masked
 from conformance.report.text import printable
 from conformance.running.backends import BACKENDS
 from conformance.running.hooks.controller import ControllerHooks
-from conformance.running.options import DEFAULT_OUT
 from conformance.running.plan import Plan
+from conformance.running.redaction import Redactor
 from conformance.running.reporting import Reporter
+from conformance.running.reruns import finishing
 
 
 @contextmanager
 def reporting(plan: Plan) -> Iterator[Reporter]:
-    """Claims the plan's folder. If that is the default one and another run has it, this takes the next."""
+    """Claims the plan's folder."""
     with ExitStack() as stack:
         # CI cancels a job with SIGTERM, whose default would leave no report, and a back end's clusters running.
         stack.enter_context(interruptible())
-        wanted = plan.out
-        for number in count(2):
-            try:
-                stack.enter_context(Output(plan.out).claimed(inputs=plan.inputs))
-                break
-            except FolderInUseError:
-                if wanted != DEFAULT_OUT.absolute():
-                    raise
-                plan = plan.model_copy(update={"out": wanted.with_name(f"{wanted.name}-{number}")})
+        output = Output(plan.out)
+        stack.enter_context(output.claimed(clear=not plan.earlier, inputs=plan.inputs))
+        for trial in plan.trials if plan.earlier else ():
+            output.discard(f"trials/{trial}")
+        if plan.link:
+            latest.point(plan.link, plan.out)
+        redactor = Redactor(plan)
         for warning in (*plan.target.warnings, *plan.warnings):
-            print(f"warning: {inert(printable(warning))}", file=sys.stderr)
+            print(f"warning: {inert(printable(masked(redactor.without_withheld(warning))))}", file=sys.stderr)
         reporter = Reporter(plan)
         reporter.write()
         stack.callback(reporter.write)
@@ -75,5 +75,7 @@ def conclude(reporter: Reporter) -> int:
     terminal.show(report, plan.upstream)
     if plan.known_failures_out:
         print(f"Known failures: {known_failures.write(plan.known_failures_out, report)} in {plan.known_failures_out}")
+    if report.pending:
+        print(inert(printable(f"Finish it with: {finishing(plan.out)}")))
     print(f"Reports: {plan.out}")
     return exit_status(report)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from conformance.audit.judge import judge
 from conformance.files.histories import load_history
+from conformance.files.latest import LATEST
 from conformance.model import history as h
 from conformance.model.errors import HarnessError, UsageError
 from conformance.model.grant import describe
@@ -24,7 +25,7 @@ from conformance.process.tools import ToolError, output_of
 from conformance.report.model import Result
 from conformance.running import planning, selection, session
 from conformance.running.backends import BACKENDS
-from conformance.running.options import DEFAULT_OUT, Options
+from conformance.running.options import Options
 from conformance.targets.needs import TargetNeeds
 from conformance.targets.spec.loading import load_target
 from conformance.targets.spec.target import Target
@@ -93,7 +94,7 @@ def _machine(options: Options) -> Iterator[Finding]:
         yield Finding("namespaces", "a worker can have its own users, network, mounts and processes")
     yield sockets(*backend.longest_socket())
     jobs = options.jobs or backend.default_jobs()
-    yield reports(options.out or DEFAULT_OUT, hidden=backend.abilities.namespaces)
+    yield reports(options.out or LATEST, hidden=backend.abilities.namespaces)
     if not backend.abilities.namespaces and (full := room.shortage(backend.longest_socket()[0])):
         yield Finding("scratch", full, "TMPDIR moves it.", _MACHINE)
     if limit := instances.limit():

@@ -127,6 +127,7 @@ def comments_in(text: str) -> str:
     """Each on a line of its own. They are what lies between the parser's tokens."""
     found, end = [], 0
     for token in yaml.scan(text, yaml.CSafeLoader):
+        assert token.start_mark and token.end_mark
         found += re.findall(r"#[^\r\n]*", text[end : token.start_mark.index])
         end = max(end, token.end_mark.index)
     return "".join(f"{comment}\n" for comment in found)

@@ -9,6 +9,7 @@ from conformance.files.documents import read_bytes
 from conformance.report import causes as causes_file
 from conformance.report.bundle import issue
 from conformance.report.bundle.reproducer import SCRIPT, reproducer_of
+from conformance.report.companions import companions
 from conformance.report.folder import Run
 from conformance.report.model import Result
 from conformance.report.render import html
@@ -26,6 +27,7 @@ def bundle(run: Run, results: Sequence[Result]) -> bytes:
         "report.json": run.report.as_json(),
         "report.html": html.render(narrowed, causes),
         **issue.values_files(run.report),
+        **{name: content.decode(errors="replace") for name, content in companions([run], run.report).items()},
     }
     for result in (result for result in results if result.evidence):
         trial = result.evidence

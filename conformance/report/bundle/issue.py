@@ -15,7 +15,7 @@ from conformance.report.grouping import grouped
 from conformance.report.model import Report, Result
 from conformance.report.render import markdown as md
 from conformance.report.render import narrative, wording
-from conformance.report.secrets import masked
+from conformance.report.secrets import SECRET, masked
 
 _MOST_COMMANDS = 8000
 """Characters. GitHub takes 65,536 in an issue."""
@@ -91,9 +91,12 @@ def _account(run: Run, result: Result) -> Iterator[str]:
         yield from _steps(run.report, result, history)
         yield from _commands(run, result)
         yield from _logs(run, result, history)
-    variables = list(dict.fromkeys(re.findall(r'"\$(\w+)"', result.command)))
-    values = {f"VALUES{name[6:-5].replace('-', '_')}": name for name in values_files(run.report)}
-    lines = [f"{v}={values[v]}" if v in values else f': "${{{v}:?set this for your machine}}"' for v in variables]
+    variables = dict.fromkeys(re.findall(r'"\$\{?(\w+)', result.command))
+    files = values_files(run.report)
+    # A values file from which something is withheld would give another set-up.
+    attached = {f"VALUES{name[6:-5].replace('-', '_')}": name for name, text in files.items() if SECRET not in text}
+    attached |= {"OUT": "."}
+    lines = [f"{v}={attached[v]}" if v in attached else f': "${{{v}:?set this for your machine}}"' for v in variables]
     yield from ["**To repeat it with the suite:**", md.block("\n".join([*lines, result.command]), "sh")]
 
 

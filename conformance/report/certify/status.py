@@ -74,6 +74,5 @@ def exit_status(report: Report) -> int:
     if any((r.verdict is Verdict.FAIL and not is_known(r)) or is_unexpected_pass(r) for r in results):
         return 1
     verdicts = {each.verdict for result in results for each in result.attempts} | {r.verdict for r in results}
-    # A shard may have drawn only unsupported cases. The merge says whether the whole run judged any.
-    judged = report.shard or verdicts & {Verdict.PASS, Verdict.FAIL}
+    judged = (report.shard and report.shard.idle) or verdicts & {Verdict.PASS, Verdict.FAIL}
     return 3 if Verdict.ERROR in verdicts or not report.complete or not judged else 0

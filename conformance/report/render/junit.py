@@ -22,7 +22,7 @@ def render(report: Report) -> str:
         if tag := _tag(result):
             kind = result.violations[0].kind if result.violations else result.reason or tag
             summary = printable(result.message or wording.outcome(result)).partition("\n")[0]
-            SubElement(entry, tag, type=printable(kind), message=summary).text = explanation(result).plain
+            SubElement(entry, tag, type=printable(kind), message=summary).text = explanation(result, str).plain
     if not report.complete:
         entry = SubElement(suite, "testcase", classname="run", name="the run is complete")
         SubElement(entry, "error", message="the run was cut short")

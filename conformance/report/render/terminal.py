@@ -1,8 +1,13 @@
 """Progress and the verdict table."""
 
+import os
+import shlex
+import shutil
 import sys
-from collections.abc import Sequence
+import sysconfig
+from collections.abc import Callable, Sequence
 from itertools import groupby
+from pathlib import Path
 from textwrap import indent
 
 from rich.console import Console, Group, RenderableType
@@ -34,6 +39,20 @@ def console() -> Console:
     return made
 
 
+def pasteable(command: str) -> str:
+    """A command of ours as the user's shell must get it, which may not have this installation on its PATH."""
+    script = Path(sysconfig.get_path("scripts"), "conformance")
+    found = shutil.which("conformance")
+    # tox puts the script on a PATH that ends with it.
+    on_path = found and Path(found).resolve() == script.resolve() and "TOX_ENV_NAME" not in os.environ
+    if on_path or not command.startswith("conformance "):
+        return command
+    program = [str(script)] if script.exists() else [sys.executable, "-m", "conformance"]
+    return shlex.join([os.environ.get("CONFORMANCE_COMMAND", program[0]), *program[1:]]) + command.removeprefix(
+        "conformance"
+    )
+
+
 def progress(result: Result, done: int, planned: int) -> Text:
     verdict = (f"{result.verdict:<11}", STYLES[result.verdict])
     return Text.assemble(
@@ -41,7 +60,8 @@ def progress(result: Result, done: int, planned: int) -> Text:
     )
 
 
-def explanation(result: Result) -> Text:
+def explanation(result: Result, spell: Callable[[str], str] = pasteable) -> Text:
+    """`spell` gives the command that repeats it as it is shown, or nothing to leave it out."""
     lines = [*filter(None, [result.message]), *wording.remarks(result)]
     lines += [
         f"{symptom.report}: {wording.upstream(result, symptom)}" for symptom in result.symptoms if symptom.appeared
@@ -49,7 +69,8 @@ def explanation(result: Result) -> Text:
     if result.script:
         body = indent("\n".join(result.script), "    ")
         lines += ["its steps, as a case body:", "def test_replay(lab: Lab) -> None:", body]
-    lines.append(f"repeat it with: {result.command}")
+    if command := spell(result.command):
+        lines.append(f"repeat it with: {command}")
     rest = f" {result.title}  {result.requirement}\n" + indent("\n".join(lines), "  ")
     word = "KNOWN FAIL" if is_known(result) else "UNEXPECTED " * is_unexpected_pass(result) + result.verdict.upper()
     return Text.assemble((word, STYLES[result.verdict]), printable(rest))

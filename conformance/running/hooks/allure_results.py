@@ -6,6 +6,8 @@ import json
 import allure
 
 from conformance.model.case import Case
+from conformance.model.verdict import Verdict
+from conformance.report.model import Result
 from conformance.running.plan import Trial
 
 
@@ -22,6 +24,11 @@ def describe(case: Case, trial: Trial) -> None:
     dynamic.parameter("lab", case.families[trial.family])
     for link, source in zip(case.links, case.sources, strict=True):
         dynamic.link(link, name=source)
+
+
+def attach_command(result: Result) -> None:
+    if result.verdict in (Verdict.FAIL, Verdict.ERROR):
+        allure.attach(result.command, "repeat it with", allure.attachment_type.TEXT)
 
 
 def renamed(result: str, trial: Trial) -> str:

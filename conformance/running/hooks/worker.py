@@ -69,10 +69,12 @@ class WorkerHooks:
             bug = Judgement(Verdict.ERROR, f"a bug in the harness:\n{traceback.format_exc()}")
             result = result_of(self._plan, trial, case, bug)
         pyfuncitem.user_properties += [("result", result.model_dump_json()), ("kubernetes", self._worker.kubernetes)]
-        # Under plain pytest, it is pytest that prints these.
-        said = inert(explanation(self._redactor.record(result)).plain)
+        stored = self._redactor.record(result)
+        allure_results.attach_command(stored)
+        # Under plain pytest, it is pytest that prints these. The summary then has the command, with its local paths.
+        said = inert(explanation(stored, lambda _: "").plain)
         if result.verdict is Verdict.UNSUPPORTED:
-            pytest.skip(inert(result.message))
+            pytest.skip(inert(stored.message))
         if result.verdict is Verdict.FAIL:
             pytest.fail(said, pytrace=False)
         if result.verdict is Verdict.ERROR:

@@ -12,6 +12,7 @@ from conformance.hunt.search import REPLAYS, Finding, Search
 from conformance.report.results import as_case_body
 from conformance.running.plan import Trial
 from conformance.running.reporting import Reporter
+from conformance.running.results import whole_command
 
 
 class Publisher:
@@ -25,7 +26,7 @@ class Publisher:
         for finding in new:
             self._publish(finding)
         for _, outcome in self._search.troubles.values() if final else ():
-            self._add(outcome, {"command": self._reporter.plan.command, "script": _script(outcome)})
+            self._add(outcome, {"command": whole_command(self._reporter.plan), "script": _script(outcome)})
         return new
 
     def write_coverage(self, seconds: float) -> None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -33,6 +34,10 @@ class Chart:
         self._options = ["--kube-version", f"{version[1]}{version[2] or '.0'}"] if version else []
         self.path = self._fetch()
 
+    @cached_property
+    def defaults(self) -> Obj:
+        return helm_values.parse_values(self._run("show", "values", self.path), f"--chart {self._reference}")
+
     def render(self, values: Sequence[Path]) -> list[Obj]:
         return self._template([helm_values.read_values(path) for path in values])
 
@@ -40,9 +45,8 @@ class Chart:
         """A line for each of the user's values without which `use` would make the same of the chart."""
         files = {path: helm_values.read_values(path) for path in values}
         merged = helm_values.merged(files.values())
-        defaults = helm_values.parse_values(self._run("show", "values", self.path), f"--chart {self._reference}")
         # Users often edit a copy of the chart's whole file, and what they left alone is not their choice.
-        chosen = [keys for keys in _leaves(merged) if _at(merged, keys) != _at(defaults, keys)]
+        chosen = [keys for keys in _leaves(merged) if _at(merged, keys) != _at(self.defaults, keys)]
         if not chosen:
             return []
         whole = self._template([merged])

@@ -409,6 +409,11 @@ class TargetFile(Document):
         """By its key in `--set`. A dialect may derive one that the file does not declare."""
         return self.settings.get(key.removeprefix("upgrade."), Setting())
 
+    def names_the_build(self, key: str) -> bool:
+        """Whether a setting is a program, an image, a path or a version."""
+        versions = {name.removeprefix("settings.") for _, name in placeholders.names_in(self.identity.version)}
+        return self.setting(key).type != "text" or key.removeprefix("upgrade.") in {"version", "protocol", *versions}
+
     @property
     def routes_pods(self) -> bool:
         """Whether a webhook gives pods their `scheduler_name`."""

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from conformance.dialects.api import BatchDialect, Dialect, nvidia
 from conformance.dialects.api.registry import find_batch_dialect, find_dialect
@@ -37,6 +37,8 @@ class Target(BaseModel, frozen=True):
     """From `--chart`."""
     values: tuple[Path, ...] = ()
     """From `--values`."""
+    chart_values: dict[str, Any] = Field(default={}, exclude=True)
+    """The chart's own, if the user gave values."""
     upgrade: "Target | None" = None
     own_hardware: tuple[Hardware, ...] = ()
     """From `--hardware`."""
