@@ -81,7 +81,7 @@ def _check_parts(runs: Sequence[Run]) -> None:
         if shard.index in holders:
             raise UsageError(f"{holders[shard.index].path} and {run.path} overlap: both are shard {shard}")
         if not run.report.complete:
-            raise UsageError(f"{run.path}: shard {shard} was cut short; run it again")
+            raise UsageError(f"{run.path}: shard {shard} was cut short; finish it with `run --resume {run.path}`")
         holders[shard.index] = run
     count = shards[0].count
     if missing := [f"{index}/{count}" for index in range(1, count + 1) if index not in holders]:
