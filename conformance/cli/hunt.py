@@ -1,8 +1,9 @@
 """`conformance hunt`"""
 
+import sys
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import islice
@@ -52,7 +53,8 @@ def run(arguments: Namespace, command: list[str]) -> int:
     index, count = options.shard or (1, 1)
     with session.reporting(planning.plan_trials(options, target, [], command)) as reporter:
         scenarios = map(_with_room, recipes(options.seed, features, reporter.plan.workloads, arguments.dimension))
-        search = Search(islice(scenarios, index - 1, None, count), known, reporter.plan.jobs)
+        unreached = {workload.name for workload in reporter.plan.workloads if workload.family in features}
+        search = Search(_ticking_off(islice(scenarios, index - 1, None, count), unreached), known, reporter.plan.jobs)
         publisher, began = Publisher(reporter, search), time.monotonic()
         print(f"Hunting in {target.file.name} for {arguments.minutes:g} minutes, with seed {options.seed}", flush=True)
         try:
@@ -60,6 +62,7 @@ def run(arguments: Namespace, command: list[str]) -> int:
                 _hunt(search, pool, publisher, reporter, arguments.minutes * 60)
         finally:
             search.conclude()
+            _warn_of(unreached, reporter)
             publisher.publish(final=True)
             publisher.write_coverage(time.monotonic() - began)
             _show(search, reporter, time.monotonic() - began)
@@ -80,6 +83,22 @@ def _with_room(recipe: Recipe) -> Recipe:
         with suppress(CannotStageError):
             return replace(recipe, hardware=large_enough(bundled.hardware(recipe.hardware), recipe.workload).name)
     return recipe
+
+
+def _ticking_off(scenarios: Iterator[Recipe], unreached: set[str]) -> Iterator[Recipe]:
+    for recipe in scenarios:
+        if recipe.workload:
+            unreached.discard(recipe.workload.name)
+        yield recipe
+
+
+def _warn_of(unreached: set[str], reporter: Reporter) -> None:
+    if unreached:
+        names, target = ", ".join(sorted(unreached)), reporter.plan.target
+        warning = f"--workload is not honoured for {names}: no scenario within these minutes and dimensions had them"
+        print(f"warning: {warning}", file=sys.stderr)
+        target = target.model_copy(update={"warnings": (*target.warnings, warning)})
+        reporter.plan = reporter.plan.model_copy(update={"target": target})
 
 
 def _hunt(search: Search, pool: Pool, publisher: Publisher, reporter: Reporter, seconds: float) -> None:

@@ -41,7 +41,11 @@ def run(arguments: Namespace, command: list[str]) -> int:
     # The user's command may hold a secret, so the report has only ours.
     ours = command[: len(command) - len(arguments.command)]
     plan = planning.plan_trials(options, target, [Trial(case=UP, family=family)], ours, latest.LATEST_LAB)
-    with session.reporting(plan.model_copy(update={"live": True})) as reporter:
+    unmade = (
+        f"--workload: {each.name} is not run, as a live lab makes no pod; use kubectl apply" for each in plan.workloads
+    )
+    told = plan.target.model_copy(update={"warnings": (*plan.target.warnings, *unmade)})
+    with session.reporting(plan.model_copy(update={"live": True, "target": told})) as reporter:
         live = Session(plan=reporter.plan, kubectl=binaries.tool("kubectl"), up=case, command=arguments.command)
         [(result, status)] = results_of(live, reporter)
         if result.verdict is Verdict.ERROR:
