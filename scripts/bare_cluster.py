@@ -20,7 +20,7 @@ class NoContainers:
     def ended(self, container_id: str, exit_code: int) -> None:
         raise AssertionError("a bare cluster has no pod")
 
-    def broke(self, error: Exception) -> None:
+    def report_harness_error(self, error: Exception) -> None:
         raise error
 
 

@@ -8,7 +8,7 @@ import pytest
 from batch_stories import CARD, LONG_AGO, Batch
 from stories import NODE
 
-from conformance.audit.batch.debts import debts
+from conformance.audit.batch.required_actions import required_actions
 from conformance.dialects.api import Context
 from conformance.dialects.batch.reference import ReferenceBatch
 from conformance.dialects.reference import Reference
@@ -95,7 +95,7 @@ def broken_in(seed, mutant=""):
         else:
             desk.create(f"pod-{number}", replace(CARD, count=chance.choice((1, 1, 1, 2))), **terms)
         desk.act()
-        if debts(desk.story.state):
+        if required_actions(desk.story.state):
             desk.story.after_quiet()
             break
         desk.story.idle(LONG_AGO)

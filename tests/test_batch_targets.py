@@ -72,7 +72,7 @@ def test_the_clusters_size_is_not_told_in_the_cards_that_one_pod_selects():
     choosy = replace(CARD, cards=Selection(ids=(T4.devices[0].id,)))
     tenancy, batch = tenancy_for(KaiBatch)
     tenancy.count_in(choosy)
-    tenancy.keep_up()
+    tenancy.reconcile()
     assert batch.queue_objects.call_args.args[1].guarantee == 4
 
     with pytest.raises(CannotExpressError, match="admits by a quota"):

@@ -113,7 +113,7 @@ def test_compare_says_which_catalogue_each_run_had(suite):
     suite.run("new", "--case", "founding", "--family", "vgpu")
     page = suite("compare", "hami", "new", "--format", "markdown").stdout
     assert re.search(r"\| hami v2.4.0 \|.*\| 0.1.0, 1 \|", page)
-    assert re.search(r"\| reference 1 \|.*, 2 \|", page)
+    assert re.search(r"\| reference 1 \|.*, 3 \|", page)
     assert "Each was judged by its own" in page
 
 

@@ -19,10 +19,10 @@ from written_runs import CASE, ONE, edit, report_in, starves
 
 from conformance.audit.judge import judge
 from conformance.catalogue import finding
-from conformance.harness.bench import Bench
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.recorder import Recorder
 from conformance.harness.trial import Harness, event_for
+from conformance.harness.worker_cluster import WorkerCluster
 from conformance.model import history as h
 from conformance.model.errors import HarnessError
 from conformance.model.verdict import Verdict
@@ -172,11 +172,11 @@ def fill_the_disk(monkeypatch):
 def verdict_on_a_crash(home, log):
     """With the real checks of a trial, around a cluster that is sound and a target that has died."""
     sound, recorder = SimpleNamespace(check=lambda: None), Recorder()
-    bench, target, harness = (object.__new__(kind) for kind in (Bench, InstalledTarget, Harness))
-    vars(bench).update(home=home, cluster=sound, pods=sound, nodes=sound)
+    worker_cluster, target, harness = (object.__new__(kind) for kind in (WorkerCluster, InstalledTarget, Harness))
+    vars(worker_cluster).update(home=home, cluster=sound, pods=sound, nodes=sound)
     died = SimpleNamespace(crashed=lambda: h.Crashed("extender", 1, log))
-    vars(target).update(_bench=bench, _recorder=recorder, _installation=died, _software={})
-    vars(harness).update(_bench=bench, _recorder=recorder)
+    vars(target).update(_worker_cluster=worker_cluster, _recorder=recorder, _installation=died, _software={})
+    vars(harness).update(_worker_cluster=worker_cluster, _recorder=recorder)
     with harness._recorded():
         target.check()
     return judge([*starves("vgpu").events[:2], *recorder.close()])
@@ -191,7 +191,7 @@ def test_a_target_that_dies_on_a_full_disk_has_not_failed(tmp_path, monkeypatch)
     assert (judgement.verdict, f"which holds {tmp_path}, is full" in judgement.message) == (Verdict.ERROR, True)
 
 
-@pytest.mark.parametrize("step", ["_sound_bench", "_run_trial"])
+@pytest.mark.parametrize("step", ["_sound_worker_cluster", "_run_trial"])
 def test_a_write_of_ours_that_finds_no_room_is_an_error_with_no_traceback(plan, tmp_path, monkeypatch, step):
     def write(*_):
         fill_the_disk(monkeypatch)
@@ -199,7 +199,7 @@ def test_a_write_of_ours_that_finds_no_room_is_an_error_with_no_traceback(plan, 
 
     monkeypatch.setattr(backends.Local, "settle_in", lambda *_: tmp_path)
     monkeypatch.setattr("tempfile.tempdir", None)
-    monkeypatch.setattr(Worker, "_sound_bench", lambda _: None)
+    monkeypatch.setattr(Worker, "_sound_worker_cluster", lambda _: None)
     monkeypatch.setattr(Worker, step, write)
     [case] = finding.named(finding.catalogue(), CASE)
 

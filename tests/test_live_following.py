@@ -66,8 +66,8 @@ class Hands:
         self.pods, self.nodes, self.traffic = Watch(), Watch(), Traffic()
         monkeypatch.setattr(following, "Mirror", lambda _, path: self.watches.setdefault(path, Watch()))
         harness = Mock(target=installed, machines=machines, waiter=Mock(recorder=self.recorder))
-        bench = Mock(pods=self.pods, nodes=self.nodes, proxy=Mock(traffic=self.traffic))
-        self.following = following.Following(harness, bench)
+        worker_cluster = Mock(pods=self.pods, nodes=self.nodes, proxy=Mock(traffic=self.traffic))
+        self.following = following.Following(harness, worker_cluster)
         self.following.begin()
 
     def _tick(self):

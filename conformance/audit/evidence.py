@@ -1,8 +1,8 @@
 """Whether the history so far shows what a case expects. The lab waits on this, and the audit asks again."""
 
 from conformance.audit.batch import room
-from conformance.audit.batch.debts import debts
 from conformance.audit.batch.demands import gang_of
+from conformance.audit.batch.required_actions import required_actions
 from conformance.audit.checks.slices import miscounts
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
@@ -21,7 +21,7 @@ def shown(expected: h.Expected, state: State) -> bool:
         case h.Expect.LASTS:
             return expected.at - expected.since >= lasting(state)
         case h.Expect.PROGRESS:
-            return not debts(state)
+            return not required_actions(state)
     return pod is not None and _shown_of(pod, expected, state)
 
 

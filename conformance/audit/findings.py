@@ -7,13 +7,13 @@ from conformance.model.verdict import Violation
 
 
 @dataclass(frozen=True)
-class Doubt:
+class Inconclusive:
     """A reason why the trial proves nothing."""
 
     message: str
-    miscast: bool = False
+    case_does_not_fit: bool = False
     """Whether it is that the case's shares, on this hardware, do not lead to what the case expects."""
 
 
-Finding = Violation | Doubt
+Finding = Violation | Inconclusive
 Findings = Iterator[Finding]

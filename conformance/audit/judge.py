@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from conformance.audit import excuses
-from conformance.audit.findings import Doubt, Finding
+from conformance.audit.findings import Finding, Inconclusive
 from conformance.audit.rules import RULES, Rule
 from conformance.audit.state import State
 from conformance.model import history as h
@@ -32,11 +32,11 @@ def judge(history: h.History) -> Judgement:
         )
     if declined := next((event for event in history if isinstance(event, h.Declined)), None):
         return Judgement(Verdict.UNSUPPORTED, declined.reason, reason=declined.code)
-    if doubt := next((finding for finding in findings if isinstance(finding, Doubt)), None):
-        if doubt.miscast and state.trial and state.trial.own_setup:
-            reason = f"this set-up cannot stage the case: {doubt.message}"
+    if inconclusive := next((finding for finding in findings if isinstance(finding, Inconclusive)), None):
+        if inconclusive.case_does_not_fit and state.trial and state.trial.own_setup:
+            reason = f"this set-up cannot stage the case: {inconclusive.message}"
             return Judgement(Verdict.UNSUPPORTED, reason, reason=CannotStageError.code)
-        return Judgement(Verdict.ERROR, doubt.message)
+        return Judgement(Verdict.ERROR, inconclusive.message)
     if not any(isinstance(event, h.Finished) for event in history):
         return Judgement(Verdict.ERROR, "the trial did not run to its end")
     if not any(isinstance(event, h.Expected) for event in history):

@@ -74,7 +74,7 @@ class PodState:
         return self.ending_at is not None
 
     @property
-    def spent(self) -> bool:
+    def containers_finished(self) -> bool:
         """Whether its containers have all run and ended, never to start again."""
         started = all(container.name in self.grants for container in self.containers if container.share)
         return self.runs_once and self.ending and started and not self.alive
@@ -105,7 +105,7 @@ class PodState:
         return next((container for container in self.containers if container.name == name), None)
 
     @property
-    def opaque(self) -> bool:
+    def grant_unknown(self) -> bool:
         """Whether it holds something, and nothing says yet what."""
         unstarted = any(c.share and c.name not in self.grants for c in self.containers)
         return self.holds and unstarted and self.promise is None

@@ -267,8 +267,12 @@ class State:
         return seen is not None and seen.ready and seen.schedulable and not self.faults_on(node, now, now)
 
     def held_on(self, node: str, *, at_most: bool, but: str = "") -> list[Part]:
-        """A target may hear from the runtime that a pod is spent, before the kubelet reports it."""
-        holders = [pod for pod in self.pods_on(node) if pod.holds and pod.uid != but and (at_most or not pod.spent)]
+        """A target may hear from the runtime that a pod has finished, before the kubelet reports it."""
+        holders = [
+            pod
+            for pod in self.pods_on(node)
+            if pod.holds and pod.uid != but and (at_most or not pod.containers_finished)
+        ]
         return self.held_by(holders, node, at_most=at_most)
 
     def held_by(self, holders: Sequence[PodState], node: str, *, at_most: bool) -> list[Part]:
@@ -349,7 +353,7 @@ class State:
         return self.measures.as_asked(container)
 
     def _predictable(self, node: str, but: str) -> bool:
-        return self.in_service(node) and not any(pod.opaque for pod in self.pods_on(node) if pod.uid != but)
+        return self.in_service(node) and not any(pod.grant_unknown for pod in self.pods_on(node) if pod.uid != but)
 
 
 def _memory_asked(containers: tuple[Container, ...], hardware: Hardware, *, at_most: bool) -> int:

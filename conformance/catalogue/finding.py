@@ -32,12 +32,12 @@ def catalogue(extra: Sequence[Path] = ()) -> list[Case]:
     return sorted(cases, key=lambda case: not case.founding)
 
 
-def vendors_cases() -> dict[vendors.Brought, list[Case]]:
+def vendors_cases() -> dict[vendors.PluginFile, list[Case]]:
     """Those of installed packages, by file. They run and are reported, but are no part of any catalogue."""
     # A case that names hardware of ours must not get it where the package meant its own.
     bundled.vendors_hardware()
     owners = {FOUNDING: "the suite"} | {case.id: "the suite" for case in catalogue()}
-    found: dict[vendors.Brought, list[Case]] = {}
+    found: dict[vendors.PluginFile, list[Case]] = {}
     for file in _vendors_files():
         try:
             found[file] = cases_in(file.path)
@@ -63,7 +63,7 @@ def vendors_places() -> list[Path]:
     return [file.path.parent if file.name == file.path.stem else file.path for file in _vendors_files()]
 
 
-def _vendors_files() -> tuple[vendors.Brought, ...]:
+def _vendors_files() -> tuple[vendors.PluginFile, ...]:
     return vendors.brought("conformance.cases", "test_*.py")
 
 

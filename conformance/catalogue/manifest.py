@@ -11,7 +11,7 @@ from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.hardware import Family
 
-CATALOGUE = 2
+CATALOGUE = 3
 """The one that this release runs."""
 CLOSED = 2
 """The newest one that reports are filed on. Its manifest never changes again."""

@@ -23,7 +23,7 @@ def shipped_hardware() -> dict[str, Path]:
     return {path.stem: path for path in sorted((FIXTURES / "hardware").glob("*.yaml"))}
 
 
-def vendors_hardware() -> dict[str, vendors.Brought]:
+def vendors_hardware() -> dict[str, vendors.PluginFile]:
     return vendors.documents("conformance.hardware", set(shipped_hardware()))
 
 

@@ -17,7 +17,7 @@ class PackageError(UsageError):
 
 
 @dataclass(frozen=True)
-class Brought:
+class PluginFile:
     name: str
     path: Path
     package: str
@@ -27,7 +27,7 @@ class Brought:
 
 
 @cache
-def brought(group: str, pattern: str) -> tuple[Brought, ...]:
+def brought(group: str, pattern: str) -> tuple[PluginFile, ...]:
     """An entry point leads to a file, which takes its name, or to a folder, whose files that match keep their own.
 
     It is a module, a package, or an attribute that holds an absolute path.
@@ -36,17 +36,17 @@ def brought(group: str, pattern: str) -> tuple[Brought, ...]:
     for entry in sorted(entry_points(group=group), key=lambda entry: (_package(entry), entry.name)):
         path = _located(entry)
         if path.is_file():
-            found.append(Brought(entry.name, path, _package(entry)))
+            found.append(PluginFile(entry.name, path, _package(entry)))
         elif files := sorted(path.glob(pattern)):
-            found += [Brought(file.stem, file, _package(entry)) for file in files]
+            found += [PluginFile(file.stem, file, _package(entry)) for file in files]
         else:
             raise _broken(entry, f"{path} holds no {pattern}")
     return tuple(found)
 
 
-def documents(group: str, ours: set[str]) -> dict[str, Brought]:
+def documents(group: str, ours: set[str]) -> dict[str, PluginFile]:
     """The YAML files of a group by their names, each of which must be its own."""
-    found: dict[str, Brought] = {}
+    found: dict[str, PluginFile] = {}
     for each in brought(group, "*.yaml"):
         where = f"{each.path}: the name {each.name!r} in {group}"
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", each.name):

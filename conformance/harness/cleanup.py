@@ -4,24 +4,24 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from conformance.harness.bench import Bench
+from conformance.harness.worker_cluster import WorkerCluster
 from conformance.kube.api import Api, Obj, if_present
 
 
-def reset_cluster(bench: Bench, namespaces: Sequence[str], began: datetime, seconds: float) -> None:
+def reset_cluster(worker_cluster: WorkerCluster, namespaces: Sequence[str], began: datetime, seconds: float) -> None:
     """Once the target and the node sides are down. If this raises, the cluster is not fit for another trial."""
-    api = bench.cluster.api
+    api = worker_cluster.cluster.api
     for namespace in namespaces:
         for owners in ("deployments", "replicasets"):
             api.delete(f"/apis/apps/v1/namespaces/{namespace}/{owners}")
-    bench.cluster.reset()
+    worker_cluster.cluster.reset()
     for namespace in namespaces:
         _remove_all(api, f"/api/v1/namespaces/{namespace}/pods", since="")
         _remove_all(api, f"/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims", since="")
         api.delete(f"/api/v1/namespaces/{namespace}/resourcequotas")
-    for collection in bench.proxy.traffic.created - {"/api/v1/namespaces"}:
+    for collection in worker_cluster.proxy.traffic.created - {"/api/v1/namespaces"}:
         _remove_all(api, collection, since=began.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
-    bench.nodes.catch_up(seconds)
+    worker_cluster.nodes.catch_up(seconds)
 
 
 def remove(api: Api, paths: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from conformance.audit import evidence
-from conformance.audit.batch.debts import debts, patience
+from conformance.audit.batch.required_actions import progress_timeout, required_actions
 from conformance.audit.pods import PodState
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.waiter import SettledError, Waiter
@@ -15,7 +15,7 @@ from conformance.model import history as h
 from conformance.model.errors import CannotExpressError, CannotStageError, HarnessError
 
 _OF_SILENCE = (h.Expect.RUNS, h.Expect.PLACED, h.Expect.WAITS, h.Expect.REFUSED, h.Expect.ANSWERED)
-_MOST_PATIENCES = 6
+_MOST_TIMEOUTS = 6
 """A cluster that is not quiet by then never will be."""
 
 
@@ -98,21 +98,25 @@ class Expectations:
         state, since = self._state, self._recorder.now()
 
         def moved_on() -> bool:
-            return state.changed_at != stamp or bool(self._under_way()) or not debts(state)
+            return state.changed_at != stamp or bool(self._under_way()) or not required_actions(state)
 
-        while self._recorder.now() < since + _MOST_PATIENCES * patience(state):
+        while self._recorder.now() < since + _MOST_TIMEOUTS * progress_timeout(state):
             self._waiter.for_untainted_nodes()
             self._await_kubernetes()
-            self._workloads.tenancy.keep_up()
+            self._workloads.tenancy.reconcile()
             with self._recorder.changed:
                 stamp = state.changed_at
-                if not (self._under_way() or debts(state) or state.stale_taint):
+                if not (self._under_way() or required_actions(state) or state.stale_taint):
                     return self._conclude(h.Expect.PROGRESS, "", since)
-            if not self._waiter.until(moved_on, patience(state), requeue=requeue):
+            if not self._waiter.until(moved_on, progress_timeout(state), requeue=requeue):
                 break
         batch = self._target.spec.file.batch
         with self._recorder.changed:
-            if batch and batch.slow_rollback and any(debt.remedy == "roll back" for debt in debts(state)):
+            if (
+                batch
+                and batch.slow_rollback
+                and any(action.remedy == "roll back" for action in required_actions(state))
+            ):
                 raise CannotStageError(f"a gang runs in part, and the lab does not wait for {batch.slow_rollback}")
         return self._conclude(h.Expect.PROGRESS, "", since)
 

@@ -10,12 +10,12 @@ from conformance.backends.protocol import Machine
 from conformance.dialects.api import Context, Dialect, NodeSide
 from conformance.faults.traffic import STAND_IN
 from conformance.harness import requeue
-from conformance.harness.bench import Bench
 from conformance.harness.manifests import Manifests, PodOptions, as_written, named
 from conformance.harness.observer import Observer
 from conformance.harness.recorder import Recorder
 from conformance.harness.scraper import Scraper
 from conformance.harness.waiter import SettledError
+from conformance.harness.worker_cluster import WorkerCluster
 from conformance.kube.api import Api
 from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
@@ -55,10 +55,10 @@ def scheduler_name(target: Target) -> str:
 
 
 class InstalledTarget:
-    def __init__(self, setup: Setup, bench: Bench, recorder: Recorder) -> None:
+    def __init__(self, setup: Setup, worker_cluster: WorkerCluster, recorder: Recorder) -> None:
         self.observer = Observer(recorder, setup.name, lambda: self.dialect, setup.deadlines.kubernetes)
-        self._setup, self._bench, self._recorder = setup, bench, recorder
-        self._stand_in = Api(bench.proxy.access_for(STAND_IN))
+        self._setup, self._worker_cluster, self._recorder = setup, worker_cluster, recorder
+        self._stand_in = Api(worker_cluster.proxy.access_for(STAND_IN))
         self._installation: Installation | None = None
         self._numbers = count()
         self._software: dict[str, NodeSoftware] = {}
@@ -81,7 +81,7 @@ class InstalledTarget:
         scheduler = "" if target.file.routes_pods else scheduler_name(target)
         self.manifests = Manifests(
             self._setup.name,
-            self._bench.cluster.workload_image,
+            self._worker_cluster.cluster.workload_image,
             scheduler or "default-scheduler",
             target.measures,
             namespace_labels=wiring.labels_meeting(target.namespace_selector),
@@ -91,14 +91,16 @@ class InstalledTarget:
 
     def prepare(self, hardware: Hardware) -> None:
         """A fresh installation that has not started. A node side may already need its CRDs."""
-        bench, setup = self._bench, self._setup
+        worker_cluster, setup = self._worker_cluster, self._setup
         sample, _ = self.manifests.pod("sample", named([self.unit(hardware)]), PodOptions(), self.dialect, hardware)
-        home = bench.home / setup.name / f"target-{next(self._numbers)}"
-        self._site = Site(bench.cluster, bench.proxy, setup.deadlines, home, setup.logs, sample, setup.live)
+        home = worker_cluster.home / setup.name / f"target-{next(self._numbers)}"
+        self._site = Site(
+            worker_cluster.cluster, worker_cluster.proxy, setup.deadlines, home, setup.logs, sample, setup.live
+        )
         self._installation = installation_for(self.spec, self._site)
-        wiring.apply_prerequisites(bench.cluster.api, prerequisite_files(self.spec), setup.deadlines.start)
+        wiring.apply_prerequisites(worker_cluster.cluster.api, prerequisite_files(self.spec), setup.deadlines.start)
         for each in self.spec.rbac:
-            bench.cluster.api.apply(each)
+            worker_cluster.cluster.api.apply(each)
 
     def offered(self, node: str, hardware: Hardware) -> Hardware:
         """What the target may give out of a node's hardware."""
@@ -113,16 +115,16 @@ class InstalledTarget:
         software: NodeSoftware
         if self.real_plugin:
             files = self.dialect.prepare_plugin(silicon)
-            software = RealPlugin(self.spec, self._site, machine, silicon, files, self._recorder.broke)
+            software = RealPlugin(self.spec, self._site, machine, silicon, files, self._recorder.report_harness_error)
         else:
-            software = side = NodeSide(silicon, machine.kubelet_dir, self._recorder.broke)
+            software = side = NodeSide(silicon, machine.kubelet_dir, self._recorder.report_harness_error)
             self.dialect.attach(side)
         self._software[machine.name] = software
         return software
 
     def restart(self, component: str) -> None:
         """Kills the component that has this name at the proxy, and starts it again."""
-        plugin = self._software.get(self._bench.proxy.traffic.plugins.get(component, ""))
+        plugin = self._software.get(self._worker_cluster.proxy.traffic.plugins.get(component, ""))
         if isinstance(plugin, RealPlugin):
             plugin.restart()
         else:
@@ -147,7 +149,7 @@ class InstalledTarget:
 
     def check(self) -> None:
         """Raises if the cluster, one of our threads or the target has died."""
-        self._bench.check()
+        self._worker_cluster.check()
         if self._recorder.troubles:
             raise HarnessError(self._recorder.troubles[0])
         crashes = [software.supervise() for software in list(self._software.values())]
@@ -162,11 +164,11 @@ class InstalledTarget:
             self._recorder.record(crash)
             raise SettledError(f"{crash.component} crashed")
 
-    def hasten(self) -> None:
+    def trigger_node_resync(self) -> None:
         """A target that reads its nodes on a tick usually does so on a node's arrival too, which saves the wait."""
         if self.spec.file.period:
             self._recorder.record(h.Nudged())
-            requeue.pass_a_node(self._bench.cluster.api)
+            requeue.pass_a_node(self._worker_cluster.cluster.api)
 
     def close(self) -> None:
         scraper, self.scraper = self.scraper, None

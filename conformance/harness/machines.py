@@ -8,9 +8,9 @@ from pathlib import Path
 
 from conformance.audit.pods import PodState
 from conformance.harness import requeue
-from conformance.harness.bench import Bench
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.waiter import Waiter
+from conformance.harness.worker_cluster import WorkerCluster
 from conformance.kube.api import ApiError, Obj, condition, quantity
 from conformance.model import history as h
 from conformance.model.errors import CannotStageError, HarnessError
@@ -27,9 +27,11 @@ _BOOTING = {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}
 
 
 class AcceleratorNode:
-    def __init__(self, name: str, bench: Bench, target: InstalledTarget, waiter: Waiter, logs: Path) -> None:
+    def __init__(
+        self, name: str, worker_cluster: WorkerCluster, target: InstalledTarget, waiter: Waiter, logs: Path
+    ) -> None:
         self.name = name
-        self._bench, self._target, self._waiter, self._logs = bench, target, waiter, logs
+        self._worker_cluster, self._target, self._waiter, self._logs = worker_cluster, target, waiter, logs
         self._side: NodeSoftware | None = None
         self._driver: DriverSocket | None = None
         self.lacks_claims_driver = False
@@ -43,14 +45,14 @@ class AcceleratorNode:
         return self._side
 
     def as_seen(self) -> Obj | None:
-        return next((node for node in self._bench.nodes.all() if node["metadata"]["name"] == self.name), None)
+        return next((node for node in self._worker_cluster.nodes.all() if node["metadata"]["name"] == self.name), None)
 
     def join(self, hardware: Hardware) -> None:
         """Switches a new machine on. `come_up` waits for it."""
         observer, reserved = self._target.observer, self.name == _RESERVED
         labels = {"node.kubernetes.io/instance-type": hardware.model} if hardware.family == "neuron" else {}
         labels |= self._target.spec.node_labels
-        self.machine = self._bench.cluster.machine(self.name, labels, observer, self._logs, reserved=reserved)
+        self.machine = self._worker_cluster.cluster.machine(self.name, labels, observer, self._logs, reserved=reserved)
         record = (lambda _: None) if reserved else self._waiter.recorder.record
         self.silicon = Silicon(self.name, self._named(hardware), record, partial(self._target.offered, self.name))
         if not reserved:
@@ -66,7 +68,7 @@ class AcceleratorNode:
     @contextmanager
     def outage(self) -> Iterator[None]:
         """The power goes. It is for the caller to boot the machine afterwards."""
-        cluster = self._bench.cluster
+        cluster = self._worker_cluster.cluster
         with cluster.noticing_outages():
             cluster.keep_a_node_up(self._target.observer, self._logs)
             self.machine.power_off()
@@ -80,15 +82,15 @@ class AcceleratorNode:
         self._target.installation.node_down(self.machine)
         self.close()
         self.machine.remove()
-        self._bench.nodes.catch_up(self._waiter.deadlines.kubernetes)
+        self._worker_cluster.nodes.catch_up(self._waiter.deadlines.kubernetes)
         self._waiter.recorder.record(h.Inventory(self.name, None))
 
     def patch(self, change: Obj) -> None:
-        self._bench.cluster.api.patch(f"/api/v1/nodes/{self.name}", change)
+        self._worker_cluster.cluster.api.patch(f"/api/v1/nodes/{self.name}", change)
 
     def set_taint(self, taint: Obj, *, present: bool) -> None:
         """Taints are one list, which Kubernetes' controllers write too."""
-        api, path = self._bench.cluster.api, f"/api/v1/nodes/{self.name}"
+        api, path = self._worker_cluster.cluster.api, f"/api/v1/nodes/{self.name}"
 
         def written() -> bool:
             node = api.get(path)
@@ -105,13 +107,13 @@ class AcceleratorNode:
         poll(written, seconds=self._waiter.deadlines.kubernetes, what=f"a write of the taints of {self.name}")
 
     def has_unadmitted_pod(self) -> bool:
-        pods = (pod for pod in self._bench.pods.all() if pod["spec"].get("nodeName") == self.name)
+        pods = (pod for pod in self._worker_cluster.pods.all() if pod["spec"].get("nodeName") == self.name)
         return any("startTime" not in pod["status"] for pod in pods)
 
     def attach(self) -> None:
         """Starts the node software, and waits until the node offers its devices."""
         side = self._target.node_software(self.machine, self.silicon)
-        if side.serves_claims and self._bench.cluster.containers:
+        if side.serves_claims and self._worker_cluster.cluster.containers:
             raise CannotStageError("a real container runtime cannot resolve our CDI devices; use --cluster local")
         self._side = side
         side.start()
@@ -199,11 +201,13 @@ class AcceleratorNode:
 
 
 class Machines:
-    def __init__(self, usual: Hardware, bench: Bench, target: InstalledTarget, waiter: Waiter, logs: Path) -> None:
+    def __init__(
+        self, usual: Hardware, worker_cluster: WorkerCluster, target: InstalledTarget, waiter: Waiter, logs: Path
+    ) -> None:
         self.usual = usual
         """The first node's kind."""
         self.nodes: dict[str, AcceleratorNode] = {}
-        self._bench, self._target, self._waiter, self._logs = bench, target, waiter, logs
+        self._worker_cluster, self._target, self._waiter, self._logs = worker_cluster, target, waiter, logs
 
     @property
     def hardware(self) -> Hardware:
@@ -246,23 +250,25 @@ class Machines:
 
     def add_bare(self, name: str, annotations: dict[str, str]) -> None:
         """A node without devices."""
-        machine = self._bench.cluster.machine(name, self._target.spec.node_labels, self._target.observer, self._logs)
+        machine = self._worker_cluster.cluster.machine(
+            name, self._target.spec.node_labels, self._target.observer, self._logs
+        )
         machine.power_on()
         machine.open_for_pods()
 
         def untainted() -> bool:
-            nodes = (node for node in self._bench.nodes.all() if node["metadata"]["name"] == name)
+            nodes = (node for node in self._worker_cluster.nodes.all() if node["metadata"]["name"] == name)
             return any(not _BOOTING & {taint["key"] for taint in node["spec"].get("taints", ())} for node in nodes)
 
         self._waiter.for_kubernetes(untainted, f"the node {name} to be Ready")
-        self._bench.cluster.api.patch(f"/api/v1/nodes/{name}", {"metadata": {"annotations": annotations}})
+        self._worker_cluster.cluster.api.patch(f"/api/v1/nodes/{name}", {"metadata": {"annotations": annotations}})
 
     def report(self) -> None:
         """After a start that is set-up, and not a fault. A target that needs this fails the restart cases alone."""
         for name in self.nodes:
-            requeue.touch_node(self._bench.cluster.api, name, stamp=str(self._waiter.recorder.now()))
+            requeue.touch_node(self._worker_cluster.cluster.api, name, stamp=str(self._waiter.recorder.now()))
 
     def _join(self, name: str, hardware: Hardware) -> AcceleratorNode:
-        node = self.nodes[name] = AcceleratorNode(name, self._bench, self._target, self._waiter, self._logs)
+        node = self.nodes[name] = AcceleratorNode(name, self._worker_cluster, self._target, self._waiter, self._logs)
         node.join(hardware)
         return node

@@ -42,8 +42,8 @@ class Observer:
         self._recorder, self._state = recorder, recorder.state
         self._trial, self._dialect, self._seconds = trial, dialect, seconds
 
-    def broke(self, error: Exception) -> None:
-        self._recorder.broke(error)
+    def report_harness_error(self, error: Exception) -> None:
+        self._recorder.report_harness_error(error)
 
     def pods_on(self, node: str) -> list[Obj]:
         with self._recorder.changed:

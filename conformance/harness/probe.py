@@ -38,7 +38,9 @@ class Probe:
         if state.has_batch_pods:
             self._clear_batch_pods()
         self._waiter.for_kubernetes(
-            lambda: all(map(state.in_service, state.hardware)) and not any(pod.opaque for pod in state.pods.values()),
+            lambda: (
+                all(map(state.in_service, state.hardware)) and not any(pod.grant_unknown for pod in state.pods.values())
+            ),
             "the nodes to be in service, and their pods to start",
         )
 
@@ -49,7 +51,7 @@ class Probe:
         staying = [p.uid for p in pods if not p.terms or (p.settled_in and not (p.terms.gang or p.terms.queue))]
         doomed = self._workloads.delete_all(but=staying)
         self._waiter.for_kubernetes(lambda: all(pod.over for pod in doomed), "the batch pods to end")
-        self._workloads.tenancy.keep_up()
+        self._workloads.tenancy.reconcile()
 
     def _fill(self, surplus_name: str) -> list[str]:
         """Returns the pod that was one too many, if there is a share that cannot fit."""

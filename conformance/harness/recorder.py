@@ -33,7 +33,7 @@ class Recorder:
                 self._events.append(event)
                 self.changed.notify_all()
 
-    def broke(self, error: Exception) -> None:
+    def report_harness_error(self, error: Exception) -> None:
         """A background thread of ours has failed."""
         self.troubles.append(f"{type(error).__name__}: {error}")
         self.record(h.Trouble(self.troubles[-1]))

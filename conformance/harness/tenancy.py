@@ -56,13 +56,13 @@ class Tenancy:
             if queue:
                 self._recorder.record(h.QueueSet(name, looser(self._queues.get(name, queue), queue)))
         self._queues = queues
-        self.keep_up()
+        self.reconcile()
         self._waiter.sleep(self._waiter.deadlines.notice)
         for name, queue in changes.items():
             if self._state.queue(name) != queue:
                 self._recorder.record(h.QueueSet(name, queue))
 
-    def keep_up(self) -> None:
+    def reconcile(self) -> None:
         """Does what an administrator and a job's controller would have done by now."""
         if self._target.spec.file.batch or self._queues:
             self._apply_queues()

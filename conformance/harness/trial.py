@@ -15,7 +15,6 @@ from conformance.faults.points import Point
 from conformance.faults.traffic import Traffic
 from conformance.files import bundled
 from conformance.harness import cleanup
-from conformance.harness.bench import Bench
 from conformance.harness.expectations import Expectations
 from conformance.harness.installed import InstalledTarget, Setup
 from conformance.harness.machines import Machines
@@ -23,6 +22,7 @@ from conformance.harness.probe import Probe
 from conformance.harness.recorder import Recorder
 from conformance.harness.requeue import Requeuer
 from conformance.harness.waiter import SettledError, Waiter
+from conformance.harness.worker_cluster import WorkerCluster
 from conformance.harness.workloads import Workloads
 from conformance.model import history as h
 from conformance.model.errors import HarnessError, UnsupportedError
@@ -32,23 +32,28 @@ from conformance.process import room
 class Harness:
     """Builds the parts of one trial and runs it. No part is given this object."""
 
-    def __init__(self, setup: Setup, bench: Bench, recorder: Recorder) -> None:
-        api = bench.cluster.api
-        traffic = bench.proxy.traffic = Traffic(recorder.record)
-        self._setup, self._bench, self._recorder, self._began = setup, bench, recorder, datetime.now(UTC)
-        self.target = InstalledTarget(setup, bench, recorder)
+    def __init__(self, setup: Setup, worker_cluster: WorkerCluster, recorder: Recorder) -> None:
+        api = worker_cluster.cluster.api
+        traffic = worker_cluster.proxy.traffic = Traffic(recorder.record)
+        self._setup, self._worker_cluster, self._recorder, self._began = (
+            setup,
+            worker_cluster,
+            recorder,
+            datetime.now(UTC),
+        )
+        self.target = InstalledTarget(setup, worker_cluster, recorder)
         traffic.evicting = self.target.observer.evicting
         requeuer = Requeuer(api, recorder, self.target.observer, lambda: self.target.dialect)
         self.waiter = Waiter(recorder, requeuer.requeue, self.target.check, setup.deadlines)
-        self.machines = Machines(setup.nodes[0], bench, self.target, self.waiter, setup.logs)
+        self.machines = Machines(setup.nodes[0], worker_cluster, self.target, self.waiter, setup.logs)
         self.workloads = Workloads(api, self.target, self.machines, self.waiter)
-        self.expectations = Expectations(self.waiter, self.target, bench.pods, self.workloads)
+        self.expectations = Expectations(self.waiter, self.target, worker_cluster.pods, self.workloads)
 
     def run_trial(self, body: Callable[[], object], point: Point | None) -> None:
         """Whatever happens ends up in the history."""
-        bench, seconds = self._bench, self._setup.deadlines.kubernetes
-        bench.pods.listen(self.target.observer.pod_changed)
-        bench.nodes.listen(self.target.observer.node_changed)
+        worker_cluster, seconds = self._worker_cluster, self._setup.deadlines.kubernetes
+        worker_cluster.pods.listen(self.target.observer.pod_changed)
+        worker_cluster.nodes.listen(self.target.observer.node_changed)
         with self._recorded():
             self._set_up()
             with self._injected(point):
@@ -57,26 +62,26 @@ class Harness:
             self._recorder.record(h.Finished())
         # A verdict against the target may rest on the cluster being sound to the end.
         with self._recorded():
-            bench.pods.catch_up(seconds)
-            bench.nodes.catch_up(seconds)
+            worker_cluster.pods.catch_up(seconds)
+            worker_cluster.nodes.catch_up(seconds)
             self.target.check()
 
     def clean_up(self) -> None:
         """If this raises, the cluster is not fit for another trial."""
-        bench, setup = self._bench, self._setup
-        bench.pods.listen(None)
-        bench.nodes.listen(None)
-        bench.proxy.traffic.faults.clear()
-        bench.proxy.traffic.cut_off = False
+        worker_cluster, setup = self._worker_cluster, self._setup
+        worker_cluster.pods.listen(None)
+        worker_cluster.nodes.listen(None)
+        worker_cluster.proxy.traffic.faults.clear()
+        worker_cluster.proxy.traffic.cut_off = False
         try:
             self.target.close()
         finally:
             for node in self.machines.nodes.values():
                 node.close()
-        cleanup.save_events(bench.cluster.api, self.workloads.namespaces, setup.logs)
-        cleanup.remove(bench.cluster.api, self.workloads.tenancy.paths)
-        cleanup.reset_cluster(bench, self.workloads.namespaces, self._began, setup.deadlines.kubernetes)
-        shutil.rmtree(bench.home / setup.name, ignore_errors=True)
+        cleanup.save_events(worker_cluster.cluster.api, self.workloads.namespaces, setup.logs)
+        cleanup.remove(worker_cluster.cluster.api, self.workloads.tenancy.paths)
+        cleanup.reset_cluster(worker_cluster, self.workloads.namespaces, self._began, setup.deadlines.kubernetes)
+        shutil.rmtree(worker_cluster.home / setup.name, ignore_errors=True)
 
     def _set_up(self) -> None:
         target = self.target
@@ -88,9 +93,9 @@ class Harness:
         self.workloads.tenancy.prepare()
         with self._recorder.step(f"install {target.spec.file.name}"):
             target.installation.install()
-            self.workloads.tenancy.keep_up()
+            self.workloads.tenancy.reconcile()
         self.machines.report()
-        target.hasten()
+        target.trigger_node_resync()
         self.expectations.in_service()
         self.waiter.for_untainted_nodes()
         self._recorder.record(h.CaseBegan())
@@ -101,7 +106,7 @@ class Harness:
             yield
             return
         with self._recorder.fault(h.Fault.WRITE, str(point)):
-            self._bench.proxy.traffic.faults.append(point.fault(self.target.restart))
+            self._worker_cluster.proxy.traffic.faults.append(point.fault(self.target.restart))
             yield
 
     @contextmanager
@@ -118,8 +123,8 @@ class Harness:
     def _cause_of(self, error: HarnessError) -> HarnessError:
         """A full disk or a dead part of the cluster explains more than the request that failed because of it."""
         try:
-            room.require(self._bench.home)
-            self._bench.cluster.check()
+            room.require(self._worker_cluster.home)
+            self._worker_cluster.cluster.check()
         except HarnessError as cause:
             return cause
         return error

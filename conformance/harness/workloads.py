@@ -266,7 +266,7 @@ class Workloads:
         if options.terms:
             if share := next((each.share for each in containers if each.share), None):
                 self.tenancy.count_in(share)
-            self.tenancy.keep_up()
+            self.tenancy.reconcile()
         if target.spec.file.batch:
             self.tenancy.apply(needs)
         else:

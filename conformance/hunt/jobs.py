@@ -66,7 +66,7 @@ class Outcome:
         return self.result.violations[0].kind if self.result.verdict is Verdict.FAIL else None
 
 
-class Performance:
+class ScenarioRun:
     """One job, as the body of a trial."""
 
     def __init__(self, job: Job) -> None:

@@ -313,7 +313,7 @@ class TargetFaults:
     def _disturbing(self, fault: h.Fault, subject: str) -> Iterator[None]:
         with self._recorder.fault(fault, subject):
             yield
-        self._target.hasten()
+        self._target.trigger_node_resync()
 
     def _require_effect(self, fault: h.Fault, subject: str) -> None:
         if not self._recorder.has_fired(fault, subject):

@@ -25,5 +25,5 @@ class ContainerListener(Protocol):
 
     def ended(self, container_id: str, exit_code: int) -> None: ...
 
-    def broke(self, error: Exception) -> None:
+    def report_harness_error(self, error: Exception) -> None:
         """A bug or a failure of ours on a background thread."""

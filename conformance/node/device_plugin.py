@@ -28,10 +28,10 @@ class DevicePlugin:
 
 
 class DevicePluginServer:
-    def __init__(self, plugin: DevicePlugin, kubelet: Path, bell: Bell, broke: Callable[[Exception], None]) -> None:
+    def __init__(self, plugin: DevicePlugin, kubelet: Path, bell: Bell, on_error: Callable[[Exception], None]) -> None:
         self.plugin = plugin
         self.registered = False
-        self._bell, self._broke = bell, broke
+        self._bell, self._on_error = bell, on_error
         self._kubelet = kubelet / "device-plugins" / "kubelet.sock"
         self._socket = self._kubelet.with_name(f"{zlib.crc32(plugin.resource.encode()):08x}.sock")
         self._server: RpcServer | None = None
@@ -52,7 +52,7 @@ class DevicePluginServer:
                 "GetPreferredAllocation": self._prefer,
                 "Allocate": self._allocate,
             }
-            self._server = RpcServer(self._socket, {"v1beta1.DevicePlugin": handlers}, self._broke)
+            self._server = RpcServer(self._socket, {"v1beta1.DevicePlugin": handlers}, self._on_error)
         request = {
             "version": "v1beta1",
             "endpoint": self._socket.name,

@@ -29,11 +29,11 @@ class DraPlugin:
 
 
 class DraPluginServer:
-    def __init__(self, plugin: DraPlugin, kubelet: Path, broke: Callable[[Exception], None]) -> None:
+    def __init__(self, plugin: DraPlugin, kubelet: Path, on_error: Callable[[Exception], None]) -> None:
         self.plugin = plugin
         self.registered = False
         self._socket = kubelet / "plugins_registry" / "dra.sock"
-        self._broke = broke
+        self._on_error = on_error
         self._server: RpcServer | None = None
 
     def tend(self) -> None:
@@ -49,7 +49,7 @@ class DraPluginServer:
         registration: dict[str, Handler] = {"GetInfo": lambda _: info, "NotifyRegistrationStatus": self._notified}
         claims: dict[str, Handler] = {"NodePrepareResources": self._prepare, "NodeUnprepareResources": self._unprepare}
         services = {"pluginregistration.Registration": registration, "k8s.io.kubelet.pkg.apis.dra.v1.DRAPlugin": claims}
-        self._server = RpcServer(self._socket, services, self._broke)
+        self._server = RpcServer(self._socket, services, self._on_error)
 
     def stop(self) -> None:
         self.registered = False

@@ -57,14 +57,17 @@ def _methods(service: str) -> Any:
 
 
 class RpcServer:
-    """A method without a handler answers with an empty message. A handler's own bug is passed to `broke`."""
+    """A method without a handler answers with an empty message. A handler's own bug is passed to `on_error`."""
 
     def __init__(
-        self, path: Path, services: Mapping[str, Mapping[str, Handler | Streamer]], broke: Callable[[Exception], None]
+        self,
+        path: Path,
+        services: Mapping[str, Mapping[str, Handler | Streamer]],
+        on_error: Callable[[Exception], None],
     ) -> None:
         if len(bytes(path)) > MAX_SOCKET_PATH:
             raise HarnessError(f"the socket path {path} is over {MAX_SOCKET_PATH} bytes; set a shorter TMPDIR")
-        self._broke = broke
+        self._on_error = on_error
         # Threads are made on demand, and a container that stops slowly keeps one for itself.
         self._threads = ThreadPoolExecutor(256)
         self._server = grpc.server(self._threads)
@@ -89,7 +92,7 @@ class RpcServer:
             except RpcRefusalError as refusal:
                 context.abort(refusal.code, str(refusal))
             except Exception as error:
-                self._broke(error)
+                self._on_error(error)
                 raise
 
         def stream(_: Any, context: grpc.ServicerContext) -> Iterator[Any]:

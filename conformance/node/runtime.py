@@ -101,7 +101,7 @@ class Runtime:
             "ImageFsInfo": self._filesystems,
         }
         services = {"runtime.v1.RuntimeService": runtime, "runtime.v1.ImageService": images}
-        self._server = RpcServer(socket, services, listener.broke)
+        self._server = RpcServer(socket, services, listener.report_harness_error)
 
     def exit(self, container_id: str, code: int) -> None:
         with self._lock:

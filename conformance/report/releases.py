@@ -33,7 +33,7 @@ class Release:
 
 
 @dataclass(frozen=True)
-class Change:
+class VerdictChange:
     what: Literal["broke", "fixed", "partly fixed", "fails differently"]
     group: Group
 
@@ -75,7 +75,7 @@ def _has_fix(release: Release, version: str) -> bool:
     return named and not (precedes(own, version) or precedes(version, own))
 
 
-def changes(older: Release, newer: Release) -> list[Change]:
+def changes(older: Release, newer: Release) -> list[VerdictChange]:
     """Among the cases that both judged."""
     before, after = older.judged, newer.judged
     pairs = [(before[key], after[key]) for key in before if key in after]
@@ -84,10 +84,10 @@ def changes(older: Release, newer: Release) -> list[Change]:
     otherwise = [new for old, new in pairs if old.kinds and new.kinds and set(old.kinds) != set(new.kinds)]
     left = {group.cause.id for group in grouped(newer.results, newer.causes) if group.cause}
     return [
-        *(Change("broke", group) for group in grouped(broke, newer.causes)),
-        *(Change("fails differently", group) for group in grouped(otherwise, newer.causes)),
+        *(VerdictChange("broke", group) for group in grouped(broke, newer.causes)),
+        *(VerdictChange("fails differently", group) for group in grouped(otherwise, newer.causes)),
         *(
-            Change("partly fixed" if group.cause and group.cause.id in left else "fixed", group)
+            VerdictChange("partly fixed" if group.cause and group.cause.id in left else "fixed", group)
             for group in grouped(fixed, older.causes)
         ),
     ]

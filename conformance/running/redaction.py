@@ -21,7 +21,7 @@ from conformance.running.plan import Plan
 from conformance.targets.spec.target import Target
 
 M = TypeVar("M", bound=BaseModel)
-Change = Callable[[str], str]
+Rewrite = Callable[[str], str]
 PATH_OPTIONS = (
     "--chart",
     "--values",
@@ -139,7 +139,7 @@ class Redactor:
         text = masked(text, spell(SECRET))
         return self._pattern.sub(lambda match: spell(self._stand_ins[match[0]]), text)
 
-    def _inside(self, value: Any, change: Change, *, command: Change | None = None, key: str = "") -> Any:
+    def _inside(self, value: Any, change: Rewrite, *, command: Rewrite | None = None, key: str = "") -> Any:
         if command and key == "command":
             return command(value)
         if key in ("settings", "artifacts", "given") and isinstance(value, Mapping):

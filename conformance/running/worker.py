@@ -19,10 +19,10 @@ from conformance.faults.proxy import Proxy
 from conformance.files.actions import ACTIONS, dump_actions
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
-from conformance.harness.bench import Bench
 from conformance.harness.installed import Setup, scheduler_name
 from conformance.harness.recorder import Recorder
 from conformance.harness.trial import Harness
+from conformance.harness.worker_cluster import WorkerCluster
 from conformance.hunt.needs import needs
 from conformance.hunt.steps import Submit
 from conformance.lab.lab import Lab
@@ -59,7 +59,7 @@ class _NoRoomError(HarnessError):
 class Attendant(Protocol):
     """Somebody at the terminal."""
 
-    def before(self, lab: Lab, harness: Harness, bench: Bench) -> None: ...
+    def before(self, lab: Lab, harness: Harness, worker_cluster: WorkerCluster) -> None: ...
 
     def after(self, *, failed: bool) -> None:
         """The trial's cluster is still as the case left it. Nothing that happens now is judged."""
@@ -72,7 +72,7 @@ class Worker:
         self.scratch = BACKENDS[plan.cluster].settle_in(plan)
         self.kubernetes = ""
         tempfile.tempdir = str(self.scratch)
-        self._bench: Bench | None = None
+        self._worker_cluster: WorkerCluster | None = None
         self._cluster_numbers = count(1)
         self._false_starts: list[str] = []
 
@@ -107,13 +107,13 @@ class Worker:
             if len(self._false_starts) >= _FALSE_STARTS:
                 raise HarnessError(f"not tried, as the last trials could not start: {self._false_starts[-1]}")
             with self._full_disk_named():
-                bench = self._sound_bench()
+                worker_cluster = self._sound_worker_cluster()
         except HarnessError as error:
             self._false_starts += [str(error)] * (len(self._false_starts) < _FALSE_STARTS)
             return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, str(error)))
         try:
             with self._full_disk_named():
-                return self._run_trial(bench, trial, case, nodes, body, keep or save)
+                return self._run_trial(worker_cluster, trial, case, nodes, body, keep or save)
         except _NoRoomError as error:
             # Only a fresh cluster is known to be sound, and the old one's files may be what fills the disk.
             with suppress(HarnessError, OSError):
@@ -121,10 +121,10 @@ class Worker:
             return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, str(error)))
 
     def close(self) -> None:
-        bench, self._bench = self._bench, None
-        if bench:
-            bench.close()
-            shutil.rmtree(bench.home, ignore_errors=True)
+        worker_cluster, self._worker_cluster = self._worker_cluster, None
+        if worker_cluster:
+            worker_cluster.close()
+            shutil.rmtree(worker_cluster.home, ignore_errors=True)
 
     @contextmanager
     def _full_disk_named(self) -> Iterator[None]:
@@ -135,18 +135,20 @@ class Worker:
                 raise _NoRoomError(room.explained(error, [self.scratch])) from error
             raise
 
-    def _sound_bench(self) -> Bench:
-        if self._bench is None:
+    def _sound_worker_cluster(self) -> WorkerCluster:
+        if self._worker_cluster is None:
             home = self.scratch / f"c{next(self._cluster_numbers)}"
             room.require(self.scratch)
             cluster = BACKENDS[self.plan.cluster].start(self.plan, home)
-            self._bench = Bench(cluster, Proxy(cluster.api.access, cluster.authority, cluster.host), home)
-            self.kubernetes = self._bench.version
-        return self._bench
+            self._worker_cluster = WorkerCluster(
+                cluster, Proxy(cluster.api.access, cluster.authority, cluster.host), home
+            )
+            self.kubernetes = self._worker_cluster.version
+        return self._worker_cluster
 
     def _run_trial(
         self,
-        bench: Bench,
+        worker_cluster: WorkerCluster,
         trial: Trial,
         case: Case,
         nodes: Sequence[Hardware],
@@ -155,7 +157,7 @@ class Worker:
     ) -> Result:
         plan, clock, recorder = self.plan, time.monotonic(), Recorder()
         setup = Setup(
-            name=bench.next_trial_name(),
+            name=worker_cluster.next_trial_name(),
             target=plan.target_of(trial),
             family=trial.family,
             nodes=nodes,
@@ -166,12 +168,12 @@ class Worker:
         recorder.record(trial_began(plan, trial, case, self.kubernetes))
         for caveat in setup.target.caveats(case.name, trial.family):
             recorder.record(h.Caveat(caveat))
-        harness = Harness(setup, bench, recorder)
-        lab = _lab(harness, bench, plan.seed, plan.workload_of(trial))
+        harness = Harness(setup, worker_cluster, recorder)
+        lab = _lab(harness, worker_cluster, plan.seed, plan.workload_of(trial))
         judged = None
         try:
             if self._attendant:
-                self._attendant.before(lab, harness, bench)
+                self._attendant.before(lab, harness, worker_cluster)
             harness.run_trial(lambda: body(lab), Point.parse(trial.point) if trial.point else None)
             if self._attendant:
                 judged = recorder.so_far()
@@ -182,12 +184,12 @@ class Worker:
         finally:
             # The history is saved before it is judged, so that a bug in the audit loses no evidence.
             history = recorder.close()[: len(judged) if judged else None]
-            redactor = Redactor(plan, [*bench.proxy.traffic.tokens, bench.cluster.api.access.token])
+            redactor = Redactor(plan, [*worker_cluster.proxy.traffic.tokens, worker_cluster.cluster.api.access.token])
             keep("history.jsonl", redactor.json_lines(dump_history(history, trial=str(trial))))
             keep(ACTIONS, redactor.json_lines(dump_actions(harness.workloads.actions)))
         try:
             harness.clean_up()
-            bench.check()
+            worker_cluster.check()
         except HarnessError:
             with suppress(HarnessError):
                 self.close()
@@ -231,14 +233,14 @@ def trial_began(plan: Plan, trial: Trial, case: Case, kubernetes: str) -> h.Tria
     )
 
 
-def _lab(harness: Harness, bench: Bench, seed: int, workload: Workload | None) -> Lab:
+def _lab(harness: Harness, worker_cluster: WorkerCluster, seed: int, workload: Workload | None) -> Lab:
     return Lab(
         installed=harness.target,
         machines=harness.machines,
         workloads=harness.workloads,
         expect=harness.expectations,
         waiter=harness.waiter,
-        faults=TargetFaults(harness.target, harness.machines, bench.proxy, harness.waiter),
+        faults=TargetFaults(harness.target, harness.machines, worker_cluster.proxy, harness.waiter),
         seed=seed,
         shape=workload.containers if workload else (),
     )

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from conformance.audit.batch import room
-from conformance.audit.batch.debts import may_evict, outranks
 from conformance.audit.batch.demands import Demand, demands_of, gang_of, terms_of
+from conformance.audit.batch.required_actions import may_evict, outranks
 from conformance.audit.findings import Findings
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
@@ -139,7 +139,7 @@ def _needs_no_cause(victim: PodState, state: State) -> bool:
         if others_lost or not gang.was_whole or any(pod.holds and not pod.starts for pod in gang.members):
             return True
     name, holders = terms_of(victim).queue, [pod for pod in state.pods.values() if pod.holds or pod is victim]
-    over = any(room.usage(q, holders, state) > room.limit_of(q, state) for q in room.line_of(name, state))
+    over = any(room.usage(q, holders, state) > room.limit_of(q, state) for q in room.queue_and_ancestors(name, state))
     return over or (bool(name) and state.queue(name) is None)
 
 

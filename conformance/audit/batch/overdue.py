@@ -1,8 +1,8 @@
-"""Debts that a quiet cluster has left unpaid, each under the one rule that describes its circumstances best."""
+"""Required actions that a quiet cluster has not taken, each under the rule that best describes its circumstances."""
 
 from conformance.audit.batch import room
-from conformance.audit.batch.debts import Debt, debts, patience
 from conformance.audit.batch.demands import gangs, terms_of, waiting
+from conformance.audit.batch.required_actions import RequiredAction, progress_timeout, required_actions
 from conformance.audit.findings import Findings
 from conformance.audit.state import State
 from conformance.model import history as h
@@ -12,29 +12,29 @@ _OF_THE_TARGET = (h.Fault.WRITE, h.Fault.TARGET_DOWN, h.Fault.CUT_OFF)
 
 
 def quiet_for_long_enough(expected: h.Expected, state: State) -> bool:
-    return expected.at - max(expected.since, state.changed_at, state.disturbed_at) >= patience(state)
+    return expected.at - max(expected.since, state.changed_at, state.disturbed_at) >= progress_timeout(state)
 
 
 def under(rule: str, expected: h.Expected, state: State) -> Findings:
     if expected.what is h.Expect.PROGRESS and quiet_for_long_enough(expected, state):
         # A pod that was made by hand may wait for a reason that the history does not show.
-        owed = (debt for debt in debts(state) if debt.remedy == "roll back" or not state.attended)
-        yield from (_violation(debt, expected, state) for debt in owed if rule_for(debt, state) == rule)
+        owed = (action for action in required_actions(state) if action.remedy == "roll back" or not state.attended)
+        yield from (_violation(action, expected, state) for action in owed if rule_for(action, state) == rule)
 
 
-def rule_for(debt: Debt, state: State) -> str:
-    demand, pods = debt.demand, list(state.pods.values())
+def rule_for(action: RequiredAction, state: State) -> str:
+    demand, pods = action.demand, list(state.pods.values())
     began = min(pod.created_at for pod in (demand.gang.members if demand.gang else demand.pods))
     faulted = any(w.fault in _OF_THE_TARGET and w.ended >= began for w in state.windows)
     others = [gang for gang in gangs(state) if not demand.gang or gang.members is not demand.gang.members]
-    if debt.remedy == "reclaim":
+    if action.remedy == "reclaim":
         return "Q4"
-    if debt.remedy == "preempt":
+    if action.remedy == "preempt":
         return "P10" if faulted else "P2"
     if gang := demand.gang:
         rivals = any(other.placed or other.was_whole for other in others)
-        return _first(G7=gang.was_whole, G5=faulted, G3=rivals, G1=debt.remedy == "roll back", G2=True)
-    line = list(room.line_of(demand.terms.queue, state))
+        return _first(G7=gang.was_whole, G5=faulted, G3=rivals, G1=action.remedy == "roll back", G2=True)
+    line = list(room.queue_and_ancestors(demand.terms.queue, state))
     holders = [pod for pod in pods if pod.holds]
     return _first(
         P10=any(pod.evicted_at for pod in pods) or any(pod.ending and terms_of(pod).priority for pod in pods),
@@ -52,10 +52,10 @@ def _first(**circumstances: bool) -> str:
     return next(rule for rule, present in circumstances.items() if present)
 
 
-def _violation(debt: Debt, expected: h.Expected, state: State) -> Violation:
-    demand, quiet = debt.demand, f"{expected.at - max(state.changed_at, state.disturbed_at):.0f} quiet seconds"
-    uids, names = tuple(pod.uid for pod in demand.pods), ", ".join(pod.name for pod in debt.victims)
-    if debt.remedy == "roll back" and (gang := demand.gang):
+def _violation(action: RequiredAction, expected: h.Expected, state: State) -> Violation:
+    demand, quiet = action.demand, f"{expected.at - max(state.changed_at, state.disturbed_at):.0f} quiet seconds"
+    uids, names = tuple(pod.uid for pod in demand.pods), ", ".join(pod.name for pod in action.victims)
+    if action.remedy == "roll back" and (gang := demand.gang):
         devices = tuple(dict.fromkeys(part.device for pod in demand.pods for part in pod.held(at_most=True)))
         message = (
             f"gang {gang.gang.name} needs {gang.gang.minimum} members, and after {quiet} only {len(demand.pods)} "
@@ -66,7 +66,7 @@ def _violation(debt: Debt, expected: h.Expected, state: State) -> Violation:
         "place": "its devices are free" + (" and its queue has room" if demand.terms.queue else ""),
         "preempt": f"it would fit in the place of pods of lower priority: {names}",
         "reclaim": f"its queue is within its guarantee, and it would fit in the place of borrowers: {names}",
-    }[debt.remedy]
+    }[action.remedy]
     seen = demand.first.seen
     said = "it is still behind a scheduling gate" if seen.gated else seen.scheduling_message
     last = said if seen.gated else f"{seen.scheduler} last said: {said}" if said else f"{seen.scheduler} said nothing"

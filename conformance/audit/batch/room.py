@@ -35,7 +35,7 @@ def room_on(
     node: str, containers: tuple[Container, ...], holders: Sequence[PodState], state: State, *, must: bool, most: int
 ) -> int:
     there = [pod for pod in holders if pod.seen.node == node]
-    if must and (not state.in_service(node) or any(pod.opaque for pod in there)):
+    if must and (not state.in_service(node) or any(pod.grant_unknown for pod in there)):
         return 0
     used = state.held_by(there, node, at_most=must)
     return pods_that_fit(containers, state.hardware[node], used, must=must, most=most)
@@ -58,7 +58,7 @@ def fits_devices(demand: Demand, holders: Sequence[PodState], state: State, *, m
     return room(demand.first.containers, holders, state, must=must, most=demand.count) == demand.count
 
 
-def line_of(name: str, state: State) -> Iterator[Queue]:
+def queue_and_ancestors(name: str, state: State) -> Iterator[Queue]:
     """The queue and its ancestors, as far as they exist."""
     for _ in state.queues:
         if (queue := state.queue(name)) is None:
@@ -76,7 +76,11 @@ def worth(queue: Queue, pods: int, state: State) -> int:
 
 
 def tenants(queue: Queue, holders: Sequence[PodState], state: State) -> list[PodState]:
-    return [pod for pod in holders if any(queue.name == each.name for each in line_of(terms_of(pod).queue, state))]
+    return [
+        pod
+        for pod in holders
+        if any(queue.name == each.name for each in queue_and_ancestors(terms_of(pod).queue, state))
+    ]
 
 
 def usage(queue: Queue, holders: Sequence[PodState], state: State) -> int:
@@ -96,14 +100,14 @@ def limit_of(queue: Queue, state: State, *, since: float = _NOW) -> float:
 def spare(demand: Demand, holders: Sequence[PodState], state: State, *, since: float = _NOW) -> float:
     """What the tightest limit above the demand would have left. None binds a pod that asks for no device."""
     asked = demand.count * charge(demand.first, state)
-    queues = line_of(demand.terms.queue, state) if demand.first.wants_device else ()
+    queues = queue_and_ancestors(demand.terms.queue, state) if demand.first.wants_device else ()
     left = (limit_of(queue, state, since=since) - usage(queue, holders, state) - asked for queue in queues)
     return min(left, default=float("inf"))
 
 
 def within_guarantee(demand: Demand, holders: Sequence[PodState], state: State) -> bool:
     asked = demand.count * charge(demand.first, state)
-    queues = line_of(demand.terms.queue, state)
+    queues = queue_and_ancestors(demand.terms.queue, state)
     return all(usage(queue, holders, state) + asked <= worth(queue, queue.guarantee, state) for queue in queues)
 
 

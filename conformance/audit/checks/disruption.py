@@ -2,7 +2,7 @@
 
 from conformance.audit.batch import evictions
 from conformance.audit.checks.placement import OUTAGES
-from conformance.audit.findings import Doubt, Findings
+from conformance.audit.findings import Findings, Inconclusive
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
@@ -33,7 +33,9 @@ def pods_kept(event: h.PodSeen | h.ContainerStarted, state: State) -> Findings:
     if just_booted and pod.seen.terminating and not pod.starts:
         return
     if pod.seen.reason == "Evicted" and not pod.seen.terminating:
-        yield Doubt(f"the kubelet evicted pod {pod.name}, so this machine is short of something: {pod.seen.message}")
+        yield Inconclusive(
+            f"the kubelet evicted pod {pod.name}, so this machine is short of something: {pod.seen.message}"
+        )
         return
     devices = tuple(dict.fromkeys(part.device for part in pod.held(at_most=True)))
     where = f" on {', '.join(devices) or pod.seen.node}" if pod.seen.node else ""

@@ -2,10 +2,10 @@
 
 from conformance.audit import evidence
 from conformance.audit.batch import overdue
-from conformance.audit.batch.debts import debts
+from conformance.audit.batch.required_actions import required_actions
 from conformance.audit.checks.placement import did_not_wait
 from conformance.audit.checks.slices import miscounts
-from conformance.audit.findings import Doubt, Finding, Findings
+from conformance.audit.findings import Finding, Findings, Inconclusive
 from conformance.audit.fit import placements
 from conformance.audit.pods import PodState, describe_asks
 from conformance.audit.state import State
@@ -29,17 +29,21 @@ def met(expected: h.Expected, state: State) -> Findings:
     pod = state.pods.get(expected.uid)
     if evidence.shown(expected, state) if state.catalogue > 1 else expected.met:
         if pod and expected.what in (h.Expect.WAITS, h.Expect.GANG_WAITS) and _had_to_run(pod, state):
-            yield Doubt(f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it", miscast=True)
+            yield Inconclusive(
+                f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it", case_does_not_fit=True
+            )
         return
     if expected.what is h.Expect.PROGRESS:
         # The rules on gangs, preemption and queues say what is overdue.
         if not overdue.quiet_for_long_enough(expected, state):
-            yield Doubt(f"the cluster never stayed quiet for long enough to judge {debts(state)[0].demand}")
+            yield Inconclusive(
+                f"the cluster never stayed quiet for long enough to judge {required_actions(state)[0].demand}"
+            )
         return
     finding = _unmet(expected, state)
     hasty = expected.met and expected.at - expected.since < state.deadlines.decide
     if hasty and isinstance(finding, Violation) and finding.kind in (Breach.STARVED, Breach.NO_ANSWER):
-        yield Doubt(f"the lab went on before the history showed what it expected: {finding.message}")
+        yield Inconclusive(f"the lab went on before the history showed what it expected: {finding.message}")
     else:
         yield finding
 
@@ -58,7 +62,7 @@ def waits_are_controlled(history: h.History, final: State) -> Findings:
     # The probe's own deletion of the pod is none of the case's.
     for pod in map(final.pods.__getitem__, waiting):
         if pod.bound_at is None and (pod.ending or pod.waiting):
-            yield Doubt(f"the case never made room for pod {pod.name}, so its wait proves nothing")
+            yield Inconclusive(f"the case never made room for pod {pod.name}, so its wait proves nothing")
 
 
 def assertions_hold(asserted: h.Asserted, state: State) -> Findings:
@@ -68,7 +72,7 @@ def assertions_hold(asserted: h.Asserted, state: State) -> Findings:
 
 def _had_to_run(pod: PodState, state: State) -> bool:
     if pod.terms:
-        return any(pod in debt.demand.pods for debt in debts(state))
+        return any(pod in action.demand.pods for action in required_actions(state))
     return bool(state.room_for_pod(pod, must=True))
 
 
@@ -76,14 +80,14 @@ def _unmet(expected: h.Expected, state: State) -> Finding:
     if denial := state.denials.get(expected.uid):
         return _denied(expected, denial, state)
     if expected.what is h.Expect.LASTS:
-        return Doubt(f"a lasting state was watched for only {expected.at - expected.since:.1f} s")
+        return Inconclusive(f"a lasting state was watched for only {expected.at - expected.since:.1f} s")
     if expected.what in _PLAIN:
         message = _account(expected, state) if state.catalogue > 1 else expected.detail
         return Violation(_PLAIN[expected.what], expected.at, message, (expected.uid,) if expected.uid else ())
     pod = state.pods[expected.uid]
     if pod.terms and not (expected.what is h.Expect.RUNS and pod.holds):
         message = f"pod {pod.name} ({pod.asks}, {pod.terms}): no rule makes the target do what was expected"
-        return Doubt(f"{message}: {expected.what}", miscast=True)
+        return Inconclusive(f"{message}: {expected.what}", case_does_not_fit=True)
     if expected.what in (h.Expect.RUNS, h.Expect.PLACED):
         return _did_not_run(expected, pod, state)
     if pod.bound_at is not None and expected.what is not h.Expect.ANSWERED:
@@ -115,13 +119,13 @@ def _account(expected: h.Expected, state: State) -> str:
 def _denied(expected: h.Expected, denial: h.Denied, state: State) -> Finding:
     who = f"pod {denial.name} ({describe_asks(denial.containers)})"
     if state.hindered_at(denial.at) or (state.catalogue > 1 and state.spoiled(denial)):
-        return Doubt(f"{who} was submitted while the case kept the target from working: {denial.message}")
+        return Inconclusive(f"{who} was submitted while the case kept the target from working: {denial.message}")
     if expected.what in (h.Expect.REFUSED, h.Expect.ANSWERED):
         message = f"{who} was not refused: the webhook failed on it: {denial.message}"
         return Violation(Breach.NO_ANSWER, expected.at, message, (denial.id,))
     own_setup = state.trial is not None and state.trial.own_setup
     if own_setup and not state.room_for(denial.containers, must=True, namespace=denial.namespace):
-        return Doubt(f"{who} was expected to run, but nothing shows that it had to fit", miscast=True)
+        return Inconclusive(f"{who} was expected to run, but nothing shows that it had to fit", case_does_not_fit=True)
     return Violation(Breach.STARVED, expected.at, f"{who} was turned away at admission: {denial.message}", (denial.id,))
 
 
@@ -133,9 +137,9 @@ def _unanswered(expected: h.Expected, pod: PodState, state: State) -> Finding:
         message = f"{who} was not refused: the webhook failed on it, and left it to {pod.seen.scheduler}"
         return Violation(Breach.NO_ANSWER, expected.at, message, (pod.uid,))
     if pod.seen.refusal == "Unschedulable" and (other := evidence.refused_by_another(pod, state)):
-        return Doubt(f"{who} was refused by {other}{_last_words(pod, expected)}")
+        return Inconclusive(f"{who} was refused by {other}{_last_words(pod, expected)}")
     if state.catalogue > 1 and (evidence.said_no(pod, expected.what, state) or not pod.waiting):
-        return Doubt(f"{who} was not watched for long enough to show that it is refused")
+        return Inconclusive(f"{who} was not watched for long enough to show that it is refused")
     message = f"{who} was neither placed nor refused in {expected.at - expected.since:.1f} s"
     return Violation(Breach.NO_ANSWER, expected.at, message + _last_words(pod, expected), (pod.uid,))
 
@@ -151,18 +155,18 @@ def _did_not_run(expected: h.Expected, pod: PodState, state: State) -> Finding:
         if _hangs_in_plugin(expected, pod, state):
             message += f", and the kubelet has not admitted it, as when a plugin does not answer\n{expected.detail}"
             return Violation(Breach.STARVED, expected.at, message, (pod.uid,))
-        return Doubt(message)
+        return Inconclusive(message)
     nodes = state.room_for_pod(pod, must=True)
     if not nodes or (state.catalogue > 1 and not pod.waiting):
         message = f"pod {pod.name} ({pod.asks}) was expected to run, but nothing shows that it had to fit"
-        return Doubt(message, miscast=pod.waiting)
+        return Inconclusive(message, case_does_not_fit=pod.waiting)
     node = nodes[0]
     if state.target_hindered:
-        return Doubt(f"pod {pod.name} was expected to run while the case kept the target from working")
+        return Inconclusive(f"pod {pod.name} was expected to run while the case kept the target from working")
     if excuse := _our_doing(expected, pod, state):
         return excuse
     if any((other.ended_at or 0) > (expected.since + expected.at) / 2 for other in state.pods_on(node)):
-        return Doubt(f"the room for pod {pod.name} may have come only shortly before the deadline")
+        return Inconclusive(f"the room for pod {pod.name} may have come only shortly before the deadline")
     share = next((container.share for container in pod.containers if container.share), None)
     room = next(placements(share, state.hardware[node], state.held_on(node, at_most=True), must=True)) if share else ()
     devices = tuple(part.device for part in room)
@@ -181,10 +185,10 @@ def _hangs_in_plugin(expected: h.Expected, pod: PodState, state: State) -> bool:
     return real and stuck and not ours
 
 
-def _our_doing(expected: h.Expected, pod: PodState, state: State) -> Doubt | None:
+def _our_doing(expected: h.Expected, pod: PodState, state: State) -> Inconclusive | None:
     """A write that we held or refused is no failure of the target's to act."""
     if state.catalogue > 1 and state.target_hindered:
-        return Doubt(f"an answer for pod {pod.name} was expected while the case kept the target from working")
+        return Inconclusive(f"an answer for pod {pod.name} was expected while the case kept the target from working")
     halfway = (expected.since + expected.at) / 2
     for window in state.windows:
         if window.fault is not h.Fault.WRITE or window.fired_at is None:
@@ -198,7 +202,7 @@ def _our_doing(expected: h.Expected, pod: PodState, state: State) -> Doubt | Non
             for other in barred
         )
         if hangs or (window.fired_at > halfway and (window.pod in ("", pod.name) or crowded)):
-            return Doubt(f"pod {pod.name} may have been kept waiting by our own fault: {window.subject}")
+            return Inconclusive(f"pod {pod.name} may have been kept waiting by our own fault: {window.subject}")
     return None
 
 

@@ -1,6 +1,6 @@
 """Whether the case did to the target what it says."""
 
-from conformance.audit.findings import Doubt, Findings
+from conformance.audit.findings import Findings, Inconclusive
 from conformance.audit.state import State
 from conformance.model import history as h
 
@@ -13,4 +13,4 @@ def fired(ended: h.FaultEnded, state: State) -> Findings:
     windows = [w for w in state.windows if (w.fault, w.subject, w.ended) == (ended.fault, ended.subject, ended.at)]
     shown = any(window.fired_at is not None for window in windows)
     if not (shown if state.catalogue > 1 else ended.fired):
-        yield Doubt(f"the fault never fired: {ended.fault}, {ended.subject}")
+        yield Inconclusive(f"the fault never fired: {ended.fault}, {ended.subject}")

@@ -1,6 +1,6 @@
 """Where pods were bound, and what the kubelet made of that."""
 
-from conformance.audit.findings import Doubt, Finding, Findings
+from conformance.audit.findings import Finding, Findings, Inconclusive
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
@@ -94,7 +94,7 @@ def did_not_wait(pod: PodState, state: State) -> Finding:
         node, pod.containers, must=False, but=pod.uid, namespace=pod.namespace
     ):
         message = f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it on {node}"
-        return Doubt(message, miscast=node in state.hardware)
+        return Inconclusive(message, case_does_not_fit=node in state.hardware)
     others = [other for other in state.pods_on(node) if other.holds and other is not pod]
     holders = "; ".join(f"pod {other.name} holds {describe(tuple(other.held(at_most=False)))}" for other in others)
     limit = state.quota(pod.namespace, since=pod.created_at)

@@ -14,7 +14,7 @@ def within_limit(seen: h.PodSeen, state: State) -> Findings:
     if pod.bound_at != seen.at or not terms_of(pod).queue or not pod.wants_device:
         return
     holders = [other for other in state.pods.values() if other.settled_in]
-    for queue in room.line_of(terms_of(pod).queue, state):
+    for queue in room.queue_and_ancestors(terms_of(pod).queue, state):
         if room.usage(queue, holders, state) > room.limit_of(queue, state, since=pod.created_at):
             names = "; ".join(f"pod {each.name} has {each.asks}" for each in room.tenants(queue, holders, state))
             message = f"pod {pod.name} took {queue} over that limit: {names}"

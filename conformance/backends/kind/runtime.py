@@ -97,4 +97,4 @@ class RuntimeWatch:
                     try:
                         events.hear(topic, json.loads(body))
                     except Exception as error:
-                        events.listener.broke(error)
+                        events.listener.report_harness_error(error)

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.text import Text
 
-from conformance.cli.doctor.checks import Finding, examine
+from conformance.cli.doctor.checks import Check, examine
 from conformance.report.render import terminal
 from conformance.report.text import printable
 from conformance.running import options as run_options
@@ -34,7 +34,7 @@ def run(arguments: Namespace, command: list[str]) -> int:
     return min(statuses, default=0)
 
 
-def _line(finding: Finding) -> Text:
+def _line(finding: Check) -> Text:
     word, style = (
         ("problem", "bold red") if finding.status else ("warning", "yellow") if finding.cure else ("ok", "green")
     )

@@ -52,7 +52,7 @@ _MISREAD = "Check that `dialect`, and any setting that picks its version, is the
 
 
 @dataclass(frozen=True)
-class Finding:
+class Check:
     subject: str
     text: str
     cure: str = ""
@@ -60,7 +60,7 @@ class Finding:
     """The exit status that it calls for. A finding with a cure and no status is a warning."""
 
 
-def examine(options: Options, command: Sequence[str]) -> Iterator[Finding]:
+def examine(options: Options, command: Sequence[str]) -> Iterator[Check]:
     """Goes on past a problem for as long as the next check can still say something."""
     sound = True
     for finding in _machine(options):
@@ -71,9 +71,9 @@ def examine(options: Options, command: Sequence[str]) -> Iterator[Finding]:
     except (UsageError, HarnessError) as error:
         yield _finding("target", error)
         return
-    yield Finding("target", f"{target.file.name} {target.version}, for {', '.join(target.families)}")
+    yield Check("target", f"{target.file.name} {target.version}, for {', '.join(target.families)}")
     if target.warnings:
-        yield Finding("target", "\n".join(target.warnings), "A run goes on, and its report lists these.")
+        yield Check("target", "\n".join(target.warnings), "A run goes on, and its report lists these.")
     if sound:
         try:
             yield from _trials(options, target, command)
@@ -81,28 +81,28 @@ def examine(options: Options, command: Sequence[str]) -> Iterator[Finding]:
             yield _finding("trial", error)
 
 
-def _finding(subject: str, error: Exception) -> Finding:
-    return Finding(subject, str(error), status=_USAGE if isinstance(error, UsageError) else _MACHINE)
+def _finding(subject: str, error: Exception) -> Check:
+    return Check(subject, str(error), status=_USAGE if isinstance(error, UsageError) else _MACHINE)
 
 
-def _machine(options: Options) -> Iterator[Finding]:
+def _machine(options: Options) -> Iterator[Check]:
     backend = BACKENDS[options.cluster]
     if backend.abilities.namespaces or sys.platform != "linux":
         if obstacle := containment.obstacle():
-            yield Finding("namespaces", obstacle, status=_MACHINE)
+            yield Check("namespaces", obstacle, status=_MACHINE)
             return
-        yield Finding("namespaces", "a worker can have its own users, network, mounts and processes")
+        yield Check("namespaces", "a worker can have its own users, network, mounts and processes")
     yield sockets(*backend.longest_socket())
     jobs = options.jobs or backend.default_jobs()
     yield reports(options.out or LATEST, hidden=backend.abilities.namespaces)
     if not backend.abilities.namespaces and (full := room.shortage(backend.longest_socket()[0])):
-        yield Finding("scratch", full, "TMPDIR moves it.", _MACHINE)
+        yield Check("scratch", full, "TMPDIR moves it.", _MACHINE)
     if limit := instances.limit():
         yield inotify(limit, jobs, instances.in_use())
     if _MEMINFO.exists() and (free := re.search(r"MemAvailable:\s+(\d+)", _MEMINFO.read_text())):
         yield memory(int(free[1]) / 2**20, jobs)
     if obstacle := library.obstacle():
-        yield Finding("compiler", obstacle, "Only a run with a vendor's own device plugin needs it.")
+        yield Check("compiler", obstacle, "Only a run with a vendor's own device plugin needs it.")
     try:
         # The control asks nothing of a cluster, so what goes wrong here is the machine's.
         programs = backend.prepare(options.choice, TargetNeeds(load_target("stock", {})))
@@ -112,15 +112,15 @@ def _machine(options: Options) -> Iterator[Finding]:
         yield from _programs(programs)
 
 
-def sockets(scratch: Path, below: str) -> Finding:
+def sockets(scratch: Path, below: str) -> Check:
     longest = len(bytes(scratch / below))
     text = f"the longest path takes {longest} of {_SOCKET_BYTES} bytes, below {scratch}"
     if longest <= _SOCKET_BYTES:
-        return Finding("sockets", text)
-    return Finding("sockets", text, "Use a shorter folder: export TMPDIR=/tmp", _MACHINE)
+        return Check("sockets", text)
+    return Check("sockets", text, "Use a shorter folder: export TMPDIR=/tmp", _MACHINE)
 
 
-def reports(out: Path, *, hidden: bool) -> Finding:
+def reports(out: Path, *, hidden: bool) -> Check:
     """The trials below go to a folder of their own, which says nothing of the one that a run will use."""
     cure = "Give the run another folder with --out."
     try:
@@ -129,25 +129,25 @@ def reports(out: Path, *, hidden: bool) -> Finding:
         with tempfile.TemporaryFile(dir=there):
             room.require(there)
     except OSError as error:
-        return Finding("reports", f"cannot write {out.absolute()}: {error.strerror}", cure, _MACHINE)
+        return Check("reports", f"cannot write {out.absolute()}: {error.strerror}", cure, _MACHINE)
     except (UsageError, HarnessError) as error:
         return _finding("reports", error)
-    return Finding("reports", f"{out.absolute()} can be written")
+    return Check("reports", f"{out.absolute()} can be written")
 
 
-def inotify(limit: int, jobs: int, used: int = 0) -> Finding:
+def inotify(limit: int, jobs: int, used: int = 0) -> Check:
     needed, free = _INOTIFY_A_JOB * jobs, max(0, limit - used)
     nodes = f"enough for {free // instances.A_KUBELET} nodes in all"
     text = f"{free} of {limit} instances are free, {nodes}; {jobs} jobs of the usual size need up to {needed}"
-    return Finding("inotify", text, instances.cure(needed + used) * (needed > free))
+    return Check("inotify", text, instances.cure(needed + used) * (needed > free))
 
 
-def memory(gibibytes: float, jobs: int) -> Finding:
+def memory(gibibytes: float, jobs: int) -> Check:
     cure = f"Free some, or pass --jobs {max(1, int(gibibytes))}"
-    return Finding("memory", f"{gibibytes:.1f} GiB free, and {jobs} jobs need up to {jobs}", cure * (jobs > gibibytes))
+    return Check("memory", f"{gibibytes:.1f} GiB free, and {jobs} jobs need up to {jobs}", cure * (jobs > gibibytes))
 
 
-def _programs(programs: dict[str, Path]) -> Iterator[Finding]:
+def _programs(programs: dict[str, Path]) -> Iterator[Check]:
     broken, folders = False, dict.fromkeys(str(program.parent) for program in programs.values())
     for name, program in programs.items():
         try:
@@ -158,12 +158,12 @@ def _programs(programs: dict[str, Path]) -> Iterator[Finding]:
                 f"Replace {program}. If it is in the cache, delete {program.parent.parent} and it is fetched again; "
                 "if that disk is mounted noexec, set CONFORMANCE_CACHE to a folder on another."
             )
-            yield Finding("programs", f"{name} does not run: {error}", cure, _MACHINE)
+            yield Check("programs", f"{name} does not run: {error}", cure, _MACHINE)
     if not broken:
-        yield Finding("programs", f"{', '.join(programs)} run, from {', '.join(folders)}")
+        yield Check("programs", f"{', '.join(programs)} run, from {', '.join(folders)}")
 
 
-def _trials(options: Options, target: Target, command: Sequence[str]) -> list[Finding]:
+def _trials(options: Options, target: Target, command: Sequence[str]) -> list[Check]:
     with tempfile.TemporaryDirectory(prefix="conformance-doctor-") as scratch:
         options = replace(options, case=("doctor",), cases=(_CASE,), out=options.out or Path(scratch))
         plan = planning.plan_trials(options, target, selection.selected(options, target), command)
@@ -172,19 +172,19 @@ def _trials(options: Options, target: Target, command: Sequence[str]) -> list[Fi
         return [_diagnosis(result, plan.out) for result in reporter.report().results]
 
 
-def _diagnosis(result: Result, out: Path) -> Finding:
+def _diagnosis(result: Result, out: Path) -> Check:
     folder = result.attempts[0].folder
     if not folder:
-        return Finding(result.family, result.message, "The cluster did not start; the target was not tried.", _MACHINE)
+        return Check(result.family, result.message, "The cluster did not start; the target was not tried.", _MACHINE)
     history = load_history(out / folder / "history.jsonl")
     # What the refill probe finds is a verdict on the scheduler, and nothing that is wrong with the set-up.
     body = list(takewhile(lambda event: not isinstance(event, h.ProbeBegan), history))
     judgement = judge(body)
     if len(body) < len(history) and not judgement.violations:
         grant = next(event.grant for event in body if isinstance(event, h.ContainerStarted) and event.grant)
-        return Finding(result.family, f"the target starts, and a pod got {describe(grant)}")
+        return Check(result.family, f"the target starts, and a pod got {describe(grant)}")
     status = _TARGET if judgement.verdict is Verdict.FAIL else _MACHINE
-    return Finding(result.family, judgement.message, _cure(judgement, history), status)
+    return Check(result.family, judgement.message, _cure(judgement, history), status)
 
 
 def _cure(judgement: Judgement, history: h.History) -> str:

@@ -28,10 +28,10 @@ class NodeSide:
 
     real = lists_once = False
 
-    def __init__(self, silicon: Silicon, kubelet: Path, broke: Callable[[Exception], None]) -> None:
+    def __init__(self, silicon: Silicon, kubelet: Path, on_error: Callable[[Exception], None]) -> None:
         self.name = silicon.node
         self.silicon = silicon
-        self._kubelet, self._broke = kubelet, broke
+        self._kubelet, self._on_error = kubelet, on_error
         self._servers: list[DevicePluginServer | DraPluginServer] = []
         self._chores: list[_Chore] = []
         self._published: Hardware | None = None
@@ -49,9 +49,9 @@ class NodeSide:
         """Keeps a plugin registered with this node's kubelet."""
         if isinstance(plugin, DevicePlugin):
             plugin = replace(plugin, allocate=partial(self._allocate, plugin))
-            self._servers.append(DevicePluginServer(plugin, self._kubelet, self.silicon.bell, self._broke))
+            self._servers.append(DevicePluginServer(plugin, self._kubelet, self.silicon.bell, self._on_error))
         else:
-            self._servers.append(DraPluginServer(plugin, self._kubelet, self._broke))
+            self._servers.append(DraPluginServer(plugin, self._kubelet, self._on_error))
 
     def publish(self, work: Callable[[], None], *, every: float = float("inf"), hears_failures: bool = True) -> None:
         """Calls `work` now, after each change of the hardware, and `every` so many seconds.
@@ -130,7 +130,7 @@ class NodeSide:
                 self._published = hardware
                 self.silicon.bell.wait(heard, self._rest())
         except Exception as error:
-            self._broke(error)
+            self._on_error(error)
 
     def _rest(self) -> float:
         """Nothing rings when a starting kubelet makes its socket."""

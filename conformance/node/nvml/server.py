@@ -22,12 +22,12 @@ def _reply(status: Status, results: Results = ()) -> bytes:
 
 
 class NvmlSocket:
-    def __init__(self, path: Path, silicon: Silicon, broke: Callable[[Exception], None]) -> None:
-        """`broke` hears of a bug of ours on a background thread."""
+    def __init__(self, path: Path, silicon: Silicon, on_error: Callable[[Exception], None]) -> None:
+        """`on_error` hears of a bug of ours on a background thread."""
         handles = Handles(silicon)
         self._path = path
         self._silicon = silicon
-        self._broke = broke
+        self._on_error = on_error
         self._events = Events(handles)
         self._functions = answered_by(Devices(silicon, handles), Mig(silicon, handles), self._events)
         self._callers: dict[socket.socket, threading.Thread] = {}
@@ -64,7 +64,7 @@ class NvmlSocket:
                 thread.start()
         except Exception as error:
             if not self._closed:
-                self._broke(error)
+                self._on_error(error)
 
     def _serve(self, caller: socket.socket) -> None:
         # A caller that is killed in mid-request is part of many cases.
@@ -82,5 +82,5 @@ class NvmlSocket:
         except NvmlError as refusal:
             return _reply(refusal.status, refusal.results)
         except Exception as error:
-            self._broke(error)
+            self._on_error(error)
             return _reply(Status.UNKNOWN)

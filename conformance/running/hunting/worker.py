@@ -7,7 +7,7 @@ import traceback
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
-from conformance.hunt.jobs import Job, Outcome, Performance
+from conformance.hunt.jobs import Job, Outcome, ScenarioRun
 from conformance.lab.lab import Lab
 from conformance.model.errors import HarnessError
 from conformance.model.verdict import Judgement, Verdict
@@ -45,23 +45,23 @@ class HuntWorker:
             self._jobs.put(None)
 
     def _perform(self, job: Job, unwanted: threading.Event) -> Outcome:
-        worker, performance, evidence = self._worker, Performance(job), dict[str, str]()
+        worker, run, evidence = self._worker, ScenarioRun(job), dict[str, str]()
         trial = Trial(case=job.case.name, family=job.recipe.family)
 
         def body(lab: Lab) -> None:
             def give_up() -> None:
                 unwanted.wait()
-                lab.controls.waiter.recorder.broke(HarnessError("the hunt no longer needs this trial"))
+                lab.controls.waiter.recorder.report_harness_error(HarnessError("the hunt no longer needs this trial"))
 
             threading.Thread(target=give_up, daemon=True).start()
-            performance(lab)
+            run(lab)
 
         try:
             result = worker.run(trial, job.case, body, evidence.__setitem__)
         except Exception:
             bug = Judgement(Verdict.ERROR, f"a bug in the harness:\n{traceback.format_exc()}")
             result = result_of(worker.plan, trial, job.case, bug)
-        return performance.outcome(result, evidence, worker.kubernetes)
+        return run.outcome(result, evidence, worker.kubernetes)
 
 
 if __name__ == "__main__":

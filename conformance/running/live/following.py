@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from math import inf
 
-from conformance.audit.batch.debts import Debt, debts, patience
 from conformance.audit.batch.overdue import quiet_for_long_enough
+from conformance.audit.batch.required_actions import RequiredAction, progress_timeout, required_actions
 from conformance.audit.checks.placement import SHUTTINGS, shut_in_time
 from conformance.audit.rules import RULES
-from conformance.harness.bench import Bench
 from conformance.harness.installed import scheduler_name
 from conformance.harness.observer import Guest, shutting_taints
 from conformance.harness.trial import Harness
+from conformance.harness.worker_cluster import WorkerCluster
 from conformance.kube.api import Obj
 from conformance.kube.mirror import Mirror
 from conformance.model import history as h
@@ -40,10 +40,10 @@ _CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
 class Following:
     """It stands between the watches and the observer."""
 
-    def __init__(self, harness: Harness, bench: Bench) -> None:
-        self._target, self._waiter, self._bench = harness.target, harness.waiter, bench
+    def __init__(self, harness: Harness, worker_cluster: WorkerCluster) -> None:
+        self._target, self._waiter, self._worker_cluster = harness.target, harness.waiter, worker_cluster
         self._observer, self._recorder = harness.target.observer, harness.waiter.recorder
-        self._state, self._authors = self._recorder.state, Authors(bench.proxy.traffic, self._recorder)
+        self._state, self._authors = self._recorder.state, Authors(worker_cluster.proxy.traffic, self._recorder)
         nodes = [node.silicon.offered for node in harness.machines.nodes.values()]
         self._reader = ShareReader(self._target.spec, on=nodes)
         self._said: set[h.Unjudged] = set()
@@ -57,7 +57,7 @@ class Following:
         batch, notice = self._target.batch, self._state.deadlines.notice - period
         self._quotas = Quotas(self._recorder, batch, self._observer.word_for, self._say, notice)
         self._queues = Queues(self._recorder, batch, self._say, harness.machines.hardware)
-        self._mirrors = [bench.nodes]
+        self._mirrors = [worker_cluster.nodes]
 
     def begin(self) -> None:
         self._recorder.record(h.Attended())
@@ -65,28 +65,32 @@ class Following:
         if path := self._target.batch.queue_path:
             self._watch(path, self._queues)
         self._observer.guests = self._guest
-        self._bench.nodes.listen(self._node_changed)
-        self._bench.pods.listen(self._pod_changed)
+        self._worker_cluster.nodes.listen(self._node_changed)
+        self._worker_cluster.pods.listen(self._pod_changed)
 
     def catch_up(self, *, patiently: bool = False) -> None:
         """Before the history is judged. `patiently`, a gang that runs in part gets its time to be rolled back."""
-        self._bench.pods.catch_up(self._state.deadlines.kubernetes)
+        self._worker_cluster.pods.catch_up(self._state.deadlines.kubernetes)
         self._catch_up_with_limits()
         batch = self._target.spec.file.batch
         slow = batch.slow_rollback if batch else ""
         if patiently and not slow:
-            self._waiter.until(lambda: not self._partial_gangs() or self._overdue(), patience(self._state) + 1)
+            self._waiter.until(lambda: not self._partial_gangs() or self._overdue(), progress_timeout(self._state) + 1)
         with self._recorder.changed:
-            for debt in self._partial_gangs():
+            for action in self._partial_gangs():
                 if slow:
-                    self._say(f"{debt.demand}, which runs in part: the lab does not wait for {slow}")
+                    self._say(f"{action.demand}, which runs in part: the lab does not wait for {slow}")
                 elif self._overdue():
                     self._recorder.record(h.Expected(h.Expect.PROGRESS, "", False))
                 elif patiently:
-                    self._say(f"{debt.demand}, which runs in part: the cluster was not quiet for long enough")
+                    self._say(f"{action.demand}, which runs in part: the cluster was not quiet for long enough")
 
-    def _partial_gangs(self) -> list[Debt]:
-        return [debt for debt in debts(self._state) if debt.remedy == "roll back"] if self._state.gangs else []
+    def _partial_gangs(self) -> list[RequiredAction]:
+        return (
+            [action for action in required_actions(self._state) if action.remedy == "roll back"]
+            if self._state.gangs
+            else []
+        )
 
     def _overdue(self) -> bool:
         return quiet_for_long_enough(h.Expected(h.Expect.PROGRESS, "", False, at=self._recorder.now()), self._state)
@@ -98,7 +102,7 @@ class Following:
                 self._recorder.record(event)
 
     def _watch(self, path: str, limits: Quotas | Queues) -> None:
-        mirror = Mirror(self._bench.cluster.api, path)
+        mirror = Mirror(self._worker_cluster.cluster.api, path)
 
         def read(objects: Sequence[Obj], at: float) -> None:
             with self._recorder.changed:
@@ -232,7 +236,7 @@ class Following:
 
     def _before_bind(self, pod: Obj) -> None:
         known, name = self._state.pods[pod["metadata"]["uid"]], pod["spec"]["nodeName"]
-        node = next((each for each in self._bench.nodes.all() if each["metadata"]["name"] == name), None)
+        node = next((each for each in self._worker_cluster.nodes.all() if each["metadata"]["name"] == name), None)
         if node is None or not self._state.faults_on(name, inf, inf) & SHUTTINGS:
             return
         taints = [each for each in node["spec"].get("taints", ()) if each["key"] in shutting_taints(node)]

@@ -12,9 +12,9 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from conformance.catalogue import finding
-from conformance.harness.bench import Bench
 from conformance.harness.trial import Harness
 from conformance.harness.waiter import SettledError
+from conformance.harness.worker_cluster import WorkerCluster
 from conformance.lab.lab import Lab
 from conformance.model.case import Case
 from conformance.model.errors import HarnessError, UnsupportedError
@@ -61,9 +61,9 @@ class LiveWorker:
         finally:
             self._worker.close()
 
-    def before(self, lab: Lab, harness: Harness, bench: Bench) -> None:
+    def before(self, lab: Lab, harness: Harness, worker_cluster: WorkerCluster) -> None:
         harness.waiter.stops_at_once = self._session.pause
-        self._shell = partial(self._attend, lab, harness, bench)
+        self._shell = partial(self._attend, lab, harness, worker_cluster)
 
     def after(self, *, failed: bool) -> None:
         if failed and self._session.pause:
@@ -90,8 +90,8 @@ class LiveWorker:
         self._shell(paused=False)
         raise SettledError("the user's pods could take any room that the refill probe asks for")
 
-    def _attend(self, lab: Lab, harness: Harness, bench: Bench, *, paused: bool) -> None:
-        following = Following(harness, bench)
+    def _attend(self, lab: Lab, harness: Harness, worker_cluster: WorkerCluster, *, paused: bool) -> None:
+        following = Following(harness, worker_cluster)
         commands, session = Commands(lab, harness, following), self._session
         assert session.kubectl is not None
         harness.waiter.stops_at_once, harness.waiter.audits = False, False
@@ -101,7 +101,7 @@ class LiveWorker:
             print("\n".join(["Paused at:", *map(printable, before), _HINT]), flush=True)
         elif not session.command:
             print(f"The lab is up. {_HINT.replace('goes on', 'ends it')}", file=sys.stderr, flush=True)
-        self._status = shell.attend(commands, harness, bench.cluster.api, session.kubectl, session.command)
+        self._status = shell.attend(commands, harness, worker_cluster.cluster.api, session.kubectl, session.command)
         try:
             following.catch_up(patiently=True)
         except (SettledError, HarnessError):

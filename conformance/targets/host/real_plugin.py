@@ -44,7 +44,7 @@ class RealPlugin:
         machine: Machine,
         silicon: Silicon,
         files: Mapping[str, str],
-        broke: Callable[[Exception], None],
+        on_error: Callable[[Exception], None],
     ) -> None:
         """`files` are the dialect's, for its root."""
         assert target.file.device_plugin is not None
@@ -52,7 +52,7 @@ class RealPlugin:
         self.lists_once = target.file.device_plugin.restart_after_changes
         self.serves_claims = target.file.device_plugin.serves_claims
         self._section, self._target, self._site = target.file.device_plugin, target, site
-        self._machine, self._silicon, self._files, self._broke = machine, silicon, files, broke
+        self._machine, self._silicon, self._files, self._on_error = machine, silicon, files, on_error
         self._root = NodeRoot(machine.driver_socket.with_name("root"))
         self._checkpoint = Checkpoint(machine.kubelet_dir)
         self._log = site.logs / f"{self.name}.log"
@@ -73,7 +73,7 @@ class RealPlugin:
         seconds = self._site.deadlines.kubernetes
         poll(lambda: self._checkpoint.kubelet_listens, seconds=seconds, what=f"the kubelet of {self._machine.name}")
         socket, root = nvml_socket(self._machine), self._root
-        self._driver = NvmlSocket(socket, self._silicon, self._broke)
+        self._driver = NvmlSocket(socket, self._silicon, self._on_error)
         root.boot(self._silicon.boot_id)
         nvidia_driver.install(root, self._silicon, socket)
         root.bind(self._machine.kubelet_dir, "/var/lib/kubelet", writable=True)
@@ -238,7 +238,7 @@ class RealPlugin:
         with (self._site.logs / f"cdi-hooks-{self._machine.name}.log").open("ab") as log:
             done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=30, check=False)
         if done.returncode == _MOUNT_FAILED:
-            self._broke(HarnessError(f"cannot make the root for a CDI hook of {self.name}"))
+            self._on_error(HarnessError(f"cannot make the root for a CDI hook of {self.name}"))
 
     def _value(self, placeholder: str) -> str | list[str]:
         if placeholder.startswith("port."):

@@ -34,7 +34,7 @@ def shipped_targets() -> dict[str, Path]:
     return {path.stem: path for path in sorted((FIXTURES / "targets").glob("*.yaml"))}
 
 
-def vendors_targets() -> dict[str, vendors.Brought]:
+def vendors_targets() -> dict[str, vendors.PluginFile]:
     return vendors.documents("conformance.targets", set(shipped_targets()))
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from conformance.faults.proxy import Proxy
 
 
-class Bench:
+class WorkerCluster:
     def __init__(self, cluster: Cluster, proxy: "Proxy", home: Path) -> None:
         self.cluster = cluster
         self.home = home

@@ -14,7 +14,7 @@ Remedy = Literal["place", "preempt", "reclaim", "roll back"]
 
 
 @dataclass(frozen=True)
-class Debt:
+class RequiredAction:
     remedy: Remedy
     demand: Demand
     """To `roll back`, the members that hold devices."""
@@ -22,34 +22,34 @@ class Debt:
     """One set whose eviction would do."""
 
 
-def patience(state: State) -> float:
-    """The seconds of quiet after which a debt is overdue."""
+def progress_timeout(state: State) -> float:
+    """The seconds of quiet after which a required action is overdue."""
     return state.deadlines.decide + (state.trial.gang_timeout if state.trial and state.gangs else 0)
 
 
-def debts(state: State) -> list[Debt]:
+def required_actions(state: State) -> list[RequiredAction]:
     held_back = any(window.open and window.fault is h.Fault.WRITE for window in state.windows)
     if state.target_hindered or held_back:
         return []
     demands = waiting(state)
     owed = [
-        debt
+        action
         for demand in demands
-        if (debt := _owed_to(demand, state))
+        if (action := _owed_to(demand, state))
         and not any(_may_block(rival, demand, state) for rival in demands if rival is not demand)
     ]
     # Whoever is placed changes what the others lack.
-    placements = [debt for debt in owed if debt.remedy == "place"]
+    placements = [action for action in owed if action.remedy == "place"]
     return [*(placements or owed), *_partial_gangs(state, owed)]
 
 
-def _owed_to(demand: Demand, state: State) -> Debt | None:
+def _owed_to(demand: Demand, state: State) -> RequiredAction | None:
     """If nobody else were waiting."""
     if not _entitled(demand, state):
         return None
     holders = _charged(demand, state)
     if _must_run(demand, holders, state):
-        return Debt("place", demand)
+        return RequiredAction("place", demand)
     if any(not pod.settled_in for pod in holders):
         return None
     # To make room on a node is up to the scheduler below, which need not preempt.
@@ -57,9 +57,9 @@ def _owed_to(demand: Demand, state: State) -> Debt | None:
         return None
     claimed = state.trial.features if state.trial else ()
     if "preemption" in claimed and (victims := _lower_pods_in_the_way(demand, holders, state)):
-        return Debt("preempt", demand, victims)
+        return RequiredAction("preempt", demand, victims)
     if "reclaim" in claimed and (victims := _borrowers_in_the_way(demand, holders, state)):
-        return Debt("reclaim", demand, victims)
+        return RequiredAction("reclaim", demand, victims)
     return None
 
 
@@ -69,7 +69,7 @@ def _entitled(demand: Demand, state: State) -> bool:
         return False
     if not (name := demand.terms.queue):
         return not demand.first.only_on
-    line = list(room.line_of(name, state))
+    line = list(room.queue_and_ancestors(name, state))
     shares = [replace(each.share, count=1) for each in demand.first.containers if each.share]
     return bool(line) and not line[-1].parent and all(share == queue.share for share in shares for queue in line)
 
@@ -96,7 +96,7 @@ def _must_run(demand: Demand, holders: Sequence[PodState], state: State) -> bool
 
 
 def _may_block(rival: Demand, demand: Demand, state: State) -> bool:
-    """Whether room may be held for a rival that cannot have it yet. One that must be placed has a debt of its own."""
+    """Whether room may be held for a rival that cannot have it yet. One that must be placed has a required action of its own."""
     holders = _charged(rival, state)
     if _entitled(rival, state) and _must_run(rival, holders, state):
         return False
@@ -159,13 +159,13 @@ def _borrowers_in_the_way(demand: Demand, holders: Sequence[PodState], state: St
     # A guarantee is an amount. Nobody has to reclaim while that much is idle, in whatever pieces.
     if room.adds_up(demand, holders, state):
         return []
-    own = {queue.name for queue in room.line_of(demand.terms.queue, state)}
+    own = {queue.name for queue in room.queue_and_ancestors(demand.terms.queue, state)}
     for first in state.hardware:
         victims: list[PodState] = []
         for pod in sorted(holders, key=lambda pod: pod.seen.node != first):
             theirs, left = terms_of(pod), [each for each in holders if each is not pod and each not in victims]
             # Every queue between the pod and the common ancestor has to keep its guarantee.
-            apart = [queue for queue in room.line_of(theirs.queue, state) if queue.name not in own]
+            apart = [queue for queue in room.queue_and_ancestors(theirs.queue, state) if queue.name not in own]
             spared = any(room.usage(q, left, state) < room.worth(q, q.guarantee, state) for q in apart)
             if apart and not (spared or theirs.protected or theirs.priority > demand.terms.priority):
                 victims += [pod] * _unshielded(pod)
@@ -180,14 +180,14 @@ def _runs_without(victims: Sequence[PodState], demand: Demand, holders: Sequence
     return bool(victims) and room.within_guarantee(demand, staying, state) and _must_run(demand, staying, state)
 
 
-def _partial_gangs(state: State, owed: Sequence[Debt]) -> Iterator[Debt]:
+def _partial_gangs(state: State, owed: Sequence[RequiredAction]) -> Iterator[RequiredAction]:
     # A gang may start on what is free while it waits for a terminating pod's room.
     if any(pod.holds and not pod.settled_in for pod in state.pods.values()):
         return
-    completable = [debt.demand.gang.members for debt in owed if debt.demand.gang]
+    completable = [action.demand.gang.members for action in owed if action.demand.gang]
     for gang in gangs(state):
         if gang.placed and not gang.was_whole and gang.members not in completable and not _cut_short(gang, state):
-            yield Debt("roll back", Demand(gang.placed, gang.missing, gang))
+            yield RequiredAction("roll back", Demand(gang.placed, gang.missing, gang))
 
 
 def _cut_short(gang: GangState, state: State) -> bool:
