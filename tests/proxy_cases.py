@@ -7,7 +7,7 @@ from http.client import HTTPSConnection
 from urllib.parse import urlsplit
 
 from conformance import case
-from conformance.faults.writes import WriteFault, WriteFaultKind
+from conformance.proxy.writes import WriteFault, WriteFaultKind
 
 MAPS = "/api/v1/namespaces/default/configmaps"
 

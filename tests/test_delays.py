@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from conformance.faults import delays
-from conformance.faults.traffic import STAND_IN, Traffic
-from conformance.faults.writes import Write
+from conformance.proxy import delays
+from conformance.proxy.traffic import STAND_IN, Traffic
+from conformance.proxy.writes import Write
 
 
 @pytest.fixture

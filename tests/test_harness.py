@@ -2,7 +2,6 @@
 
 import pytest
 
-from conformance.faults import statuses
 from conformance.harness.recorder import Recorder
 from conformance.harness.trial import event_for
 from conformance.harness.waiter import Waiter
@@ -10,6 +9,7 @@ from conformance.lab import garbling
 from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
 from conformance.model.errors import CannotExpressError
+from conformance.proxy import statuses
 
 
 def event_of(body):

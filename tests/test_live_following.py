@@ -10,12 +10,12 @@ from stories import Trial
 from test_live_guests import GPU, MEMORY, target
 
 from conformance.audit.judge import judge
-from conformance.faults.traffic import Traffic
-from conformance.faults.writes import Write
 from conformance.harness.observer import Observer
 from conformance.harness.recorder import Recorder
 from conformance.model import history as h
 from conformance.model.grant import Part
+from conformance.proxy.traffic import Traffic
+from conformance.proxy.writes import Write
 from conformance.running.live import following
 
 CARD, OTHER = "GPU-a-0", "GPU-a-1"

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from dataclasses import replace
 
-from conformance.faults.points import points_in
 from conformance.files.histories import load_history
 from conformance.model import history as h
 from conformance.model.verdict import Verdict
+from conformance.proxy.points import points_in
 from conformance.report.model import Result
 from conformance.report.render import terminal
 from conformance.running import options as run_options

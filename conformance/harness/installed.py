@@ -8,7 +8,6 @@ from pathlib import Path
 from conformance.audit.remainder import units
 from conformance.backends.protocol import Machine
 from conformance.dialects.api import Context, Dialect, NodeSide
-from conformance.faults.traffic import STAND_IN
 from conformance.harness import requeue
 from conformance.harness.manifests import Manifests, PodOptions, as_written, named
 from conformance.harness.observer import Observer
@@ -25,6 +24,7 @@ from conformance.model.share import Container, Share, Vgpu
 from conformance.node.silicon import Silicon
 from conformance.node.software import NodeSoftware
 from conformance.process import inotify, room
+from conformance.proxy.traffic import STAND_IN
 from conformance.targets import wiring
 from conformance.targets.choice import installation_for
 from conformance.targets.host.real_plugin import RealPlugin

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from conformance.dialects.api import Dialect
-from conformance.faults.writes import Write
 from conformance.harness.manifests import TRIAL_LABEL, WORKLOAD_LABEL, PodOptions
 from conformance.harness.recorder import Recorder
 from conformance.kube.api import Obj, condition
@@ -16,6 +15,7 @@ from conformance.model.errors import HarnessError
 from conformance.model.share import Container
 from conformance.node.containers import BEHAVIOUR, Delivery
 from conformance.node.silicon import Silicon
+from conformance.proxy.writes import Write
 
 _KUBERNETES_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/")
 

@@ -11,8 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from conformance.faults.points import Point
-from conformance.faults.traffic import Traffic
 from conformance.files import bundled
 from conformance.harness import cleanup
 from conformance.harness.expectations import Expectations
@@ -27,6 +25,8 @@ from conformance.harness.workloads import Workloads
 from conformance.model import history as h
 from conformance.model.errors import HarnessError, UnsupportedError
 from conformance.process import room
+from conformance.proxy.points import Point
+from conformance.proxy.traffic import Traffic
 
 
 class Harness:

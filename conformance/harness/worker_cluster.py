@@ -9,7 +9,7 @@ from conformance.kube.mirror import Mirror
 from conformance.process import room
 
 if TYPE_CHECKING:
-    from conformance.faults.proxy import Proxy
+    from conformance.proxy.proxy import Proxy
 
 
 class WorkerCluster:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import get_args
 
-from conformance.faults.writes import WriteFaultKind
 from conformance.harness.manifests import named
 from conformance.hunt.answers import Answers
 from conformance.hunt.disturbances import Disturbances
@@ -30,6 +29,7 @@ from conformance.hunt.steps import (
 from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
 from conformance.model import history as h
+from conformance.proxy.writes import WriteFaultKind
 
 _WRITE_FAULTS = {
     "write-refused": WriteFaultKind.REFUSE,

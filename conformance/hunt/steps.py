@@ -3,9 +3,9 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
-from conformance.faults.delays import Reads
 from conformance.model.batch import Gang, Queue
 from conformance.model.share import Container, Share
+from conformance.proxy.delays import Reads
 
 WriteFault = Literal["write-refused", "write-reply-lost", "write-kills", "write-held", "read-refused"]
 PodFault = (

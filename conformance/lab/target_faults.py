@@ -5,8 +5,6 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
 from conformance.dialects.api import Dialect
-from conformance.faults.delays import LaggingWatches, Reads, SlowLists
-from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.machines import Machines
 from conformance.harness.scraper import Scraper
@@ -16,10 +14,12 @@ from conformance.lab.nodes import Node
 from conformance.lab.pods import Pod
 from conformance.model import history as h
 from conformance.model.errors import CannotExpressError, CannotStageError, HarnessError, UnsupportedError
+from conformance.proxy.delays import LaggingWatches, Reads, SlowLists
+from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
 from conformance.targets.installation import GRACE_SECONDS
 
 if TYPE_CHECKING:
-    from conformance.faults.proxy import Proxy
+    from conformance.proxy.proxy import Proxy
 
 _AFTER_READ_SECONDS = 0.5
 _REPEATED = (

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from conformance.backends import gates
 from conformance.catalogue import finding
-from conformance.faults.points import Point
 from conformance.files import latest
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.features import LARGE_CLUSTERS
 from conformance.node.nvml import library
 from conformance.process import containment
+from conformance.proxy.points import Point
 from conformance.report.certify import known_failures
 from conformance.report.model import Shard
 from conformance.running import inputs, setup_changes, setup_notes, withholding

@@ -14,8 +14,6 @@ import allure
 from conformance.audit.judge import judge
 from conformance.audit.remainder import units
 from conformance.catalogue.manifest import CATALOGUE
-from conformance.faults.points import Point
-from conformance.faults.proxy import Proxy
 from conformance.files.actions import ACTIONS, dump_actions
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
@@ -37,6 +35,8 @@ from conformance.model.verdict import Judgement, Verdict
 from conformance.model.workload import Workload
 from conformance.process import room
 from conformance.process.logs import bytes_left_out, read_log
+from conformance.proxy.points import Point
+from conformance.proxy.proxy import Proxy
 from conformance.report.model import Result
 from conformance.running import own_hardware
 from conformance.running.backends import BACKENDS

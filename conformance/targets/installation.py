@@ -10,7 +10,7 @@ from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
 
 if TYPE_CHECKING:
-    from conformance.faults.proxy import Proxy
+    from conformance.proxy.proxy import Proxy
 
 GRACE_SECONDS = 5
 """Between SIGTERM and SIGKILL, for a process that is stopped in good order."""

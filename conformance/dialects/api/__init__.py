@@ -15,7 +15,6 @@ from conformance.dialects.api.batch import BatchDialect, QueueAmounts
 from conformance.dialects.api.follower import Follower, Turn
 from conformance.dialects.api.node_side import NodeSide
 from conformance.dialects.api.versions import Version, parse_version, protocol_in, protocol_of, said_by
-from conformance.faults.writes import Write
 from conformance.kube.api import Api, Obj, annotate, annotations, pod_path, quantity
 from conformance.model.batch import Gang, Queue, Terms, amount
 from conformance.model.errors import CannotExpressError, UsageError
@@ -27,6 +26,7 @@ from conformance.node.containers import Delivery
 from conformance.node.device_plugin import AllocateError, DevicePlugin
 from conformance.node.dra_plugin import DraPlugin, PreparedDevice
 from conformance.node.silicon import DriverError, Silicon
+from conformance.proxy.writes import Write
 
 __all__ = [
     "NODE_NAMES",

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 from conformance.dialects.api.node_side import NodeSide
-from conformance.faults.writes import Write
 from conformance.files import limits
 from conformance.files.syntax import yaml_data
 from conformance.kube.api import Api, Obj
@@ -16,6 +15,7 @@ from conformance.model.hardware import Family, Hardware
 from conformance.model.share import Container, Selection, Share
 from conformance.node.containers import Delivery
 from conformance.node.silicon import Silicon
+from conformance.proxy.writes import Write
 
 Settings = Mapping[str, str | list[str]]
 """The target's settings, by name."""

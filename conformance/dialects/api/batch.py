@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from conformance.dialects.api.base import Dialect
-from conformance.faults.writes import Write
 from conformance.kube.api import Obj, quantity
 from conformance.model.batch import Gang, Queue, Terms
 from conformance.model.errors import CannotExpressError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Share
+from conformance.proxy.writes import Write
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import get_args
 
-from conformance.faults.delays import Reads
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.dimensions.faults import meanwhile
 from conformance.hunt.steps import Fault, Heal, Step
 from conformance.model.share import Share
+from conformance.proxy.delays import Reads
 
 _MOST_AT_ONCE = 16
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import get_args
 
-from conformance.faults.delays import Reads
 from conformance.hunt.dimensions.base import Draw
 from conformance.hunt.dimensions.delays import overflow
 from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Quota, Step, Submit, WriteFault
 from conformance.hunt.sweeps.base import Sweep, edges, most_of_a_device, one_more, pairs
 from conformance.model.share import Vgpu
+from conformance.proxy.delays import Reads
 
 _MOST_WRITES = 20
 """KAI's bind is about its twelfth write for a pod. A sweep ends sooner if the target has no more."""

@@ -2,10 +2,10 @@
 
 from collections import deque
 
-from conformance.faults.traffic import Traffic
-from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.harness.recorder import Recorder
 from conformance.kube.api import Obj
+from conformance.proxy.traffic import Traffic
+from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
 
 _KEPT = 1000
 

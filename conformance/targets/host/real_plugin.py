@@ -9,7 +9,6 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 
 from conformance.backends.protocol import Machine
-from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.model import history as h
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.node import cdi
@@ -21,6 +20,7 @@ from conformance.process.child import Child, panicked
 from conformance.process.logs import read_log
 from conformance.process.ports import free_port
 from conformance.process.waiting import poll
+from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
 from conformance.targets.host import in_cluster, nvidia_driver
 from conformance.targets.host.node_root import NodeRoot, nvml_socket
 from conformance.targets.host.plugin_signs import DevicesListed, Sign, SlicesPublished, WordsLogged

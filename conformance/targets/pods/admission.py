@@ -17,7 +17,7 @@ from conformance.process.waiting import poll
 from conformance.targets import wiring
 
 if TYPE_CHECKING:
-    from conformance.faults.proxy import Proxy
+    from conformance.proxy.proxy import Proxy
 
 TARGET_LABEL = "conformance/target"
 GATE = {"name": "conformance.test/down"}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from conformance.faults.writes import Write
+from conformance.proxy.writes import Write
 
 Reads = Literal["pods", "nodes", "others"]
 """`others` is every further resource, such as quotas, claims and the target's own."""

@@ -14,13 +14,13 @@ from aiohttp import ClientError, ClientResponse, ClientSession, ClientTimeout, T
 from trustme import CA
 from yarl import URL
 
-from conformance.faults import statuses
-from conformance.faults.delays import sort_of
-from conformance.faults.traffic import STAND_IN, Traffic
-from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.kube.api import Access
 from conformance.model import history as h
 from conformance.process.ports import free_port
+from conformance.proxy import statuses
+from conformance.proxy.delays import sort_of
+from conformance.proxy.traffic import STAND_IN, Traffic
+from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
 
 T = TypeVar("T")
 _HOP_BY_HOP = {"host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"}

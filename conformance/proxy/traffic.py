@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from conformance.faults.delays import LaggingWatches, Reads, SlowLists
-from conformance.faults.writes import Write, WriteFault
 from conformance.model import history as h
+from conformance.proxy.delays import LaggingWatches, Reads, SlowLists
+from conformance.proxy.writes import Write, WriteFault
 
 STAND_IN = "node-side"
 """The identity of our stand-in for a target's device plugin. No fault touches it."""

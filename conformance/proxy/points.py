@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import count, dropwhile
 from typing import Self
 
-from conformance.faults.traffic import STAND_IN
-from conformance.faults.writes import Write, WriteFault, WriteFaultKind
 from conformance.model import history as h
 from conformance.model.errors import UsageError
+from conformance.proxy.traffic import STAND_IN
+from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
 
 _KINDS = (WriteFaultKind.REFUSE, WriteFaultKind.LOSE_REPLY, WriteFaultKind.KILL)
 _SPELLING = re.compile(rf"({'|'.join(_KINDS)}):([^:]+):([A-Z]+):([^:]+):([1-9]\d*)")
