@@ -32,11 +32,13 @@ kubectl cordon node-a
 kubectl delete pod first -n default --force
 """
 PAST_A_QUOTA = """
-kubectl create quota small --hard=limits.nvidia.com/gpumem=1000,limits.nvidia.com/gpucores=10
+kubectl create quota small --hard=limits.nvidia.com/gpumem=10000,limits.nvidia.com/gpucores=10
 sleep 1.5
-kubectl run over --image=any --override-type=strategic --overrides='{"spec": {"containers": [{"name": "over",
- "resources": {"limits": {"nvidia.com/gpu": 1, "nvidia.com/gpumem-percentage": 50}}}]}}'
-kubectl wait pod/over --for=jsonpath={.status.phase}=Running --timeout=30s
+for name in within over; do
+    kubectl run $name --image=any --overrides='{"spec": {"containers": [{"name": "train", "image": "any",
+     "resources": {"limits": {"nvidia.com/gpu": 1, "nvidia.com/gpumem": 6000}}}]}}'
+    kubectl wait pod/$name --for=jsonpath={.status.phase}=Running --timeout=30s
+done
 """
 OWN_CASE = '''
 from conformance import case
@@ -92,7 +94,7 @@ def test_a_pod_past_a_quota_that_was_made_by_hand_is_a_violation(conformance):
     done = conformance("up", "--set", "mutant=ignores-quota", "--", "sh", "-ec", PAST_A_QUOTA)
 
     assert done.status == 1, done
-    assert "pod over took its namespace to 7680 MiB, over the quota of 1000" in done.stderr
+    assert "pod over took its namespace to 12000 MiB, over the quota of 10000" in done.stderr
     assert "not judged: the limit on limits.nvidia.com/gpucores" in done.stderr
 
 
