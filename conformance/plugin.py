@@ -14,12 +14,12 @@ from conformance.report.inert import inert_output
 from conformance.report.render import terminal
 from conformance.running import planning, session
 from conformance.running.hooks.controller import ControllerHooks
-from conformance.running.options import Options, declare_run
+from conformance.running.options import Options, declare_options
 from conformance.running.plan import Plan
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    declare_run(parser.getgroup("conformance").addoption)
+    declare_options(parser.getgroup("conformance").addoption, "run")
 
 
 @pytest.hookimpl(wrapper=True)

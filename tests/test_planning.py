@@ -15,7 +15,7 @@ from conformance.files import bundled
 from conformance.model.errors import UsageError
 from conformance.running import planning
 from conformance.running.backends import BACKENDS, check_fit
-from conformance.running.options import Options, declare_run
+from conformance.running.options import Options, declare_options
 from conformance.running.plan import Plan, Trial
 from conformance.targets.spec.loading import load_target
 
@@ -36,7 +36,7 @@ def no_programs(monkeypatch, tmp_path):
 
 def parser():
     made = ArgumentParser()
-    declare_run(made.add_argument)
+    declare_options(made.add_argument, "run")
     return made
 
 
@@ -54,9 +54,7 @@ def test_each_flag_is_a_field_with_the_same_default():
     hunt.declare(of_hunt)
     flags = {*vars(of_run.parse_args([])), *vars(of_hunt.parse_args([]))}
     # The search and the debugging are the commands' own, and no part of a plan.
-    assert flags - {"minutes", "dimension", "pause", "pdb", "ask"} == {field.name for field in fields(Options)} - {
-        "typed"
-    }
+    assert flags - {"minutes", "dimension", "pause", "pdb"} == {field.name for field in fields(Options)} - {"typed"}
     assert Options.parsed(of_hunt.parse_args([])).known == ()
     assert parsed() == Options()
 

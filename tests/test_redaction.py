@@ -49,7 +49,7 @@ def everything_in(folder):
 
 def plan_of(*arguments):
     parser = ArgumentParser()
-    options.declare_run(parser.add_argument)
+    options.declare_options(parser.add_argument, "run")
     return planning.plan_run(
         options.Options.parsed(parser.parse_args([*ONE, *arguments])), ["conformance", "run", *arguments]
     )

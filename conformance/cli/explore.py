@@ -11,8 +11,8 @@ from conformance.model.verdict import Verdict
 from conformance.proxy.points import points_in
 from conformance.report.model import Result
 from conformance.report.render import terminal
-from conformance.running import options as run_options
 from conformance.running import planning, selection, session
+from conformance.running.options import Options, declare_options, positive
 from conformance.running.plan import Trial
 from conformance.running.reporting import Reporter
 
@@ -20,16 +20,14 @@ _SCENARIO = "turnover"
 
 
 def declare(parser: ArgumentParser) -> None:
-    run_options.declare_target(parser.add_argument)
-    run_options.declare_setup(parser.add_argument)
-    run_options.declare_cases(parser.add_argument)
+    declare_options(parser.add_argument, "explore")
     budget = "no trial begins after this long (default: 600)"
-    parser.add_argument("--budget", type=run_options.positive(float), default=600.0, metavar="SECONDS", help=budget)
+    parser.add_argument("--budget", type=positive(float), default=600.0, metavar="SECONDS", help=budget)
     parser.epilog = f"The scenario is the case {_SCENARIO}, unless --case names others."
 
 
 def run(arguments: Namespace, command: list[str]) -> int:
-    options = run_options.Options.parsed(arguments)
+    options = Options.parsed(arguments)
     options = replace(options, case=options.case or (_SCENARIO,))
     target, stop_at = selection.target_of(options), time.time() + arguments.budget
     scenarios = selection.selected(options, target)

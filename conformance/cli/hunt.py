@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import islice
 
 from conformance.files import bundled
-from conformance.files.paths import user_path
 from conformance.hunt import case_files
 from conformance.hunt.dimensions import DIMENSIONS
 from conformance.hunt.generating import Recipe, recipes
@@ -18,10 +17,10 @@ from conformance.model.errors import CannotStageError, HarnessError, UsageError,
 from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
 from conformance.report.render import terminal
-from conformance.running import options as run_options
 from conformance.running import planning, selection, session
 from conformance.running.hunting.pool import Pool
 from conformance.running.hunting.publishing import Publisher
+from conformance.running.options import Options, declare_options, positive
 from conformance.running.own_hardware import large_enough
 from conformance.running.reporting import Reporter
 
@@ -33,17 +32,12 @@ _LAST_PART, _LAST_SECONDS = 0.15, 180
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--dimension", action="append", default=[], metavar="NAME", help="only scenarios that this dimension leads")
-    run_options.declare_target(add)
-    run_options.declare_setup(add)
-    run_options.declare_family(add)
-    add("--minutes", type=run_options.positive(float), default=10.0, metavar="M", help="the time budget (default: 10)")
-    add("--shard", type=run_options.shard, metavar="I/N", help="play only every Nth scenario, from the Ith")
-    known = "a folder of earlier findings, which are avoided and not reported again"
-    add("--known", type=user_path, action="append", default=[], metavar="DIR", help=known)
+    add("--minutes", type=positive(float), default=10.0, metavar="M", help="the time budget (default: 10)")
+    declare_options(add, "hunt", shard="play only every Nth scenario, from the Ith")
 
 
 def run(arguments: Namespace, command: list[str]) -> int:
-    options = run_options.Options.parsed(arguments)
+    options = Options.parsed(arguments)
     target = selection.target_of(options)
     features = {family: target.features(family) for family in selection.families_of(options, target)}
     if not features:

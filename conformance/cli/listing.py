@@ -12,7 +12,7 @@ from conformance.catalogue.finding import beyond_catalogue, catalogue, vendors_c
 from conformance.files import bundled
 from conformance.model.case import Case
 from conformance.report.render import terminal
-from conformance.running.options import declare_own_cases
+from conformance.running.options import declare_options
 from conformance.targets.spec.loading import load_target, mutants_of, read_target_file, shipped_targets, vendors_targets
 
 Entry = dict[str, Any]
@@ -21,7 +21,7 @@ Entry = dict[str, Any]
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("what", choices=["cases", "targets", "hardware", "mutants"], nargs="?", default="cases")
     parser.add_argument("--target", default="reference", metavar="NAME|FILE", help="whose mutants (default: reference)")
-    declare_own_cases(parser.add_argument)
+    declare_options(parser.add_argument, "list")
     parser.add_argument("--json", action="store_true", help="print a list of objects, each with a `name`")
 
 

@@ -22,7 +22,7 @@ from conformance.report.folder import Run
 from conformance.report.model import Result
 from conformance.report.render import publishing, terminal
 from conformance.report.text import printable
-from conformance.running.options import OUT_HELP, declare_known_failures_out
+from conformance.running.options import declare_options
 
 _PAGES = ("report.html", "summary.md", "junit.xml")
 _OF_A_HUNT = ("findings", "coverage.json")
@@ -30,8 +30,7 @@ _OF_A_HUNT = ("findings", "coverage.json")
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("runs", type=user_path, nargs="+", metavar="DIR", help="every shard of a run, or one whole run")
-    parser.add_argument("--out", type=user_path, metavar="DIR", help=OUT_HELP)
-    declare_known_failures_out(parser.add_argument)
+    declare_options(parser.add_argument, "merge")
 
 
 def run(options: Namespace, command: list[str]) -> int:

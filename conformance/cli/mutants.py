@@ -10,22 +10,20 @@ from conformance.model.features import LARGE_CLUSTERS
 from conformance.model.verdict import Verdict
 from conformance.report.model import Result
 from conformance.report.render import terminal
-from conformance.running import options as run_options
 from conformance.running import planning, selection, session
+from conformance.running.options import Options, declare_options
 from conformance.running.plan import Trial
 from conformance.targets.spec.loading import mutants_of
 
 
 def declare(parser: ArgumentParser) -> None:
-    run_options.declare_target(parser.add_argument)
-    run_options.declare_setup(parser.add_argument)
-    run_options.declare_cases(parser.add_argument)
+    declare_options(parser.add_argument, "mutants")
     parser.add_argument("--mutant", action="append", default=[], metavar="NAME", help="only this mutant")
     parser.add_argument("--cross", action="store_true", help="run every chosen case on every chosen mutant")
 
 
 def run(arguments: Namespace, command: list[str]) -> int:
-    options = run_options.Options.parsed(arguments)
+    options = Options.parsed(arguments)
     target = selection.target_of(options)
     if not arguments.cross:
         target = target.claiming(LARGE_CLUSTERS)

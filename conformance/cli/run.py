@@ -6,20 +6,19 @@ from pathlib import Path
 
 from conformance.backends import binaries
 from conformance.report.render import terminal
-from conformance.running import options as run_options
 from conformance.running import planning, session
+from conformance.running.options import Options, declare_options
 from conformance.running.reporting import Reporter
 
 
 def declare(parser: ArgumentParser) -> None:
-    run_options.declare_run(parser.add_argument)
-    run_options.declare_deadlines(parser.add_argument)
+    declare_options(parser.add_argument, "run")
     parser.add_argument("--pause", action="store_true", help="at a trial's first violation, give the shell of `up`")
     parser.add_argument("--pdb", action="store_true", help="enter Python's debugger where a case stops")
 
 
 def run(arguments: Namespace, command: list[str]) -> int:
-    plan = planning.plan_run(run_options.Options.parsed(arguments), command)
+    plan = planning.plan_run(Options.parsed(arguments), command)
     live = arguments.pause or arguments.pdb or any(map(_has_breakpoint, plan.case_files))
     with session.reporting(plan.model_copy(update={"live": live})) as reporter:
         plan = reporter.plan

@@ -9,19 +9,17 @@ from conformance.model.verdict import Verdict
 from conformance.report.model import Result
 from conformance.report.render import terminal
 from conformance.report.text import printable
-from conformance.running import options as run_options
 from conformance.running import planning, selection, session
+from conformance.running.options import Options, declare_options
 from conformance.running.plan import Plan
 
 
 def declare(parser: ArgumentParser) -> None:
-    run_options.declare_target(parser.add_argument)
-    run_options.declare_setup(parser.add_argument)
-    run_options.declare_cases(parser.add_argument)
+    declare_options(parser.add_argument, "stand-in")
 
 
 def run(arguments: Namespace, command: list[str]) -> int:
-    options = run_options.Options.parsed(arguments)
+    options = Options.parsed(arguments)
     target, (out, link) = selection.target_of(options), latest.destination(options.out)
     trials = [trial for trial in selection.selected(options, target) if target.real_plugin(trial.family)]
     if "plugin" not in target.file.settings or not trials:

@@ -9,24 +9,21 @@ from conformance.lab.case import SMALL
 from conformance.model.errors import HarnessError, UsageError
 from conformance.model.verdict import Verdict
 from conformance.report.text import printable
-from conformance.running import options as run_options
 from conformance.running import planning, selection, session
 from conformance.running.backends import BACKENDS
 from conformance.running.live.starting import results_of
 from conformance.running.live.worker import UP, Session, lab_case
+from conformance.running.options import Options, declare_options
 from conformance.running.plan import Trial
 
 
 def declare(parser: ArgumentParser) -> None:
-    run_options.declare_target(parser.add_argument)
-    run_options.declare_setup(parser.add_argument)
-    run_options.declare_family(parser.add_argument)
-    run_options.declare_deadlines(parser.add_argument)
+    declare_options(parser.add_argument, "up")
     parser.add_argument("command", nargs="*", metavar="COMMAND", help="after `--`: what to run (default: a shell)")
 
 
 def run(arguments: Namespace, command: list[str]) -> int:
-    options = run_options.Options.parsed(arguments)
+    options = Options.parsed(arguments)
     if BACKENDS[options.cluster].abilities.containers:
         raise UsageError(
             f"--cluster {options.cluster}: a live lab is a local cluster; to look into kind, use run --keep"

@@ -1,13 +1,13 @@
-"""The options of a run. The command line and the plugin declare them from this one table, and parse them once."""
+"""The options of a run, each listed once. The parsers, the docs, reruns and redaction all follow from this table."""
 
 import math
 import os
 import re
 from argparse import ArgumentTypeError, Namespace
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from conformance.backends.backend import ClusterChoice
 from conformance.files import latest
@@ -16,112 +16,23 @@ from conformance.model.hardware import FAMILIES, Family
 from conformance.running.asking import asked
 from conformance.running.backends import BACKENDS, DEFAULT_BACKEND, BackendName
 
-Declare = Callable[..., Any]
-OUT_HELP = f"where the reports go, in place of the last ones there (default: a new folder, linked from {latest.LATEST})"
-SETUP = (
-    *("target", "set", "chart", "values", "hardware", "workload", "cases"),
-    *("cluster", "kubernetes", "node_image", "workload_image", "seed", "timeout_scale"),
-)
-"""The options that say what is tested and on what."""
+_RUN = ("run",)
+_CHOOSE_CASES = (*_RUN, "explore", "mutants", "stand-in")
+_RUN_TRIALS = (*_CHOOSE_CASES, "hunt", "up")
+_START_CLUSTERS = (*_RUN_TRIALS, "doctor")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """A field for each flag. One that a command does not offer has its default."""
-
-    target: str = "reference"
-    set: tuple[tuple[str, str], ...] = ()
-    chart: str = ""
-    values: tuple[Path, ...] = ()
-    hardware: tuple[str, ...] = ()
-    workload: tuple[Path, ...] = ()
-
-    cluster: BackendName = DEFAULT_BACKEND
-    kubernetes: str = "1.34"
-    node_image: str = ""
-    workload_image: str = ""
-    keep: bool = False
-    jobs: int | None = None
-    out: Path | None = None
-    seed: int = 1
-    timeout_scale: float = 1.0
-    no_deadlines: bool = False
-
-    case: tuple[str, ...] = ()
-    family: tuple[Family, ...] = ()
-    level: Literal["core", "extended"] | None = None
-    cases: tuple[Path, ...] = ()
-
-    repeat: int = 1
-    failed: Path | None = None
-    resume: Path | None = None
-    known_failures: Path | None = None
-    write_known_failures: Path | None = None
-    shard: tuple[int, int] | None = None
-    point: str = ""
-    known: tuple[Path, ...] = ()
-
-    typed: frozenset[str] = field(default=frozenset(), compare=False)
-    """The fields above that the user gave."""
-
-    @classmethod
-    def parsed(cls, arguments: Namespace) -> "Options":
-        """From argparse's result or pytest's, either of which may hold others' options too."""
-        ours = {each.name for each in fields(cls)}
-        said = {name: value for name, value in vars(arguments).items() if name in ours}
-        given = {name: value for name, value in said.items() if value not in (None, [], "") and value is not False}
-        for name in getattr(arguments, "ask", ()):
-            answer = asked(name)
-            given |= {"chart": answer} if name == "--chart" else {"set": [*given.get("set", ()), (name, answer)]}
-        fixed: dict[str, Any] = {name: value if name == "out" else _pinned(value) for name, value in given.items()}
-        return cls(**fixed, typed=frozenset(given))
-
-    @property
-    def choice(self) -> ClusterChoice:
-        return ClusterChoice(self.kubernetes, self.node_image, self.workload_image, self.keep)
-
-    def paths(self) -> list[tuple[str, Path]]:
-        """What the options name on this machine, each with its flag. `--target` and `--set` are the target's to say."""
-        either = [
-            ("--chart", self.chart),
-            ("--kubernetes", self.kubernetes),
-            ("--node-image", self.node_image),
-            ("--workload-image", self.workload_image),
-            *(("--hardware", text) for text in self.hardware),
-        ]
-        named = [
-            # An option that also takes a name or a reference is a path only where there is one.
-            *((flag, Path(text)) for flag, text in either if os.path.exists(text)),  # noqa: PTH110 - it never raises
-            *(("--values", path) for path in self.values),
-            *(("--workload", path) for path in self.workload),
-            *(("--cases", path) for path in self.cases),
-            ("--out", self.out),
-            ("--known-failures", self.known_failures),
-            ("--write-known-failures", self.write_known_failures),
-            ("--failed", self.failed),
-            ("--resume", self.resume),
-            *(("--known", path) for path in self.known),
-        ]
-        return [(flag, path) for flag, path in named if path]
-
-    def setup_arguments(self) -> list[str]:
-        """For a command that repeats one trial."""
-        words = []
-        for name in SETUP:
-            value = getattr(self, name)
-            for each in value if isinstance(value, tuple) else [value] * (value != getattr(Options, name)):
-                words += [flag_of(name), "=".join(each) if name == "set" else str(each)]
-        return words
-
-
-def flag_of(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
-def _pinned(value: object) -> object:
-    if isinstance(value, list):
-        return tuple(map(_pinned, value))
-    return latest.pinned(value) if isinstance(value, Path) else value
+@dataclass(frozen=True)
+class Flag:
+    metavar: str | None
+    help: str
+    """`{}` stands for the default."""
+    commands: Collection[str] = _START_CLUSTERS
+    type: Callable[[str], object] | None = None
+    """With `user_path` the value is a path, and with `expanded` it is one only where such a file exists."""
+    choices: Collection[str] | None = None
+    setup: bool = False
+    """Whether it says what is tested and on what, so that a rerun must have the same value."""
 
 
 def positive(kind: type[int] | type[float]) -> Callable[[str], float]:
@@ -143,99 +54,187 @@ def _setting(text: str) -> tuple[str, str]:
     return key, value
 
 
-def shard(text: str) -> tuple[int, int]:
+def _shard(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"([0-9]{1,3})/([0-9]{1,3})", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise ArgumentTypeError(f"expected I/N with I from 1 to N, such as 2/4, not {text!r}")
     return int(match[1]), int(match[2])
 
 
-def declare_target(add: Declare) -> None:
-    add("--target", metavar="NAME|FILE", help="the scheduler under test (default: reference)")
-    add("--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="a setting of the target")
-    ask = "a secret setting, or the reference of `--chart`: from CONFORMANCE_SET_KEY, or else typed at a prompt"
-    add("--ask", action="append", default=[], metavar="KEY", help=ask)
-    add(
-        "--chart",
-        type=expanded,
-        default="",
-        metavar="REF",
-        help="the target's Helm chart: a folder, an archive or a reference",
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """A field for each flag. One whose default is `()` may be repeated, and one whose default is False is a switch."""
+
+    target: Annotated[str, Flag("NAME|FILE", "the scheduler under test (default: {})", setup=True)] = "reference"
+    set: Annotated[
+        tuple[tuple[str, str], ...], Flag("KEY=VALUE", "a setting of the target", type=_setting, setup=True)
+    ] = ()
+    ask: Annotated[
+        tuple[str, ...],
+        Flag(
+            "KEY",
+            "a secret setting, or the reference of `--chart`: from CONFORMANCE_SET_KEY, or else typed at a prompt",
+        ),
+    ] = ()
+    chart: Annotated[
+        str, Flag("REF", "the target's Helm chart: a folder, an archive or a reference", type=expanded, setup=True)
+    ] = ""
+    values: Annotated[tuple[Path, ...], Flag("FILE", "Helm values for the chart", type=user_path, setup=True)] = ()
+    hardware: Annotated[
+        tuple[str, ...],
+        Flag(
+            "NAME|FILE",
+            "a node of your own, such as 8xl40s, in place of each case's; repeat it for nodes that differ",
+            _RUN_TRIALS,
+            expanded,
+            setup=True,
+        ),
+    ] = ()
+    workload: Annotated[
+        tuple[Path, ...],
+        Flag(
+            "FILE",
+            "your own manifests, whose pods' shapes go through the lifecycle cases or the hunt",
+            _RUN_TRIALS,
+            user_path,
+            setup=True,
+        ),
+    ] = ()
+    cases: Annotated[
+        tuple[Path, ...],
+        Flag("PATH", "a file or folder of your own cases", (*_CHOOSE_CASES, "list"), user_path, setup=True),
+    ] = ()
+
+    cluster: Annotated[BackendName, Flag(None, "the back end (default: {})", choices=tuple(BACKENDS), setup=True)] = (
+        DEFAULT_BACKEND
     )
-    add("--values", type=user_path, action="append", default=[], metavar="FILE", help="Helm values for the chart")
+    kubernetes: Annotated[
+        str, Flag("VERSION|DIR", "a version (default: {}) or a folder of programs", type=expanded, setup=True)
+    ] = "1.34"
+    node_image: Annotated[str, Flag("IMAGE", "for kind (default: the official one)", type=expanded, setup=True)] = ""
+    workload_image: Annotated[
+        str, Flag("IMAGE", "for kind: an image with a shell (default: busybox)", type=expanded, setup=True)
+    ] = ""
+    keep: Annotated[bool, Flag(None, "for kind: leave the clusters running", _RUN_TRIALS)] = False
+    jobs: Annotated[
+        int | None, Flag("N", "clusters side by side (default: by cores and memory)", type=positive(int))
+    ] = None
+    out: Annotated[
+        Path | None,
+        Flag(
+            "DIR",
+            "where the reports go, in place of the last ones there "
+            f"(default: a new folder, linked from {latest.LATEST})",
+            (*_START_CLUSTERS, "merge"),
+            user_path,
+        ),
+    ] = None
+    seed: Annotated[
+        int, Flag("N", "for the cases that draw random steps (default: {})", _RUN_TRIALS, int, setup=True)
+    ] = 1
+    timeout_scale: Annotated[float, Flag("X", "multiplies every deadline", type=positive(float), setup=True)] = 1.0
+    no_deadlines: Annotated[
+        bool, Flag(None, "wait for the target without end, as while it is in a debugger", ("run", "up"))
+    ] = False
+
+    case: Annotated[
+        tuple[str, ...], Flag("ID[/VARIANT]|URL", "only this case; `founding` names the first six", _CHOOSE_CASES)
+    ] = ()
+    family: Annotated[tuple[Family, ...], Flag(None, "only this family", choices=FAMILIES)] = ()
+    level: Annotated[
+        Literal["core", "extended"] | None,
+        Flag(None, "only the cases of this level", _CHOOSE_CASES, choices=("core", "extended")),
+    ] = None
+
+    repeat: Annotated[int, Flag("N", "run each N times; one failure is a fail", _RUN, positive(int))] = 1
+    failed: Annotated[
+        Path | None, Flag("REPORT", "only what failed or ended in error in that report", _RUN, user_path)
+    ] = None
+    resume: Annotated[Path | None, Flag("DIR", "finish the run in that folder, on its set-up", _RUN, user_path)] = None
+    known_failures: Annotated[
+        Path | None, Flag("FILE", "stay green on these, and turn red if one passes", _RUN, user_path)
+    ] = None
+    write_known_failures: Annotated[
+        Path | None, Flag("FILE", "write that file from this run, or update it", ("run", "merge"), user_path)
+    ] = None
+    shard: Annotated[
+        tuple[int, int] | None,
+        Flag("I/N", "run only part I of N; `conformance merge` joins the parts", ("run", "hunt"), _shard),
+    ] = None
+    point: Annotated[str, Flag("POINT", "add one fault that `conformance explore` has found", _RUN)] = ""
+    known: Annotated[
+        tuple[Path, ...],
+        Flag("DIR", "a folder of earlier findings, which are avoided and not reported again", ("hunt",), user_path),
+    ] = ()
+
+    typed: frozenset[str] = field(default=frozenset(), compare=False)
+    """The fields above that the user gave."""
+
+    @classmethod
+    def parsed(cls, arguments: Namespace) -> "Options":
+        """From argparse's result or pytest's, either of which may hold others' options too."""
+        said = {name: value for name, value in vars(arguments).items() if name in FLAGS}
+        given = {name: value for name, value in said.items() if value not in (None, [], "") and value is not False}
+        for name in given.pop("ask", ()):
+            answer = asked(name)
+            given |= {"chart": answer} if name == "--chart" else {"set": [*given.get("set", ()), (name, answer)]}
+        fixed: dict[str, Any] = {name: value if name == "out" else _pinned(value) for name, value in given.items()}
+        return cls(**fixed, typed=frozenset(given))
+
+    @property
+    def choice(self) -> ClusterChoice:
+        return ClusterChoice(self.kubernetes, self.node_image, self.workload_image, self.keep)
+
+    def paths(self) -> list[tuple[str, Path]]:
+        """What the options name on this machine, each with its flag. `--target` and `--set` are the target's to say."""
+        return [
+            (flag_of(name), Path(value))
+            for name in PATHS
+            for value in self._given(name)
+            if isinstance(value, Path) or os.path.exists(value)  # noqa: PTH110 - it never raises
+        ]
+
+    def setup_arguments(self) -> list[str]:
+        """For a command that repeats one trial."""
+        words = []
+        for name in SETUP:
+            for value in self._given(name):
+                words += [flag_of(name), "=".join(value) if name == "set" else str(value)]
+        return words
+
+    def _given(self, name: str) -> tuple[Any, ...]:
+        """The values of an option that are not its default."""
+        if (value := getattr(self, name)) == getattr(Options, name):
+            return ()
+        return value if isinstance(value, tuple) else (value,)
 
 
-def declare_setup(add: Declare) -> None:
-    hardware = "a node of your own, such as 8xl40s, in place of each case's; repeat it for nodes that differ"
-    add("--hardware", type=expanded, action="append", default=[], metavar="NAME|FILE", help=hardware)
-    workload = "your own manifests, whose pods' shapes go through the lifecycle cases or the hunt"
-    add("--workload", type=user_path, action="append", default=[], metavar="FILE", help=workload)
-    add("--cluster", choices=list(BACKENDS), help=f"the back end (default: {Options.cluster})")
-    kubernetes = f"a version (default: {Options.kubernetes}) or a folder of programs"
-    add("--kubernetes", type=expanded, metavar="VERSION|DIR", help=kubernetes)
-    add("--node-image", type=expanded, default="", metavar="IMAGE", help="for kind (default: the official one)")
-    add(
-        "--workload-image",
-        type=expanded,
-        default="",
-        metavar="IMAGE",
-        help="for kind: an image with a shell (default: busybox)",
-    )
-    add("--keep", action="store_true", help="for kind: leave the clusters running")
-    add("--jobs", type=positive(int), metavar="N", help="clusters side by side (default: by cores and memory)")
-    add("--out", type=user_path, metavar="DIR", help=OUT_HELP)
-    add("--seed", type=int, metavar="N", help="for the cases that draw random steps (default: 1)")
-    add(
-        "--timeout-scale",
-        type=positive(float),
-        metavar="X",
-        help="multiplies every deadline",
-    )
+FLAGS: dict[str, Flag] = {
+    name: hint.__metadata__[0] for name, hint in Options.__annotations__.items() if name != "typed"
+}
+SETUP = tuple(name for name, flag in FLAGS.items() if flag.setup)
+PATHS = tuple(name for name, flag in FLAGS.items() if flag.type in (user_path, expanded))
 
 
-def declare_deadlines(add: Declare) -> None:
-    add("--no-deadlines", action="store_true", help="wait for the target without end, as while it is in a debugger")
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
-def declare_family(add: Declare) -> None:
-    add("--family", action="append", default=[], choices=FAMILIES, help="only this family")
+def declare_options(add: Callable[..., object], command: str, **helps: str) -> None:
+    """Gives a parser the flags of a command, and other help for those that mean something else to it."""
+    for name, flag in FLAGS.items():
+        if command not in flag.commands:
+            continue
+        default = getattr(Options, name)
+        details: dict[str, object] = {"metavar": flag.metavar, "type": flag.type, "choices": flag.choices}
+        if default is False:
+            details = {"action": "store_true"}
+        elif default == ():
+            details |= {"action": "append", "default": []}
+        add(flag_of(name), help=helps.get(name, flag.help).format(default), **details)
 
 
-def declare_cases(add: Declare) -> None:
-    add(
-        "--case",
-        action="append",
-        default=[],
-        metavar="ID[/VARIANT]|URL",
-        help="only this case; `founding` names the first six",
-    )
-    declare_family(add)
-    add("--level", choices=["core", "extended"], help="only the cases of this level")
-    declare_own_cases(add)
-
-
-def declare_own_cases(add: Declare) -> None:
-    own = "a file or folder of your own cases"
-    add("--cases", type=user_path, action="append", default=[], metavar="PATH", help=own)
-
-
-def declare_known_failures_out(add: Declare) -> None:
-    add("--write-known-failures", type=user_path, metavar="FILE", help="write that file from this run, or update it")
-
-
-def declare_run(add: Declare) -> None:
-    declare_target(add)
-    declare_setup(add)
-    declare_cases(add)
-    add(
-        "--repeat",
-        type=positive(int),
-        metavar="N",
-        help="run each N times; one failure is a fail",
-    )
-    add("--failed", type=user_path, metavar="REPORT", help="only what failed or ended in error in that report")
-    add("--resume", type=user_path, metavar="DIR", help="finish the run in that folder, on its set-up")
-    add("--known-failures", type=user_path, metavar="FILE", help="stay green on these, and turn red if one passes")
-    declare_known_failures_out(add)
-    add("--shard", type=shard, metavar="I/N", help="run only part I of N; `conformance merge` joins the parts")
-    add("--point", default="", metavar="POINT", help="add one fault that `conformance explore` has found")
+def _pinned(value: object) -> object:
+    if isinstance(value, list):
+        return tuple(map(_pinned, value))
+    return latest.pinned(value) if isinstance(value, Path) else value

@@ -17,25 +17,13 @@ from conformance.files.paths import user_path
 from conformance.model import history as h
 from conformance.report.secrets import SECRET, masked
 from conformance.running.asking import variable
+from conformance.running.options import PATHS, flag_of
 from conformance.running.plan import Plan
 from conformance.targets.spec.target import Target
 
 M = TypeVar("M", bound=BaseModel)
 Rewrite = Callable[[str], str]
-PATH_OPTIONS = (
-    "--chart",
-    "--values",
-    "--cases",
-    "--kubernetes",
-    "--node-image",
-    "--workload-image",
-    "--out",
-    "--known-failures",
-    "--write-known-failures",
-    "--failed",
-    "--resume",
-    "--known",
-)
+_PATH_FLAGS = {flag_of(name) for name in PATHS}
 _SHORTEST = 4
 _WHOLE_WORD = 8
 """A shorter secret is masked only where it is a word of its own."""
@@ -131,7 +119,7 @@ class Redactor:
         if option == "--target" and user_path(value).absolute() == self._plan.target.path:
             return f"{_MARK}$TARGET_DIR{_MARK}/{self._plan.target.path.name}"
         for name, path in self._plan.local_paths.items():
-            if option in PATH_OPTIONS and name.startswith(variable(option)) and user_path(value).absolute() == path:
+            if option in _PATH_FLAGS and name.startswith(variable(option)) and user_path(value).absolute() == path:
                 return f"{_MARK}${name}{_MARK}"
         return self._replaced(value, lambda name: f"{_MARK}{name}{_MARK}")
 

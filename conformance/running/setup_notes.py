@@ -10,13 +10,14 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from conformance.files.cache import cache_dir
-from conformance.files.paths import user_path
+from conformance.files.paths import expanded, user_path
 from conformance.files.whole import write_whole
-from conformance.running.options import SETUP, Options
+from conformance.running.options import FLAGS, SETUP, Options
 from conformance.running.withholding import is_withheld
 from conformance.targets.spec.target import Target
 
@@ -38,16 +39,12 @@ def _note_of(options: Options, target: Target) -> SetupNote:
     file, typed = target.file, dict(options.set)
     withheld = [key for key, text in {**typed, "--chart": options.chart}.items() if is_withheld(file, key, text)]
     settings = {key: _absolute(text) if file.setting(key).type != "text" else text for key, text in typed.items()}
-    kept = Options(**{name: _anchored(getattr(options, name)) for name in (*SETUP, *KNOWN_FAILURES)})  # type: ignore[arg-type]
+    kept = Options(**{name: _anchored(name, getattr(options, name)) for name in (*SETUP, *KNOWN_FAILURES)})
     from_anywhere = replace(
         kept,
         target=str(target.path) if user_path(options.target).absolute() == target.path else options.target,
         set=tuple(pair for pair in settings.items() if pair[0] not in withheld),
-        chart="" if "--chart" in withheld else _absolute(options.chart),
-        hardware=tuple(map(_absolute, options.hardware)),
-        kubernetes=_absolute(options.kubernetes),
-        node_image=_absolute(options.node_image),
-        workload_image=_absolute(options.workload_image),
+        chart="" if "--chart" in withheld else kept.chart,
     )
     return SetupNote(options=from_anywhere, withheld=withheld)
 
@@ -77,7 +74,9 @@ def _absolute(text: str) -> str:
     return str(user_path(text).absolute()) if text and os.path.exists(user_path(text)) else text  # noqa: PTH110 - it never raises
 
 
-def _anchored(value: object) -> object:
+def _anchored(name: str, value: Any) -> Any:
     if isinstance(value, tuple):
-        return tuple(map(_anchored, value))
-    return value.absolute() if isinstance(value, Path) else value
+        return tuple(_anchored(name, each) for each in value)
+    if isinstance(value, Path):
+        return value.absolute()
+    return _absolute(value) if FLAGS[name].type is expanded else value
