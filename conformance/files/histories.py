@@ -12,11 +12,12 @@ from conformance.files import limits
 from conformance.files.documents import read_text
 from conformance.files.packed import StoredFile
 from conformance.files.syntax.json_data import TooDeepError, parse_json
+from conformance.model.acts import Act
 from conformance.model.errors import UsageError
 from conformance.model.history import Event, History
 
 SCHEMA_VERSION = 2
-_EVENTS = {event.__name__: event for event in Event.__subclasses__()}
+_EVENTS = {event.__name__: event for event in (Act, *Event.__subclasses__())}
 _LINE = re.compile(r".*\n|.+")
 
 

@@ -10,6 +10,7 @@ import allure
 
 from conformance.audit.state import State
 from conformance.model import history as h
+from conformance.model.acts import Act
 
 
 class Recorder:
@@ -42,6 +43,13 @@ class Recorder:
     def step(self, text: str) -> Iterator[None]:
         self.record(h.Step(text))
         with allure.step(text):
+            yield
+
+    @contextmanager
+    def act(self, act: Act) -> Iterator[None]:
+        """Records the act, which the block carries out."""
+        self.record(act)
+        with allure.step(str(act)):
             yield
 
     @contextmanager
