@@ -15,7 +15,7 @@ from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
 from conformance.report import companions
 from conformance.report.causes import read_causes
-from conformance.report.folder import HISTORY, Run, read_run, report_file
+from conformance.report.folder import HISTORY, Run, read_run
 from conformance.report.render import publishing, summary
 
 
@@ -52,12 +52,12 @@ def _pack(run: Run) -> None:
 
 
 def _copy(path: Path, out: Path) -> None:
-    run, report = read_run(path), report_file(path)
+    run = read_run(path)
     place, link = latest.destination(out)
     output, histories = Output(place), _contents(run, _files(run, lambda name: name == HISTORY))
     beside = companions.companions([run], run.report)
     companions.refuse_other_causes(output, beside)
-    with output.claimed(inputs=[("DIR", each) for each in (report, run.path / ARCHIVE, run.path / "trials")]):
+    with output.claimed(inputs=[("the run", part) for part in companions.parts_of(path)]):
         _write_archive(output, histories, SMALLEST)
         output.write(PACKED_REPORT, lzma.compress(run.report.as_json().encode(), preset=SMALLEST))
         output.write("summary.md", summary.render(run.report))

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from conformance.files.output import Output
+from conformance.files.overwriting import place_of, way_to
 from conformance.model.errors import UsageError
 
 LATEST = Path("reports/latest")
@@ -15,7 +16,7 @@ LATEST_LAB = Path("reports/up")
 
 def destination(out: Path | None, link: Path = LATEST) -> tuple[Path, Path | None]:
     """The folder to write into, and the link that is to lead to it. Naming the link is the same as naming nothing."""
-    if out is None or _place(out) == _place(link):
+    if out is None or place_of(out) == place_of(link):
         return _dated(link, datetime.now()), link.absolute()
     return out, None
 
@@ -32,17 +33,10 @@ def point(link: Path, folder: Path) -> None:
 def pinned(path: Path) -> Path:
     """The same place by a way that does not lead through a link of ours, which the next run moves."""
     for link in (LATEST, LATEST_LAB):
-        if any(_place(step) == _place(link) for step in _steps(path)):
+        if place_of(link) in way_to(path):
             _set_aside(link)
             return Path(os.path.relpath(os.path.realpath(path)))
     return path
-
-
-def _steps(path: Path, depth: int = 8) -> list[Path]:
-    """Each folder on the way, also on the way of the user's own links."""
-    steps = [path, *path.parents]
-    links = [step for step in steps if depth and os.path.islink(step)]  # noqa: PTH114 - it never raises
-    return [*steps, *(step for link in links for step in _steps(link.parent / link.readlink(), depth - 1))]
 
 
 def _set_aside(link: Path) -> None:
@@ -59,7 +53,3 @@ def _set_aside(link: Path) -> None:
 
 def _dated(link: Path, when: datetime) -> Path:
     return link.with_name(f"{when:%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}")
-
-
-def _place(path: Path) -> Path:
-    return Path(os.path.realpath(path.parent), path.name)

@@ -2,16 +2,17 @@
 
 import fcntl
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from conformance.files.packed import ARCHIVE
+from conformance.files.overwriting import Input, first_lost
+from conformance.files.packed import ARCHIVE, PACKED_REPORT
 from conformance.files.whole import PARTIALS, write_whole
 from conformance.model.errors import HarnessError, UsageError
 
 _LIST = ".conformance-files"
-_TOP = ("report.json", "report.html", "junit.xml", "summary.md", "coverage.json", ARCHIVE)
+_TOP = ("report.json", "report.html", "junit.xml", "summary.md", "coverage.json", ARCHIVE, PACKED_REPORT)
 _FOLDERS = ("trials", "allure-results", "findings")
 _OURS = (*_TOP, "trials/**/*")
 
@@ -21,12 +22,16 @@ class Output:
         self.path = path
 
     @contextmanager
-    def claimed(self, *, clear: bool = True, inputs: Sequence[tuple[str, Path]] = ()) -> Iterator[None]:
-        """Keeps other runs out, and clears what the last one wrote, unless that is among the `inputs` of an option."""
-        for option, path in inputs:
-            if self.replaces(path):
-                cure = "choose another folder"
-                raise UsageError(f"--out {self.path}: it would replace {path}, which {option} names; {cure}")
+    def claimed(self, *, clear: bool = True, inputs: Iterable[Input] = (), only: Sequence[str] = ()) -> Iterator[None]:
+        """Keeps other runs out, and clears what the last one wrote, unless one of the `inputs` would be lost.
+
+        `only` names the files that will be written, where they are fewer than a run's.
+        """
+        names = only or {*_TOP, *_FOLDERS, _LIST, *(name.partition("/")[0] for name in self._listed() if name)}
+        if lost := first_lost(inputs, [self.path / name for name in names]):
+            source, path = lost
+            role = f"{source} names" if source.startswith("--") else f"belongs to {source}"
+            raise UsageError(f"--out {self.path}: it would replace {path}, which {role}; choose another folder")
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             listing = (self.path / _LIST).open("a+")
@@ -41,22 +46,6 @@ class Output:
                 self._clear({self.path / name for name in self._listed()})
                 listing.truncate(0)
             yield
-
-    def replaces(self, path: Path) -> bool:
-        """Whether a run here would clear or overwrite what is at that path, however it is spelled or linked."""
-        ours = {*_TOP, *_FOLDERS, _LIST, *self._listed()}
-        for spelling in _way_to(path):
-            # One of our folders may itself be a link.
-            if any(
-                _same_folder(place, self.path / name) for place in (spelling, *spelling.parents) for name in _FOLDERS
-            ):
-                return True
-            for folder in spelling.parents:
-                if _same_folder(folder, self.path):
-                    name = spelling.relative_to(folder)
-                    if str(name) in ours or name.parts[0] in _FOLDERS:
-                        return True
-        return False
 
     def write(self, name: str, content: str | bytes) -> None:
         """A reader, a kill or a full disk finds the old content or the new, never a part. Any process may call this."""
@@ -100,19 +89,3 @@ class Output:
                 path.unlink(missing_ok=True)
                 with suppress(OSError):
                     os.removedirs(path.parent)
-
-
-def _way_to(path: Path) -> set[Path]:
-    """What a path leads to, and each link on the way, since it is lost with any of them."""
-    links: set[Path] = set()
-    while path.is_symlink() and (place := Path(os.path.realpath(path.parent), path.name)) not in links:
-        links.add(place)
-        path = place.parent / place.readlink()
-    return links | {Path(os.path.realpath(path))}
-
-
-def _same_folder(one: Path, other: Path) -> bool:
-    """Neither need exist yet."""
-    with suppress(OSError):
-        return one.samefile(other)
-    return os.path.realpath(one) == os.path.realpath(other)

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from conformance.files.documents import read_bytes
 from conformance.files.output import Output
+from conformance.files.packed import ARCHIVE
 from conformance.files.syntax import yaml_data
 from conformance.model.errors import UsageError
 from conformance.report.causes import FILE as CAUSES
 from conformance.report.causes import Cause, Causes, read_causes
-from conformance.report.folder import Run
+from conformance.report.folder import Run, report_file
 from conformance.report.model import Report
 
 
@@ -23,6 +24,13 @@ def companions(runs: Sequence[Run], whole: Report) -> dict[str, bytes]:
                 raise UsageError(f"{first} and {file} differ, and one folder can hold only one; rename or remove one")
     files = {name: content for name, (_, content) in found.items()}
     return files | ({CAUSES: causes} if (causes := _joined_causes(runs, whole)) else {})
+
+
+def parts_of(run: Path) -> list[Path]:
+    """What must outlast a command that reads this run. A report is worth little without its histories."""
+    report = report_file(run)
+    beside = (file.with_name(name) for file in (report, report.resolve()) for name in ("trials", ARCHIVE))
+    return [report, *filter(Path.exists, beside)]
 
 
 def refuse_other_causes(output: Output, files: dict[str, bytes]) -> None:
