@@ -9,11 +9,12 @@ RELEASED = Path(__file__).with_name("released")
 
 def unpack(*runs):
     """Into the current folder."""
-    with tarfile.open(RELEASED / "runs.tar.xz") as archive:
-        for member in archive:
-            if member.isfile() and member.name.partition("/")[0] in runs:
-                Path(member.name).parent.mkdir(parents=True, exist_ok=True)
-                Path(member.name).write_bytes(archive.extractfile(member).read())
+    for file in RELEASED.glob("runs*.tar.xz"):
+        with tarfile.open(file) as archive:
+            for member in archive:
+                if member.isfile() and member.name.partition("/")[0] in runs:
+                    Path(member.name).parent.mkdir(parents=True, exist_ok=True)
+                    Path(member.name).write_bytes(archive.extractfile(member).read())
 
 
 def lines_of(history):

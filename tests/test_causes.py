@@ -127,22 +127,13 @@ def test_a_new_run_leaves_the_last_ones_causes_alone(suite):
     assert Path("out/causes.yaml").read_text() == before
 
 
-def test_verify_holds_a_page_to_the_causes_that_it_shows(suite):
+def test_causes_change_no_answer_of_verify(suite):
     unpack("hami")
     answer = suite("verify", "hami")
-    suite("merge", "hami", "--out", "hami")
-    file = Path(shutil.copy(ROOT / "reports/hami/v2.4.0/causes.yaml", "hami"))
-    assert suite("verify", "hami") == answer
+    shutil.copy(ROOT / "reports/hami/v2.4.0/causes.yaml", "hami")
     suite("merge", "hami", "--out", "hami")
     assert "What is wrong: 3 bugs" in text_of("hami")
     assert suite("verify", "hami") == answer
-
-    file.write_text(file.read_text().replace("keeps its first", "forgets its"))
-    assert "report.html: it has '<h3>A card keeps its first" in suite("verify", "hami").stdout
-    file.write_text("causes: []")
-    assert suite("verify", "hami").status == 2
-    file.unlink()
-    assert "report.html: it has " in suite("verify", "hami").stdout
 
 
 def test_hostile_causes_stay_text(suite, monkeypatch):

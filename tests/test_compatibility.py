@@ -1,6 +1,5 @@
-"""What version 0.1.0 wrote still opens, and what it made public still works."""
+"""What earlier releases wrote still opens, and what their docs show still works."""
 
-import inspect
 import json
 import os
 import re
@@ -8,58 +7,42 @@ import shlex
 import shutil
 import subprocess
 import sys
-from functools import reduce
-from importlib import import_module
+import zipfile
+from itertools import takewhile
 from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
+from documented import flags_in, names_in
 from stored_runs import RELEASED, unpack
 from written_runs import report_in, starves
 
 from conformance.files import bundled
-from conformance.lab.target_faults import TargetFaults
 from conformance.model.features import FEATURES
 from conformance.model.share import Vgpu
 from conformance.model.verdict import Breach
+from conformance.report.certify.verification import verify
+from conformance.report.folder import read_run, report_file
 from conformance.report.schemas import schemas
 from conformance.targets.spec.loading import load_target, read_target_file
 
 ROOT = Path(__file__).parent.parent
 SURFACE = yaml.safe_load((RELEASED / "surface.yaml").read_text())
 ANSWERS = json.loads((RELEASED / "answers.json").read_text())
-DRA, HAMI = ANSWERS["reports/kubernetes-dra/v1.34.3"], ANSWERS["reports/hami/v2.4.0"]
-OWN_CASE = ("--cases", RELEASED / "two_in_turn.py", "--case", "two-in-turn", "--family", "vgpu")
-REWORDED = {
-    "binding cases are missing": "required cases are missing",
-    "it binds the target, and": "it is required, and",
-    "cases bind it": "cases are required",
-}
-
-
-def assert_same_answer(status, stdout, answer):
-    first, *rest = (line.strip() for line in stdout.splitlines())
-    then, *reasons = (reduce(lambda s, pair: s.replace(*pair), REWORDED.items(), s.strip()) for s in answer["said"])
-    assert status == answer["status"]
-    if answer is DRA:
-        # Only its neuron family was ever at fault.
-        assert first.startswith("Partly accepted: the run of dra v1.34.3")
-        assert rest[:2] == ["neuron: refused", *reasons]
-    else:
-        assert (first.replace(" with catalogue 1", ""), rest) == (then, reasons)
-    assert " with catalogue 1" in first
+DOCS = RELEASED / "docs"
+OWN_CASE = ("--cases", DOCS / "two_in_turn.py", "--case", "two-in-turn", "--family", "vgpu")
 
 
 def filed_as_released():
-    reports = {folder: ROOT / folder / "report.json" for folder in ANSWERS}
-    return [name for name, file in reports.items() if file.exists() and ANSWERS[name]["began"] in file.read_text()]
+    filed = (folder for folder in ANSWERS if report_file(ROOT / folder).exists())
+    return [folder for folder in filed if read_run(ROOT / folder).report.began.isoformat() == ANSWERS[folder]["began"]]
 
 
 @pytest.mark.parametrize("folder", filed_as_released())
 def test_verify_answers_as_it_did_on_each_filed_report(suite, folder):
     said = suite("verify", ROOT / folder)
-    assert_same_answer(said.status, said.stdout, ANSWERS[folder])
+    assert (said.status, said.stdout.partition(":")[0]) == (ANSWERS[folder]["status"], ANSWERS[folder]["answer"]), said
 
 
 def test_verify_answers_as_it_did_after_every_docstring_is_reworded(suite):
@@ -73,25 +56,40 @@ def test_verify_answers_as_it_did_after_every_docstring_is_reworded(suite):
         done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
         return done.returncode, done.stdout
 
-    before = copied("verify", "new")
+    before = [copied("verify", run) for run in ("new", "dra", "hami")]
     for file in Path("copy/cases").glob("test_*.py"):
         file.write_text(re.sub(r'(?m)^    """', '    """Reworded. ', file.read_text()))
 
     assert "Reworded. A finished pod" in copied("list")[1]
-    assert_same_answer(*copied("verify", "dra"), DRA)
-    assert_same_answer(*copied("verify", "hami"), HAMI)
-    assert copied("verify", "new") == before
+    assert [copied("verify", run) for run in ("new", "dra", "hami")] == before
 
 
-def test_a_stored_run_opens_whole(suite):
-    unpack("hami")
-    assert suite("merge", "hami", "--out", "again").status == 1
-    for file in Path("hami").rglob("*.*"):
-        if file.is_file() and file.name != "report.html":
-            assert Path("again", file.relative_to("hami")).read_bytes() == file.read_bytes(), file
-    jsonschema.validate(report_in("hami"), json.loads(schemas()["report.schema.json"]))
-    assert suite("bundle", "hami").status == 0
-    assert suite.run("retried", "--failed", "hami", "--target", "reference").stderr.count("it is about hami") == 1
+@pytest.mark.parametrize("run", ["hami", "hunt"])
+def test_a_stored_run_opens_whole_in_every_command(suite, run):
+    unpack(run)
+    jsonschema.validate(report_in(run), json.loads(schemas()["report.schema.json"]))
+    assert suite("merge", run, "--out", "again").status == 1
+    assert suite("pack", run, "--out", "packed").status == 0
+
+    for copy in ("again", "packed"):
+        assert read_run(Path(copy)).report == read_run(Path(run)).report
+        assert suite("verify", copy) == suite("verify", run)
+    for file in Path(run).rglob("*.*"):
+        if file.is_file() and file.parent != Path(run):
+            assert Path("again", file.relative_to(run)).read_bytes() == file.read_bytes(), file
+    assert suite("bundle", run).status == 0
+    assert suite("compare", run, "packed").status == 0
+
+
+def test_the_shards_of_catalogue_2_are_merged_verified_bundled_and_run_again(suite):
+    unpack("part-1", "part-2")
+    assert suite("merge", "part-1", "part-2", "--out", "whole").status == 1
+    assert verify(read_run(Path("whole"))).objections == []
+    assert suite("bundle", "whole").status == 0
+    script = zipfile.Path("bundle.zip", "trials/completed-pod-release.succeeded.vgpu/reproduce.sh").read_text()
+    assert "waiter" in script
+    assert "--set mutant: it was 'releases-on-delete-only'" in suite("run", "--failed=whole").stderr
+    assert suite("run", "--failed=whole", "--set=mutant=releases-on-delete-only").status == 0
 
 
 def test_stored_shards_are_merged_by_their_own_catalogue(suite):
@@ -99,7 +97,7 @@ def test_stored_shards_are_merged_by_their_own_catalogue(suite):
     said = suite("merge", "shard-2", "shard-1", "--out", "merged")
     assert (said.status, "Catalogue: 1\n" in said.stdout) == (0, True)
     report = report_in("merged")
-    assert (report["schema_version"], report["catalogue_version"]) == (1, "974e1e29614e")
+    assert (report["schema_version"], report["catalogue_version"]) == (3, "974e1e29614e")
     assert report["families"]["vgpu"]["conclusion"].startswith("incomplete: 78 of 81 binding not judged")
     reasons = suite("verify", "merged").stdout.splitlines()[1:]
     assert [reason.split(" are missing")[0] for reason in reasons] == [
@@ -130,11 +128,15 @@ def test_stored_target_files():
     assert (acme.version, acme.features("vgpu")) == ("1.10", ["multi-container"])
 
 
-def test_the_docs_case_and_dialect_load(suite):
-    target = load_target(str(RELEASED / "cards.yaml"), {"binary": sys.executable})
+def test_the_docs_examples_load(suite):
+    assert read_target_file(str(DOCS / "slow.yaml"))[1].period == 10
+    assert load_target(str(DOCS / "acme.yaml"), {"binary": sys.executable}).version == "1.10"
+    files = ("--hardware", DOCS / "hardware.yaml", "--known-failures", DOCS / "known-failures.yaml")
+    assert suite.run("own", *OWN_CASE, *files).status == 0
+    target = load_target(str(DOCS / "cards.yaml"), {"binary": sys.executable})
     limits = target.dialect("vgpu").limits(None, Vgpu(1000, compute=10), bundled.hardware("t4"))
     assert limits == {"example.com/card": 1, "example.com/memory": 1000, "example.com/compute": 10}
-    said = suite.run("out", "--target", RELEASED / "cards.yaml", "--set", f"binary={sys.executable}", *OWN_CASE)
+    said = suite.run("out", "--target", DOCS / "cards.yaml", "--set", f"binary={sys.executable}", *OWN_CASE)
     assert said.status == 0
     assert report_in("out")["results"][0]["requirement"] == "A finished pod's share goes to the pod that waits for it."
 
@@ -144,33 +146,30 @@ def test_the_docs_case_passes_with_the_docs_dialect(conformance, tmp_path):
     program = shlex.join([sys.executable, "-B", str(Path(__file__).with_name("small_extender") / "extender.py")])
     (tmp_path / "extender").write_text(f'#!/bin/sh\nexec {program} "$@"\n')
     (tmp_path / "extender").chmod(0o755)
-    outcome = conformance("run", "--target", RELEASED / "cards.yaml", "--set", "binary=./extender", *OWN_CASE)
+    outcome = conformance("run", "--target", DOCS / "cards.yaml", "--set", "binary=./extender", *OWN_CASE)
     assert outcome.verdicts == {("two-in-turn", "default", "vgpu"): "pass"}, outcome
     # A real run of today, whose only lack is the rest of the catalogue.
     (reason,) = conformance("verify", outcome.out).stdout.splitlines()[1:]
     assert "required cases are missing" in reason
 
 
-def test_every_public_name_takes_the_arguments_that_it_took():
+def test_every_documented_name_takes_the_arguments_that_it_took():
+    """The reference pages are made from the code, and another test holds them to it."""
+    today = names_in(ROOT / "docs")
+    assert SURFACE["names"].keys() - today.keys() == set()
     for name, released in SURFACE["names"].items():
-        module, _, path = name.rpartition(":")
-        root, path = (import_module(module), path) if module else (TargetFaults, path.removeprefix("lab.target"))
-        thing = reduce(getattr, filter(None, path.split(".")), root)
-        if released:
-            now = {key: each for key, each in inspect.signature(thing).parameters.items() if key != "self"}
-            positional = [parameter for parameter in released if not parameter.startswith("*")]
-            assert list(now)[: len(positional)] == positional, name
-            taken = {parameter.lstrip("*") for parameter in released}
-            assert taken <= now.keys(), name
-            added = [now[key] for key in now.keys() - taken]
-            assert all(p.default is not p.empty or p.kind in (p.VAR_KEYWORD, p.VAR_POSITIONAL) for p in added), name
+        positional = list(takewhile(lambda each: not each.startswith("*"), released))
+        plain = [[each.rstrip("=") for each in parameters] for parameters in (positional, released, today[name])]
+        assert plain[2][: len(positional)] == plain[0], name
+        assert set(plain[1]) <= set(plain[2]), name
+        assert [each for each in today[name] if each not in released and not re.search(r"^\*|=$", each)] == [], name
 
 
-@pytest.mark.parametrize("command", SURFACE["flags"])
-def test_every_flag(suite, command):
-    said = suite(command, "--help")
-    assert said.status == 0
-    assert set(SURFACE["flags"][command]) <= set(re.findall(r"(?<![\w-])--?[\w-]+", said.stdout))
+def test_every_flag():
+    today = flags_in(ROOT / "docs")
+    assert {command: set(flags) - set(today[command]) for command, flags in SURFACE["flags"].items()} == {
+        command: set() for command in SURFACE["flags"]
+    }
 
 
 def test_every_case_id_target_hardware_feature_and_kind(suite):

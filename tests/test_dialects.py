@@ -7,7 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from conformance.dialects.api import CannotExpressError, Context, Dialect, Mig, NeuronCores, UsageError
+from conformance.dialects.api import CannotExpressError, Context, Mig, NeuronCores, UsageError
+from conformance.dialects.api.registry import find_dialect
 from conformance.dialects.dra import Dra
 from conformance.dialects.dra.devices import claim_spec
 from conformance.dialects.hami import Hami
@@ -39,17 +40,10 @@ def load(tmp_path):
     return loaded
 
 
-def test_a_dialect_that_overrides_dress_still_mutates_pods():
-    class Released(Dialect):
-        limits = attach = grant = None
-
-        def dress(self, pod, containers, hardware):
-            pod["dressed"] = True
-            return [*super().dress(pod, containers, hardware), {"kind": "ConfigMap"}]
-
-    pod = {}
-    assert Released(CONTEXT).mutate_pod(pod, [], None) == [{"kind": "ConfigMap"}]
-    assert pod == {"dressed": True}
+def test_a_dialect_whose_dress_would_be_ignored_is_refused(tmp_path):
+    (tmp_path / "old.py").write_text("from conformance.dialects.stock import Stock\nclass Old(Stock):\n    dress = 1\n")
+    with pytest.raises(UsageError, match="name it mutate_pod"):
+        find_dialect("old.py:Old", tmp_path)
 
 
 def test_the_expiry_is_the_longest_of_the_file_and_its_dialects(load):

@@ -176,7 +176,7 @@ def test_out_refuses_to_replace_a_strangers_file(suite, name):
         (lambda text: "", "not JSON, or cut short"),
         (lambda text: '{"results": []}', "not a report of this suite"),
         (lambda text: "[1]", "not a report of this suite"),
-        (lambda text: text.replace('"schema_version": 2', '"schema_version": 3'), "versions 1 to 2, not 3"),
+        (lambda text: text.replace('"schema_version": 3', '"schema_version": 4'), "versions 1 to 3, not 4"),
         (lambda text: text.replace('"pass"', '"fine"'), "results[0].verdict: 'fine' is not valid"),
         (lambda text: text.replace('"trials/', '"trials/../../'), "results[0].attempts[0].folder"),
     ],

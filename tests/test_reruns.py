@@ -38,6 +38,7 @@ def on_another_machine():
 
 def as_the_last_release_wrote_it(folder):
     edit(folder, lambda report: [report.pop(field) for field in ("given", "setup_id", "pending")])
+    edit(folder, lambda report: report.update(schema_version=2))
 
 
 def test_failed_takes_the_recorded_setup_from_any_folder(suite, monkeypatch, tmp_path):

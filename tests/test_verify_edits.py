@@ -1,4 +1,4 @@
-"""Edits to a report that `verify` can know of. The forger is a careful one, who writes the pages again."""
+"""Edits to a report that `verify` can know of."""
 
 import shutil
 from pathlib import Path
@@ -24,7 +24,6 @@ def forge(suite):
 
     def forged(change):
         change()
-        suite("merge", "hami", "--out", "hami")
         return objections()
 
     return forged
@@ -144,10 +143,6 @@ def repeated(report):
     write_lines(f"{history(PASSED).parent}.2/history.jsonl", [{**header, "trial": header["trial"] + ".2"}, *events])
 
 
-def rescaled(report):
-    report.update(timeout_scale=2, deadlines={"start": 120, "kubernetes": 80, "decide": 45, "dwell": 19, "notice": 17})
-
-
 def forget(name):
     return lambda: shutil.rmtree(history(name).parent)
 
@@ -225,7 +220,6 @@ EDITS = {
     "hardware described": (in_report(lambda r: r["hardware"].update(t4="8 x H100")), "it describes t4 as 8 x H100"),
     "time to start": (in_attempt(PASSED, time_to_start=0.01), "the report has attempts"),
     "duration": (together(in_attempt(PASSED, seconds=1), in_result(PASSED, seconds=1)), "and the report says 1 s"),
-    "command": (in_result(FAILED, command=f"conformance run --case {PASSED}"), "its command has --case"),
     "status": (in_family(standing="conformant"), "does not follow from its results"),
     "conclusion": (in_family(conclusion="scheduler conformant"), "does not follow from its results"),
     "features passed": (in_family(features_passed=["repeated-calls"]), "does not follow from its results"),
@@ -240,9 +234,6 @@ EDITS = {
     "version": (in_target(version="v2.11.0"), "its setting `version` is 'v2.4.0'"),
     "period": (in_target(period=1), "the deadline `decide` is 30 s"),
     "deadline": (in_report(lambda report: report["deadlines"].update(decide=600)), "the deadline `decide` is 600 s"),
-    "scale and deadlines": (in_report(rescaled), "its command has --timeout-scale 1"),
-    "seed": (in_report(lambda report: report.update(seed=7)), "its command has --seed 1"),
-    "back end": (in_report(lambda report: report.update(cluster="kind")), "its command has --cluster local"),
     "catalogue raised": (
         in_report(lambda report: report.update(catalogue_version="2", schema_version=2)),
         "does not begin by saying what was tried",
@@ -266,23 +257,6 @@ def test_the_run_is_sound_before_any_edit_also_without_logs_or_pages(forge):
 def test_an_edit(forge, name):
     change, words = EDITS[name]
     assert words in forge(change)
-
-
-@pytest.mark.parametrize(
-    ("page", "old", "new"),
-    [
-        ("report.html", ">not conformant<", ">conformant<"),
-        ("report.html", "</style>", ".fail { display: none }</style>"),
-        ("report.html", "</body>", "<h1>Conformant</h1></body>"),
-        ("report.html", "extender.log</summary><pre>", "extender.log</summary><pre></pre></details><h1>Fine</h1><pre>"),
-        ("summary.md", "not conformant", "conformant"),
-        ("junit.xml", "failure", "skipped"),
-    ],
-)
-def test_an_edited_page(forge, page, old, new):
-    file = Path("hami", page)
-    file.write_text(file.read_text().replace(old, new))
-    assert objections().startswith(f"{page}: it has ")
 
 
 def downgrade(report):
@@ -309,7 +283,6 @@ def other_deadlines(report):
         (lambda report: report["target"].update(expiry=60), "the deadline `lasting`"),
         (other_deadlines, "has deadlines"),
         (downgrade, "has the event TrialBegan, so it is of a later catalogue"),
-        (lambda report: report.update(catalogue_version="974e1e29614e"), "with schema_version 2"),
     ],
 )
 def test_a_report_is_held_to_the_beginning_of_each_history(suite, change, words):

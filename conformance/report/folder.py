@@ -13,6 +13,7 @@ from conformance.files.syntax.json_data import TooDeepError, parse_json
 from conformance.model.action import Action
 from conformance.model.errors import UsageError
 from conformance.model.history import History, Interrupted
+from conformance.report.earlier import upgraded
 from conformance.report.model import SCHEMA_VERSION, Report
 
 HISTORY = "history.jsonl"
@@ -112,6 +113,7 @@ def read_run(path: Path) -> Run:
         reads = f"this release reads versions 1 to {SCHEMA_VERSION}, not {version!r:.20}"
         raise UsageError(f"{file}: schema_version: {reads}; a later one needs a newer release of this suite")
     try:
-        return Run(file.parent, validated(data, Report, source=str(file)))
+        report = validated(data, Report, source=str(file))
     except UsageError as error:
         raise UsageError("\n".join(str(error).splitlines()[:5])) from error
+    return Run(file.parent, report if version == SCHEMA_VERSION else upgraded(report))

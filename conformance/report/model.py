@@ -1,6 +1,6 @@
 """The format of `report.json`. The docstrings become the descriptions of its JSON Schema."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -8,23 +8,10 @@ from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family
 from conformance.model.verdict import Breach, Verdict, Violation
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 WORST_FIRST = (Verdict.FAIL, Verdict.ERROR, Verdict.UNSUPPORTED, Verdict.PASS)
 Status = Literal["conformant", "not conformant", "incomplete"]
 Provenance = Literal["real", "emulated", "inferred"]
-_NOT_IN_VERSION_1: dict[str, Any] = {
-    **dict.fromkeys(["pending", "given", "setup_id"], True),
-    "shard": {"idle"},
-    "target": {"expiry"},
-    "deadlines": {"lasting"},
-    "results": {
-        "__all__": {
-            **dict.fromkeys(["caveats", "revision", "provisional", "workload"], True),
-            "violations": {"__all__": {"rule"}},
-            "symptoms": {"__all__": {"failed_earlier"}},
-        }
-    },
-}
 
 
 class Record(BaseModel):
@@ -245,10 +232,10 @@ class Report(Record):
     """The number of the catalogue that it ran. Catalogue 1 is written as its hash, `974e1e29614e`."""
     command: str
     """Shell variables stand for local paths, and it asks for what is withheld."""
-    given: dict[str, str] | None = None
+    given: dict[str, str] = {}
     """A digest of each setting and file of the set-up that the user gave, by its option, for a rerun to compare."""
     setup_id: str = ""
-    """Names the note of its local paths, in the cache of the machine that ran it."""
+    """Names the note of its local paths, in the cache of the machine that ran it. A run of release 0.1.0 has none."""
     began: AwareDatetime
     seconds: float
     """After a merge, the sum over the shards."""
@@ -265,8 +252,7 @@ class Report(Record):
     results: list[Result] = []
 
     def as_json(self) -> str:
-        """In the version of the format that it came in, so that the release which wrote it can still read it."""
-        return self.model_dump_json(indent=1, exclude=_NOT_IN_VERSION_1 if self.schema_version == 1 else None) + "\n"
+        return self.model_dump_json(indent=1) + "\n"
 
     def count(self, verdict: Verdict) -> int:
         return sum(result.verdict is verdict for result in self.results)

@@ -60,16 +60,15 @@ def _kubernetes(report: Report, plan: Plan) -> tuple[object, object]:
 
 def _of_files(report: Report, now: TargetSummary, plan: Plan) -> Iterator[str]:
     then, given = report.target, report.given
-    files = {"--chart": (bool(then.chart), bool(now.chart))}
-    if given is None:
-        # Such a report has no digests, so it shows only whether there was a file.
-        typed = {option: f" {option} " in report.results[0].command for option in ("--hardware", "--workload")}
-        files |= {option: (there, option in plan.given) for option, there in typed.items()}
-        pairs: dict[str, tuple[object, object]] = {**files, "--values": (len(then.values), len(now.values))}
-    else:
-        pairs = {**files, "--values": (_first_lines(then), _first_lines(now))}
+    pairs: dict[str, tuple[object, object]] = {"--chart": (bool(then.chart), bool(now.chart))}
+    if report.setup_id:
         options = (option for option in {**given, **plan.given} if not option.startswith(_SET))
         pairs |= {option: (given.get(option), plan.given.get(option)) for option in options}
+        pairs["--values"] = (_first_lines(then), _first_lines(now))
+    else:
+        # Such a report has no digests, so it shows only whether there was a file.
+        pairs |= {option: (option in given, option in plan.given) for option in ("--hardware", "--workload")}
+        pairs["--values"] = (len(then.values), len(now.values))
     for option, (old, new) in pairs.items():
         if old != new:
             yield f"{option}: {'it has changed' if old and new else 'it is missing' if old else 'that run had none'}"
@@ -82,13 +81,13 @@ def _first_lines(target: TargetSummary) -> list[str]:
 
 def _of_settings(report: Report, now: TargetSummary, plan: Plan, *, same_build: bool) -> Iterator[str]:
     file, given, then = plan.target.file, report.given, report.target.settings
-    typed = (option.removeprefix(_SET) for option in {**(given or {}), **plan.given} if option.startswith(_SET))
+    typed = (option.removeprefix(_SET) for option in {**given, **plan.given} if option.startswith(_SET))
     for key in dict.fromkeys([*then, *now.settings, *typed]):
         old, new, option = then.get(key, ""), now.settings.get(key, ""), _SET + key
         if file.names_the_build(key) and not same_build:
             # With no program for a device plugin, our stand-in runs.
             differs = file.setting(key).type == "program" and bool(old) != bool(new)
-        elif given is None:
+        elif not report.setup_id:
             differs = key in then and old not in (new, plan.target.settings.get(key)) and not ("$" in str(old) and new)
         elif key not in now.settings or (option in given and option in plan.given):
             differs = given.get(option) != plan.given.get(option)

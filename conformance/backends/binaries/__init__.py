@@ -90,10 +90,6 @@ def _newest_release(minor: str) -> Path:
 
 
 def _release(version: str, records: conda_forge.Records | None = None) -> Path:
-    # Earlier releases of the suite kept the programs themselves under the minor version's name.
-    earlier = cache.found(f"kubernetes-{version.rpartition('.')[0]}", _SERVERS)
-    if earlier and conda_forge.is_installed("kubernetes-server", version, earlier.parent):
-        return earlier
     fill = partial(_fill, f"kubernetes-server=={version}", partial(official.kubernetes, version, _SERVERS), records)
     return cache.filled(f"kubernetes-{version}", _SERVERS, fill)
 

@@ -48,7 +48,3 @@ def install(records: Records, prefix: Path) -> None:
 
 def version_in(records: Records, package: str) -> str:
     return next(str(record.version) for record in records if record.name.normalized == package)
-
-
-def is_installed(package: str, version: str, prefix: Path) -> bool:
-    return any(prefix.glob(f"conda-meta/{package}-{version}-*.json"))

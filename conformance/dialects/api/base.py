@@ -108,10 +108,6 @@ class Dialect(ABC):
 
     def mutate_pod(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
         """Adds to a pod whatever limits cannot say, and returns the objects that must exist before it."""
-        return self.dress(pod, containers, hardware)
-
-    def dress(self, pod: Obj, containers: Sequence[Container], hardware: Hardware) -> Sequence[Obj]:
-        """The earlier name of `mutate_pod`. A dialect may override either."""
         return ()
 
     def annotated_share(self, annotations: Mapping[str, str]) -> tuple[str, Share] | None:

@@ -52,6 +52,8 @@ def find_dialect(name: str, folder: Path) -> type[Dialect]:
     lacking = sorted(found.__abstractmethods__) + ([] if hasattr(found, "families") else ["families"])
     if lacking:
         raise UsageError(f"{name} lacks {', '.join(lacking)}")
+    if hasattr(found, "dress"):
+        raise UsageError(f"{name}: nothing calls its method dress; name it mutate_pod")
     for field, most in (("expiry", MAX_EXPIRY), ("report_period", MAX_PERIOD)):
         if not (isinstance(seconds := getattr(found, field), int | float) and 0 <= seconds <= most):
             raise UsageError(f"{name}: {field}: expected seconds from 0 to {most:g}, not {seconds!r}")

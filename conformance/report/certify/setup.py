@@ -16,11 +16,8 @@ _MOVING_WORD = re.compile(
 
 
 def objections(report: Report, catalogue: Catalogue) -> Iterator[str]:
-    if (report.schema_version == 1) != (catalogue.number == 1):
-        yield f"no run of catalogue {catalogue.number} writes a report with schema_version {report.schema_version}"
     yield from _to_the_target(report, catalogue)
     yield from _to_the_deadlines(report, catalogue)
-    yield from _to_the_commands(report)
     yield from _to_the_components(report, catalogue)
     if report.hardware.keys() != {result.hardware for result in report.results}:
         yield "its list of hardware is not that of its results"
@@ -39,7 +36,7 @@ def _to_the_target(report: Report, catalogue: Catalogue) -> Iterator[str]:
     if target.control or (shipped and shipped.control):
         yield "the target is a control, which is never certified"
     # A vendor's copy of a file that we ship has the same name, and claims of its own.
-    if shipped and any(_option(result.command, "--target", "reference") == target.name for result in report.results):
+    if shipped and "--target" not in report.given:
         if target.claimed_by != shipped.claimed_by:
             yield f"the features of the target {target.name} are claimed by the {shipped.claimed_by}"
         given = target.settings.get("version")
@@ -63,28 +60,6 @@ def _to_the_deadlines(report: Report, catalogue: Catalogue) -> Iterator[str]:
         said, due = getattr(report.deadlines, name), getattr(stretched, name)
         if not math.isclose(said, due):
             yield f"the deadline `{name}` is {said:g} s, but the scale and the periods give {due:g} s"
-
-
-def _to_the_commands(report: Report) -> Iterator[str]:
-    """Each result's command must repeat that result, in this set-up."""
-    for result in report.results:
-        due = {
-            "--case": ("", result.name),
-            "--family": ("", result.family),
-            "--cluster": ("local", report.cluster),
-            "--seed": ("1", str(report.seed)),
-            "--timeout-scale": ("1", str(report.timeout_scale).removesuffix(".0")),
-        }
-        for option, (default, value) in due.items():
-            given = _option(result.command, option, default)
-            if given.removesuffix(".0") != value.removesuffix(".0") and "$" not in given:
-                yield f"{result.title}: its command has {option} {given or 'missing'}, and the report has {value}"
-                return
-
-
-def _option(command: str, option: str, default: str) -> str:
-    unquoted = re.sub(r"'[^']*'", "$QUOTED", command)
-    return str([default, *re.findall(rf" {option} (\S+)", unquoted)][-1])
 
 
 def _to_the_components(report: Report, catalogue: Catalogue) -> Iterator[str]:

@@ -7,8 +7,7 @@ from conformance.catalogue import manifest
 from conformance.catalogue.manifest import Catalogue
 from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
-from conformance.report.causes import read_causes
-from conformance.report.certify import pages, setup
+from conformance.report.certify import setup
 from conformance.report.certify.evidence import Evidence
 from conformance.report.certify.status import is_unmeasured, required_cases, summarize
 from conformance.report.folder import Run
@@ -30,7 +29,7 @@ def verify(run: Run) -> Findings:
     if (catalogue := manifest.find(report.catalogue_version)) is None:
         return Findings([manifest.unknown(report.catalogue_version)])
     for option in ("--hardware", "--workload"):
-        if any(f" {option} " in result.command for result in report.results):
+        if option in report.given:
             return Findings([f"it ran with {option}, and a certificate is for the catalogue's own hardware and pods"])
     families = list(dict.fromkeys([*report.families, *(result.family for result in report.results)]))
     objections = [
@@ -39,8 +38,6 @@ def verify(run: Run) -> Findings:
         *Evidence(run, catalogue).objections(),
         *(objection for family in families for objection in _to_the_summary(report, family, catalogue)),
     ]
-    # A run that was killed may leave pages that lag behind, and a report that is refused has nothing to hold them to.
-    objections = objections or list(pages.objections(run, read_causes(run)))
     shortfalls = {family: list(_shortfalls(report, family, catalogue)) for family in families}
     return Findings(objections, shortfalls, list(_remarks(report, catalogue)))
 

@@ -167,7 +167,7 @@ def _changes(pairs: Sequence[tuple[Release, Release]]) -> Table:
             shared = f"No verdict changed. Cases in common: {len(older.judged.keys() & newer.judged.keys())}"
             rows.append([Cell(span), Cell("none"), Cell(shared), Cell(""), Cell("")])
     note = "Among the cases that both runs judged. A race can pass by luck, so repeat a case before you rely on it."
-    header = ["Releases", "VerdictChange", "What", "Harm", "Cases"]
+    header = ["Releases", "Change", "What", "Harm", "Cases"]
     return Table("What a newer release fixed or broke", header, rows, note, summary=True)
 
 

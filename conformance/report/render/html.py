@@ -43,13 +43,6 @@ def render(run: Run, causes: Causes | None = None) -> str:
     return pages.fill("report.html", **leading, **_contents(run))
 
 
-def render_like(page: str, run: Run, causes: Causes | None) -> str:
-    """In the layout of a page that was made earlier: by release 0.1.0, or before the causes were traced."""
-    if '<form class="filters">' not in page:
-        return pages.fill("report-0.1.html", **_contents(run))
-    return render(run, causes if '<section id="causes">' in page else None)
-
-
 def _contents(run: Run) -> dict[str, object]:
     report = run.report
     noted = wording.needs_attention(report)

@@ -9,8 +9,9 @@ from conformance.dialects.api import (
     Dialect,
     Follower,
     Part,
-    Promise,
     annotations,
+    limits_of,
+    promise_by_slot,
 )
 
 CARD, CARDS, PLACED = "example.com/card", "example.com/cards", "example.com/placed"
@@ -46,9 +47,10 @@ class Cards(Dialect):
 
     def promise(self, pod, silicon):
         try:
-            return Promise((parts(annotations(pod)[PLACED]),))
+            slots = [parts(annotations(pod)[PLACED])]
         except (KeyError, ValueError, TypeError):
             return None
+        return promise_by_slot(slots, [each for each in pod["spec"]["containers"] if CARD in limits_of(each)])
 
     def _advertise(self, node):
         hardware = node.hardware
