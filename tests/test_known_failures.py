@@ -98,18 +98,20 @@ def test_a_full_disk_leaves_the_file_as_it_was(suite):
 
 
 @pytest.mark.parametrize("indent", ["", "  ", "    "])
-@pytest.mark.parametrize("item", ["- n: {n}\n{i}  m: x", "- {{n: {n}, m: x}}", "- n: {n}\n{i}  m: x  # aside"])
+@pytest.mark.parametrize(
+    "item", ["- n: {n}\n{i}  m: x", "- {{n: {n}, m: x}}  # why", "- {{n: {n}, m: x}}", "- n: {n}\n{i}  m: x  # aside"]
+)
 @pytest.mark.parametrize("after", ["", "last: 1\n"])
 def test_no_edit_loses_a_line_of_comment(indent, item, after):
     items = "".join(f"{indent}# above {n}\n{indent}{item.format(n=n, i=indent)}\n\n" for n in range(3))
     text = f"# head\n---\n# top\nlist:\n{items}# tail\n{after}"
     subsets = [gone for size in range(4) for gone in itertools.combinations(range(3), size)]
     for gone, added in itertools.product(subsets, [[], [{"n": 9, "m": "x"}]]):
-        file = EditedYaml(text)
-        file.remove("list", gone)
+        file = EditedYaml(text.encode(), "list", if_empty="")
+        file.remove(gone)
         for each in added:
-            file.append("list", each)
-        edited = file.text()
+            file.append(each)
+        edited = file.content().decode()
         assert yaml.safe_load(edited)["list"] == [{"n": n, "m": "x"} for n in range(3) if n not in gone] + added
         comments = [line.strip() for line in edited.splitlines() if line.strip().startswith("#")]
         assert sorted(comments) == ["# above 0", "# above 1", "# above 2", "# head", "# tail", "# top"], edited
@@ -127,14 +129,19 @@ def test_no_edit_loses_a_line_of_comment(indent, item, after):
         '# note\n{"list": [\n {"n": 0}\n]}',
         "%YAML 1.2\n---\nlist:\n- n: 0\n# note\n...\n",
         "list:\n- n: 0\n...\n# note\n",
+        "list:\n- {n: 0}\n# note\n- {n: 1}  # why\n- n: 2\n  m: x\n",
+        "list:  # note\n- n: 0\n",
+        "list:\n-\n  n: 0\n  # note\n  m: x\n",
+        "  list:\n    - n: 0\n  # note\n",
+        "list:\n- &first {n: 0}\n- *first\n# note\n",
         "list:\n- &first {n: 0}\n# note\n- {<<: *first, m: x}",
     ],
 )
 @pytest.mark.parametrize("replace", [False, True])
 def test_any_layout_takes_an_edit(text, replace):
-    before, file = yaml.safe_load(text).get("list") or [], EditedYaml(text)
+    before, file = yaml.safe_load(text).get("list") or [], EditedYaml(text.encode(), "list", if_empty="")
     gone = [0] if before and replace else []
-    file.remove("list", gone)
-    file.append("list", {"n": 9})
-    assert yaml.safe_load(file.text())["list"] == [*before[len(gone) :], {"n": 9}]
-    assert "# note" in file.text()
+    file.remove(gone)
+    file.append({"n": 9})
+    assert yaml.safe_load(file.content())["list"] == [*before[len(gone) :], {"n": 9}]
+    assert file.content().count(b"# note") == 1

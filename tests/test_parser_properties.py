@@ -90,16 +90,17 @@ entries = st.dictionaries(st.sampled_from("abc"), words, min_size=1)
 @seeded
 @given(st.lists(entries, max_size=3), st.sampled_from([True, False, None]), entries, st.data())
 def test_edits_of_the_text_are_those_of_the_data(items, flow, new, data):
-    edited = EditedYaml("# mine\n" + yaml_data.dump({"list": items, "last": "x"}, default_flow_style=flow))
+    text = "# mine\n" + yaml_data.dump({"list": items, "last": "x"}, default_flow_style=flow)
+    edited = EditedYaml(text.encode(), "list", if_empty="")
     gone = data.draw(st.sets(st.sampled_from(range(len(items))))) if items else set()
 
-    edited.remove("list", gone)
-    edited.append("list", {"z": "z"})
-    edited.update("list", 0, new)
+    edited.remove(gone)
+    edited.append({"z": "z"})
+    edited.update(0, new)
 
     first, *rest = [*(item for index, item in enumerate(items) if index not in gone), {"z": "z"}]
-    assert yaml_data.as_typed(edited.text(), "") == [{"list": [first | new, *rest], "last": "x"}]
-    assert edited.text().startswith("# mine\n")
+    assert yaml_data.as_typed(edited.content(), "") == [{"list": [first | new, *rest], "last": "x"}]
+    assert edited.content().startswith(b"# mine\n")
 
 
 @seeded

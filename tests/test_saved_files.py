@@ -40,11 +40,11 @@ READ = {
 REFUSED = {
     "a: 1\n\t# c\nb: 2": "line 2: not valid YAML: .*indent with spaces",
     "a: 1\n---\n- b": "expected a mapping",
-    "a: 1\nb: .inf": "line 2: Helm and Kubernetes have no number .inf",
+    "a: 1\nb: .inf": "line 2: Helm and Kubernetes have only finite numbers",
     "~: 1": "line 1: a key is empty or null",
     "a: {{ .Release.Name }}": "line 1: not valid YAML: a key is a list or a mapping; quote",
-    "a: &a [*a]": r"line 1: not valid YAML: \*a names no anchor",
-    "a: !!int x": "line 1: not valid YAML: 'x' is no !!int",
+    "a: &a [*a]": "line 1: not valid YAML: an alias has no anchor",
+    "a: !!int x": "line 1: not valid YAML: the value is no !!int",
     "é: 1\n\x1a": "line 2: not valid YAML: control characters",
     "a: 'open\nb: 2\nc: 3\n": "line 3: not valid YAML: .*quoted scalar from line 1",
 }
@@ -92,6 +92,14 @@ def test_what_helm_refuses_is_refused_with_its_line(helm, tmp_path, text, said):
         read_values(file)
 
 
+@pytest.mark.parametrize("value", ["*s3cret", "!!int s3cret", "!!binary s3cret", "@s3cret", "'s3cret", "s3cret: a: b"])
+def test_a_refusal_quotes_no_value(tmp_path, value):
+    (file := tmp_path / "values.yaml").write_text(f"user: me\npassword: {value}\n")
+    with pytest.raises(UsageError, match=r"values\.yaml: line 2: ") as refusal:
+        read_values(file)
+    assert "s3cret" not in str(refusal.value)
+
+
 @pytest.fixture
 def target(tmp_path):
     def loaded(text):
@@ -121,10 +129,9 @@ def test_a_target_file_in_another_layout_is_the_same_target(target, text):
     [
         ("---\nname: other", "it has 2 YAML documents"),
         ("components: !include more.yaml", "line 9: the tag !include means nothing here"),
-        ("period:\xa01\ncontrol: true", "line 9: .*no-break space"),
-        ("kubernetes:\n  minimum:\xa01.30", "line 10: .*no-break space"),
-        ("kubernetes:\n\xa0\xa0minimum: 1.30", "line 10: .*no-break space"),
-        ("```", "line 9: .*remove any Markdown fence"),
+        ("period:\xa01\ncontrol: true", "line 10: .*could not find expected ':'.* from line 9"),
+        ("kubernetes:\n  minimum:\xa01.30", r"kubernetes: should be a mapping, not 'minimum:\\xa01.30'"),
+        ("```", "line 9: .*cannot start any token"),
         ("claimed_by:", "claimed_by: is empty"),
     ],
 )
@@ -144,32 +151,29 @@ def test_an_empty_file_of_known_failures_lists_none_and_can_be_filled(suite, tex
     assert ("# None yet." in Path("known.yaml").read_text()) == ("#" in text)
 
 
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        (
-            "# é😀\nv: 1\t# why\nlist:\n  -   a: 'x'\n      b:\n  # last\n---\n",
-            "# é😀\nv: 2\t# why\nlist:\n  -   a: 'x'\n      b: new\n      c: true\n  - a: 'y'\n  # last\n---\n",
-        ),
-        (
-            '{\n\t"v": 1,\n\t"list": [\n\t\t{"a": "x"}\n\t]\n}\n',
-            '{\n\t"v": 2,\n\t"list": [\n\t\t{"a": "x", "b": "new", "c": true}, {"a": "y"}\n\t]\n}\n',
-        ),
-    ],
-    ids=["yaml", "json"],
-)
-def test_an_edit_changes_no_other_character(before, after):
-    file = EditedYaml(before)
-    file.set("v", 2)
-    file.update("list", 0, {"b": "new", "c": True})
-    file.append("list", {"a": "y"})
-    assert file.text() == after
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_edit_keeps_comments_quotes_and_markers(encoding):
+    before = "# é😀\n---\nv: 1\t# why\nlist:\n  - a: 'x'\n    b:\n---\n# last\n"
+    file = EditedYaml(before.encode(encoding), "list", if_empty="")
+    file.data["v"] = 2
+    file.update(0, {"b": "new", "c": True})
+    file.append({"a": "z"})
+    after = "# é😀\n---\nv: 2 # why\nlist:\n  - a: 'x'\n    b: new\n    c: true\n  - a: z\n---\n# last\n"
+    assert file.content().decode() == after
+
+
+def test_an_edited_json_file_is_still_json():
+    file = EditedYaml(b'{\n\t"v": 1,\n\t"list": [\n\t\t{"a": "x#1", "f": false}\n\t]\n}\n', "list", if_empty="")
+    file.update(0, {"c": True})
+    file.append({"a": "y"})
+    assert same(json.loads(file.content()), {"v": 1, "list": [{"a": "x#1", "f": False, "c": True}, {"a": "y"}]})
 
 
 def test_an_edit_does_not_reach_the_entries_that_merge_this_one():
-    file = EditedYaml("list:\n- &first {a: x}\n- {<<: *first, b: z}\n")
-    file.update("list", 0, {"flaky": True})
-    assert yaml.safe_load(file.text())["list"] == [{"a": "x", "flaky": True}, {"a": "x", "b": "z"}]
+    file = EditedYaml(b"list:\n- &first\n  a: x\n# note\n- {<<: *first, b: z}\n", "list", if_empty="")
+    file.update(0, {"flaky": True})
+    assert yaml.safe_load(file.content())["list"] == [{"a": "x", "flaky": True}, {"a": "x", "b": "z"}]
+    assert file.content().count(b"# note") == 1
 
 
 def test_a_tilde_that_the_shell_left_is_the_home_folder(suite, target, tmp_path, monkeypatch):
@@ -181,7 +185,7 @@ def test_a_tilde_that_the_shell_left_is_the_home_folder(suite, target, tmp_path,
     assert suite.run("~/out", *ONE, "--known-failures=~/known.yaml").status == 0
     assert suite("merge", "~/out", "--out=~/merged").status == 0
 
-    assert '--known-failures="$KNOWN_FAILURES"' in report_in(home / "merged")["command"]
+    assert '--known-failures="${KNOWN_FAILURES:?}"' in report_in(home / "merged")["command"]
     assert prerequisite_files(target(BASE + "prerequisites: [~/*.yaml]")) == [home / "known.yaml"]
     assert binaries.cache_dir() == home / "cache"
     assert not Path("~").exists()

@@ -106,7 +106,7 @@ def test_each_mistake_is_named(load, text, said):
     ("content", "said"),
     [
         (b"", "expected a mapping"),
-        (BASE.encode("latin-1"), r"byte \d+ is not UTF-8; save the file as UTF-8"),
+        (BASE.encode("latin-1"), r"line \d+: not valid YAML: .*; save the file as UTF-8"),
         (BASE.replace("schema_version: 1", "schema_version: 2"), "schema_version: this release reads version 1, not 2"),
     ],
     ids=["empty", "latin-1", "newer"],

@@ -63,12 +63,12 @@ def read_text(path: StoredFile, most: int = limits.STORED_BYTES) -> str:
 
 
 def read_manifests(path: Path) -> list[Any]:
-    return yaml_data.as_kubernetes(read_text(path, limits.MANIFESTS.size), path)
+    return yaml_data.as_kubernetes(read_bytes(path, limits.MANIFESTS.size), path)
 
 
 def read_yaml(path: Path) -> Any:
     """Its one document, or None. Scalars are left as they were typed, for a model to convert."""
-    documents = yaml_data.as_typed(read_text(path, limits.WRITTEN.size), path)
+    documents = yaml_data.as_typed(read_bytes(path, limits.WRITTEN.size), path)
     if len(documents) > 1:
         raise UsageError(f"{path}: it has {len(documents)} YAML documents, and should have one; remove a `---`")
     return documents[0] if documents else None

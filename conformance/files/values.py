@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.files import limits
-from conformance.files.documents import read_text
+from conformance.files.documents import read_bytes
 from conformance.files.syntax import yaml_data
 from conformance.model.errors import UsageError
 
@@ -14,11 +14,11 @@ Values = dict[str, Any]
 
 
 def read_values(path: Path) -> Values:
-    return parse_values(read_text(path, limits.WRITTEN.size), path)
+    return parse_values(read_bytes(path, limits.WRITTEN.size), path)
 
 
-def parse_values(text: str, source: object) -> Values:
-    documents = yaml_data.as_kubernetes(text, source, limits.WRITTEN)
+def parse_values(content: bytes | str, source: object) -> Values:
+    documents = yaml_data.as_kubernetes(content, source, limits.WRITTEN)
     if not all(isinstance(document, dict) for document in documents):
         raise UsageError(f"{source}: expected a mapping of Helm values")
     return merged(documents)

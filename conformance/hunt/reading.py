@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from conformance.files import limits
-from conformance.files.documents import read_text
+from conformance.files.documents import read_bytes
 from conformance.hunt.steps import Step
 from conformance.model.batch import Gang, Queue
 from conformance.model.errors import UsageError, suggestion
@@ -23,7 +23,7 @@ _MAX_BYTES, _MAX_NUMBER = limits.MIB, 2**256
 def assigned(file: Path, *names: str) -> dict[str, object]:
     """The values that the file gives to these names at its top level. The rest of it is only parsed."""
     try:
-        module = ast.parse(read_text(file, _MAX_BYTES))
+        module = ast.parse(read_bytes(file, _MAX_BYTES))
     except SyntaxError as error:
         raise UsageError(f"{file}: cannot load it: SyntaxError: {error.msg} (line {error.lineno or 1})") from error
     except (ValueError, RecursionError, MemoryError) as error:

@@ -11,12 +11,13 @@ class TooDeepError(ValueError):
         super().__init__(limits.TOO_DEEP)
 
 
-def parse_json(text: str) -> Any:
+def parse_json(content: bytes | str) -> Any:
     try:
-        data = json.loads(text)
+        data = json.loads(content)
     except RecursionError:
         raise TooDeepError from None
-    if text.count("[") + text.count("{") > limits.DEPTH:
+    raw = content.encode() if isinstance(content, str) else content
+    if raw.count(b"[") + raw.count(b"{") > limits.DEPTH:
         level = [data]
         for _ in range(limits.DEPTH):
             inside = (each.values() if isinstance(each, dict) else each for each in level if _nests(each))

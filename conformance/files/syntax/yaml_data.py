@@ -1,13 +1,13 @@
-"""YAML text as data, and back.
+"""YAML as data, and back.
 
 The parser is libyaml, through PyYAML. Helm's and Kubernetes' is a port of it, so all three take the same text.
 The data is built from its events, which lets the limits stop a file before it has taken the memory or the stack.
+The libraries' own loaders do not do: they refuse an anchor that is given twice, which Helm reads, and are slower.
 """
 
 import base64
 import math
-import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
@@ -18,21 +18,22 @@ from conformance.model.errors import UsageError
 
 _STANDARD = "tag:yaml.org,2002:"
 _TYPES = {"null": type(None), "bool": bool, "int": int, "float": int | float}
-_MERGE = object()
-_PASTED = re.compile(r"[\w./-]*:\xa0|\xa0")
-"""The start of a line that was copied from a web page. YAML takes its no-break space for a letter."""
-_UNPASTE = "it has a no-break space, as text from a web page may; type a plain space"
-_CURES = {"\t": "indent with spaces", "`": "remove any Markdown fence", "@": "quote a value that starts with @"}
+_CURES = {
+    "tab": "indent with spaces",
+    "cannot start any token": "indent with spaces, and quote a value that starts with @ or `",
+    "UTF-": "save the file as UTF-8",
+}
+"""By a part of libyaml's message."""
 
 
-def as_typed(text: str, source: object) -> list[Any]:
+def as_typed(content: bytes | str, source: object) -> list[Any]:
     """Its documents that are not empty. Scalars stay text, so that 2.10 is not 2.1 and `on` is not `true`."""
-    return _AsTyped(text, source, limits.WRITTEN).documents()
+    return _AsTyped(source, limits.WRITTEN).documents(content)
 
 
-def as_kubernetes(text: str, source: object, limit: YamlLimit = limits.MANIFESTS) -> list[Any]:
-    """Its documents that are not empty, as Helm and Kubernetes read them."""
-    return _AsKubernetes(text, source, limit).documents()
+def as_kubernetes(content: bytes | str, source: object, limit: YamlLimit = limits.MANIFESTS) -> list[Any]:
+    """Its documents that are not empty, as Helm and Kubernetes read them. No error quotes a value."""
+    return _Reader(source, limit).documents(content)
 
 
 def dump(data: object, **style: Any) -> str:
@@ -48,60 +49,44 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_text)
 
 
-class _Anchored(NamedTuple):
-    data: Any
-    values: int
-    size: int
-    height: int
-
-
 class _Reader:
-    def __init__(self, text: str, source: object, limit: YamlLimit) -> None:
-        self._text, self._source, self._limit = text, source, limit
-        self._events = yaml.parse(text, yaml.CSafeLoader)
-        self._anchors: dict[str, _Anchored] = {}
+    """As in Helm, an unknown tag is dropped, and of two keys the later wins, even if `<<` brings it."""
+
+    def __init__(self, source: object, limit: YamlLimit) -> None:
+        self._source, self._limit = source, limit
+        self._anchors: dict[str, tuple[Any, int, int, int]] = {}
+        """The data of each, with its number of values, its size and its height."""
         self._values = self._size = self._deepest = 0
 
-    def documents(self) -> list[Any]:
+    def documents(self, content: bytes | str) -> list[Any]:
+        raw = content.encode() if isinstance(content, str) else content
+        self._events = yaml.parse(raw, yaml.CSafeLoader)
         try:
             found = [self._node(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
-        except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error) from error
-        except yaml.reader.ReaderError as error:
-            line = self._text.encode()[: error.position].count(b"\n") + 1
-            raise UsageError(f"{self._source}: line {line}: not valid YAML: {error.reason}") from error
+        except (yaml.MarkedYAMLError, yaml.reader.ReaderError) as error:
+            raise UsageError(f"{self._source}: {_explained(error, raw)}") from error
         return [document for document in found if document is not None]
-
-    def _scalar(self, event: Any) -> Any:
-        raise NotImplementedError
-
-    def _put(self, mapping: dict[Any, Any], key: Any, value: Any, event: Any) -> None:
-        raise NotImplementedError
-
-    def _merge(self, own: dict[Any, Any], merged: dict[Any, Any]) -> None:
-        """Takes in what `<<` brings."""
-        raise NotImplementedError
 
     def _node(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
-            if not (anchored := self._anchors.get(str(event.anchor))):
-                cure = "quote a value that starts with *"
-                raise self._invalid(event, f"*{event.anchor} names no anchor that ends above it; {cure}")
-            self._count(event, anchored.values, anchored.size, depth + anchored.height)
-            return anchored.data
+            if event.anchor not in self._anchors:
+                raise self._invalid(
+                    event, "an alias has no anchor that ends above it; quote a value that starts with *"
+                )
+            data, values, size, height = self._anchors[event.anchor]
+            self._count(event, values, size, depth + height)
+            return data
+        if not event.anchor:
+            return self._content(event, depth)
         values, size, deepest, self._deepest = self._values, self._size, self._deepest, depth
         data = self._content(event, depth)
-        if event.anchor:
-            height = self._deepest - depth
-            self._anchors[event.anchor] = _Anchored(data, self._values - values, self._size - size, height)
+        self._anchors[event.anchor] = data, self._values - values, self._size - size, self._deepest - depth
         self._deepest = max(deepest, self._deepest)
         return data
 
     def _content(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.ScalarEvent):
             self._count(event, 1, len(event.value), depth)
-            if "\xa0" in event.value and _PASTED.match(event.value) and _is_plain(event) and self._starts_line(event):
-                raise self._refusal(event, _UNPASTE)
             return self._binary(event) if event.tag == f"{_STANDARD}binary" else self._scalar(event)
         self._count(event, 1, 0, depth + 1)
         if isinstance(event, yaml.MappingStartEvent):
@@ -113,6 +98,7 @@ class _Reader:
 
     def _mapping(self, depth: int) -> dict[Any, Any]:
         mapping: dict[Any, Any] = {}
+        own: set[Any] = set()
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             key, value = self._node(event, depth), self._node(next(self._events), depth)
             if isinstance(key, list | dict):
@@ -121,14 +107,27 @@ class _Reader:
                 for other in reversed(value) if isinstance(value, list) else [value]:
                     if not isinstance(other, dict):
                         raise self._invalid(event, "<< takes a mapping, or a list of them")
-                    self._merge(mapping, other)
+                    mapping |= {name: each for name, each in other.items() if name not in own}
             else:
-                self._put(mapping, key, value, event)
+                mapping[self._key(event, key, own)] = value
         return mapping
 
-    def _starts_line(self, event: Any) -> bool:
-        mark = event.start_mark
-        return not self._text[mark.index - mark.column : mark.index].strip(" -")
+    def _key(self, event: Any, key: Any, own: set[Any]) -> Any:
+        """A key that it adds to `own` wins over what `<<` brings later."""
+        if key is None:
+            raise self._refusal(event, "a key is empty or null; quote it")
+        return yaml_scalars.as_key(key)
+
+    def _scalar(self, event: Any) -> Any:
+        kind = _TYPES.get(event.tag.removeprefix(_STANDARD)) if event.tag else None
+        if not (kind or _is_plain(event)):
+            return event.value
+        value = yaml_scalars.meaning(event.value)
+        if kind and not isinstance(value, kind):
+            raise self._invalid(event, f"the value is no {event.tag.replace(_STANDARD, '!!')}")
+        if isinstance(value, float) and not math.isfinite(value):
+            raise self._refusal(event, "Helm and Kubernetes have only finite numbers; quote the value")
+        return value
 
     def _binary(self, event: Any) -> str:
         try:
@@ -150,23 +149,6 @@ class _Reader:
     def _invalid(self, event: Any, problem: str) -> UsageError:
         return self._refusal(event, f"not valid YAML: {problem}")
 
-    def _syntax_error(self, error: yaml.MarkedYAMLError) -> UsageError:
-        # A newer libyaml has a limit of its own, which it may meet first as it looks ahead.
-        if "depth" in str(error.problem) and error.problem_mark:
-            return UsageError(f"{self._source}: line {error.problem_mark.line + 1}: {limits.TOO_DEEP}")
-        if pasted := re.search(rf"^[ -]*({_PASTED.pattern})", self._text, re.MULTILINE):
-            number = self._text.count("\n", 0, pasted.start()) + 1
-            if error.problem_mark and number <= error.problem_mark.line + 1:
-                return UsageError(f"{self._source}: line {number}: not valid YAML: {_UNPASTE}")
-        index = error.problem_mark.index if error.problem_mark else 0
-        cure = _CURES.get(self._text[index : index + 1])
-        # The end of the text is on its last line.
-        line = self._text.count("\n", 0, min(index, len(self._text.rstrip()))) + 1
-        began = error.context_mark.line + 1 if error.context_mark else line
-        context = f", {error.context} from line {began}" if began < line and not cure else ""
-        said = f"{error.problem}{context}; {cure}" if cure else f"{error.problem}{context}"
-        return UsageError(f"{self._source}: line {line}: not valid YAML: {said}")
-
 
 class _AsTyped(_Reader):
     def _content(self, event: Any, depth: int) -> Any:
@@ -175,46 +157,31 @@ class _AsTyped(_Reader):
             raise self._refusal(event, f"the tag {event.tag} means nothing here; quote a value that starts with !")
         return super()._content(event, depth)
 
+    def _key(self, event: Any, key: Any, own: set[Any]) -> Any:
+        if key in own:
+            raise self._invalid(event, f"{key!r} is given twice")
+        own.add(key)
+        return key
+
     def _scalar(self, event: Any) -> Any:
         is_null = event.tag == f"{_STANDARD}null" or (_is_plain(event) and event.value in yaml_scalars.NULLS)
         return None if is_null else event.value
 
-    def _mapping(self, depth: int) -> dict[Any, Any]:
-        mapping = super()._mapping(depth)
-        return {**mapping.pop(_MERGE), **mapping} if _MERGE in mapping else mapping
-
-    def _put(self, mapping: dict[Any, Any], key: Any, value: Any, event: Any) -> None:
-        if key in mapping:
-            raise self._invalid(event, f"{key!r} is given twice")
-        mapping[key] = value
-
-    def _merge(self, own: dict[Any, Any], merged: dict[Any, Any]) -> None:
-        """Kept aside, since a mapping's own keys win wherever they stand."""
-        own.setdefault(_MERGE, {}).update(merged)
-
-
-class _AsKubernetes(_Reader):
-    """An unknown tag is dropped, and of two keys the later wins, even if `<<` brings it."""
-
-    def _scalar(self, event: Any) -> Any:
-        kind = _TYPES.get(event.tag.removeprefix(_STANDARD)) if event.tag else None
-        if not (kind or _is_plain(event)):
-            return event.value
-        value = yaml_scalars.meaning(event.value)
-        if kind and not isinstance(value, kind):
-            raise self._invalid(event, f"{event.value!r:.80} is no {event.tag.replace(_STANDARD, '!!')}")
-        if isinstance(value, float) and not math.isfinite(value):
-            raise self._refusal(event, f"Helm and Kubernetes have no number {event.value}; quote it")
-        return value
-
-    def _put(self, mapping: dict[Any, Any], key: Any, value: Any, event: Any) -> None:
-        if key is None:
-            raise self._refusal(event, "a key is empty or null; quote it")
-        mapping[yaml_scalars.as_key(key)] = value
-
-    def _merge(self, own: dict[Any, Any], merged: dict[Any, Any]) -> None:
-        own.update(merged)
-
 
 def _is_plain(event: Any) -> bool:
     return isinstance(event, yaml.ScalarEvent) and not event.style and not event.tag
+
+
+def _explained(error: Any, raw: bytes) -> str:
+    if isinstance(error, yaml.reader.ReaderError):
+        line, said = raw.count(b"\n", 0, error.position) + 1, str(error.reason)
+    else:
+        # The end of the text is on its last line.
+        line, said = min(error.problem_mark.line + 1, len(raw.rstrip().splitlines())), error.problem
+        # A newer libyaml has a limit of its own, which it may meet first as it looks ahead.
+        if "depth" in said:
+            return f"line {line}: {limits.TOO_DEEP}"
+        if error.context_mark and error.context_mark.line + 1 < line:
+            said += f", {error.context} from line {error.context_mark.line + 1}"
+    cure = next((f"; {cure}" for part, cure in _CURES.items() if part in said), "")
+    return f"line {line}: not valid YAML: {said}{cure}"

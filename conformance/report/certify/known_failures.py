@@ -7,8 +7,7 @@ from pathlib import Path
 
 from pydantic import field_validator
 
-from conformance.files.documents import Document, read_document, read_text, read_yaml
-from conformance.files.syntax.editing import EditedYaml, comments_in
+from conformance.files.documents import Document, read_bytes, read_document
 from conformance.files.whole import write_whole
 from conformance.model.case import Case
 from conformance.model.errors import HarnessError, UsageError, suggestion
@@ -116,21 +115,23 @@ def write(path: Path, report: Report) -> int:
     listed = {(entry.subject, entry.kind) for entry in shown.values()}
     new = sorted({(subject, kind) for subject, result in results.items() for kind in result.kinds} - listed)
 
-    text = read_text(path) if path.exists() else ""
-    fresh = not (text and read_yaml(path))
-    file = EditedYaml(f"{comments_in(text)}schema_version: {SCHEMA_VERSION}\nfailures: []" if fresh else text)
+    # Imported here, since most runs write no such file.
+    from conformance.files.syntax.editing import EditedYaml
+
+    raw = read_bytes(path) if path.exists() else b""
+    file = EditedYaml(raw, "failures", if_empty=f"schema_version: {SCHEMA_VERSION}")
     changes = {index: _changes(entry, results[entry.subject]) for index, entry in shown.items()}
     for index, fields in changes.items():
-        file.update("failures", index, fields)
-    file.remove("failures", gone)
+        file.update(index, fields)
+    file.remove(gone)
     for subject, kind in new:
         entry = KnownFailure(target=target, case=subject[0], variant=subject[1], family=subject[2], kind=kind)
-        file.append("failures", entry.model_dump(mode="json", exclude={"flaky"}) | _changes(entry, results[subject]))
+        file.append(entry.model_dump(mode="json", exclude={"flaky"}) | _changes(entry, results[subject]))
     if new:
-        file.set("schema_version", SCHEMA_VERSION)
-    if fresh or gone or new or any(changes.values()):
+        file.data["schema_version"] = SCHEMA_VERSION
+    if file.was_empty or gone or new or any(changes.values()):
         try:
-            write_whole(path.resolve(), file.text().encode())
+            write_whole(path.resolve(), file.content())
         except OSError as error:
             raise HarnessError(f"--write-known-failures {path}: cannot write it: {error.strerror}") from error
     return len(before) - len(gone) + len(new)
