@@ -8,10 +8,10 @@ from pathlib import Path
 
 from conformance.dialects.api import parse_version
 from conformance.model.errors import UsageError
+from conformance.model.verdict import Harm
 from conformance.report.causes import FILE, Cause, read_causes
 from conformance.report.folder import filed_runs, read_run
 from conformance.report.grouping import Group, bug, grouped, tally
-from conformance.report.harms import Harm
 from conformance.report.releases import Release, changes, successions
 from conformance.report.render import markdown as md
 from conformance.report.render import wording

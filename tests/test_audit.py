@@ -107,7 +107,8 @@ class TestUse:
         assert story.outcome == outcome
 
     def test_a_power_cut_ends_it(self, held):
-        held.add(h.FaultBegan(Fault.POWER_CUT, NODE), h.FaultEnded(Fault.POWER_CUT, NODE))
+        held.add(h.FaultBegan(Fault.POWER_CUT, NODE), h.NodeSeen(NODE, ready=False))
+        held.add(h.NodeSeen(NODE), h.FaultEnded(Fault.POWER_CUT, NODE))
         held.see("holder", phase="Failed")
         held.run("second", DEVICE, *neuron(0))
         assert held.outcome == "pass"
@@ -266,7 +267,7 @@ class TestSlices:
     @pytest.mark.parametrize(("gated", "outcome"), [(True, "pass"), (False, "wrong-capacity")])
     def test_a_slice_is_promised_once_its_pod_is_ungated(self, story, gated, outcome):
         story.submit("pod", SMALLEST, gated=True)
-        story.expect(Expect.ANSWERED, "pod")
+        story.expect(Expect.ANSWERED, "pod", since=story.now - 12)
         story.see("pod", gated=gated)
         story.add(h.NodeSeen(NODE, slices=()))
         assert story.outcome == outcome
@@ -427,10 +428,10 @@ class TestRefill:
 
 
 class TestOurSide:
-    def test_our_trouble_outweighs_a_violation(self, held):
+    def test_a_violation_outweighs_our_later_trouble(self, held):
         held.run("second", DEVICE, *neuron(0))
         held.add(h.Trouble("etcd exited"))
-        assert (held.outcome, held.judged().message) == ("error", "etcd exited")
+        assert held.outcome == "overcommit"
 
     @pytest.mark.parametrize(("guessed", "outcome"), [(("pod", "other"), "error"), (("other",), "broken-promise")])
     def test_a_swap_after_our_plugin_had_to_guess(self, guessed, outcome):
@@ -453,7 +454,8 @@ class TestOurSide:
 
     @pytest.mark.parametrize(("fired", "outcome"), [(True, "pass"), (False, "error")])
     def test_a_fault_that_never_fired_is_no_pass(self, held, fired, outcome):
-        held.add(h.FaultBegan(Fault.WRITE, "a bind"), h.FaultEnded(Fault.WRITE, "a bind", fired))
+        held.add(h.FaultBegan(Fault.WRITE, "a bind"), *[h.Fired(Fault.WRITE, "refused", "a bind")] * fired)
+        held.add(h.FaultEnded(Fault.WRITE, "a bind"))
         assert held.outcome == outcome
 
     def test_what_cannot_be_staged_is_unsupported_unless_something_failed_first(self, held):

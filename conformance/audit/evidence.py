@@ -7,6 +7,7 @@ from conformance.audit.checks.slices import miscounts
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
+from conformance.model.phrases import KubernetesSays
 
 
 def shown(expected: h.Expected, state: State) -> bool:
@@ -31,8 +32,7 @@ def lasting(state: State) -> float:
 
 
 def webhook_broke(denial: h.Denied) -> bool:
-    """The first words are the API server's. The second are those of controller-runtime, which recovers from a panic."""
-    return h.WEBHOOK_FAILED in denial.message or "denied the request: panic" in denial.message
+    return KubernetesSays.WEBHOOK_FAILED in denial.message or KubernetesSays.WEBHOOK_PANICKED in denial.message
 
 
 def said_no(pod: PodState, what: h.Expect, state: State) -> bool:
@@ -74,7 +74,7 @@ def watch_needed(pod: PodState, what: h.Expect, state: State) -> float:
 
 def _next_in_line(pod: PodState, state: State) -> bool:
     """Whether a silent target may have promised it a terminating pod's room, and so have nothing to refuse."""
-    ours = state.catalogue > 1 and state.trial and state.trial.scheduler in ("", pod.seen.scheduler)
+    ours = state.trial and state.trial.scheduler in ("", pod.seen.scheduler)
     if not (ours and pod.waiting) or pod.seen.refusal or pod.slipped_past_webhook:
         return False
     holders = [each for each in state.pods.values() if each.holds]

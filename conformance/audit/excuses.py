@@ -3,6 +3,7 @@
 from conformance.audit.checks.placement import OUTAGES
 from conformance.audit.state import State
 from conformance.model import history as h
+from conformance.model.phrases import KubernetesSays
 from conformance.model.verdict import Breach, Violation
 
 _OF_SILENCE = {Breach.STARVED, Breach.NO_ANSWER, Breach.CRASHED, Breach.ASSERTION, Breach.PARTIAL_GANG}
@@ -28,11 +29,12 @@ def outlasts_trouble(violation: Violation) -> bool:
 
 def of_our_guesses(violations: tuple[Violation, ...], state: State) -> list[Violation]:
     """Those that our device plugin may have caused, by taking one pod for another."""
-    signs = [v for v in violations if v.kind is Breach.BROKEN_PROMISE or _refused_by_plugin(v)]
+    signs = [v for v in violations if v.kind is Breach.BROKEN_PROMISE or _refused_by_plugin(v, state)]
     # Where each pod got what its own record says, the guess was right.
     swapped = {uid for uids in state.guessed if any(set(uids) & set(sign.pods) for sign in signs) for uid in uids}
-    return [v for v in violations if swapped & set(v.pods) and (v.kind in _OF_DELIVERY or _refused_by_plugin(v))]
+    return [v for v in violations if swapped & set(v.pods) and (v.kind in _OF_DELIVERY or _refused_by_plugin(v, state))]
 
 
-def _refused_by_plugin(violation: Violation) -> bool:
-    return violation.kind is Breach.REJECTED and "rpc error" in violation.message
+def _refused_by_plugin(violation: Violation, state: State) -> bool:
+    rejected = violation.pods if violation.kind is Breach.REJECTED else ()
+    return any(KubernetesSays.PLUGIN_REFUSED in state.pods[uid].seen.message for uid in rejected)

@@ -13,6 +13,7 @@ class Inconclusive:
     message: str
     case_does_not_fit: bool = False
     """Whether it is that the case's shares, on this hardware, do not lead to what the case expects."""
+    rule: str = ""
 
 
 Finding = Violation | Inconclusive

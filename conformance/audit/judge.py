@@ -1,5 +1,7 @@
 """From a history to a verdict."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from conformance.audit import excuses
@@ -10,65 +12,87 @@ from conformance.model import history as h
 from conformance.model.errors import CannotStageError
 from conformance.model.verdict import Breach, Judgement, Verdict, Violation
 
-_RULES_ON = {kind: [rule for rule in RULES if kind in rule.on] for kind in h.Event.__subclasses__()}
+_BY_NAME = {rule.name: rule for rule in RULES}
+_RULES_ON = {kind: [rule for rule in RULES if kind in rule.on] for each in RULES for kind in each.on}
 
 
 def judge(history: h.History) -> Judgement:
-    """By the rules of the catalogue that the history names."""
-    state, findings, trouble = _audit(history)
-    violations = _distinct([finding for finding in findings if isinstance(finding, Violation)])
-    ours = excuses.of_our_guesses(violations, state)
-    theirs = tuple(v for v in violations if v not in ours and (not trouble or excuses.outlasts_trouble(v)))
-    # In catalogue 1, any trouble of ours voided the whole trial.
-    if theirs and (state.catalogue > 1 or not (trouble or ours)):
-        return Judgement(Verdict.FAIL, "\n".join(violation.message for violation in theirs[:3]), theirs)
-    if trouble:
-        return Judgement(Verdict.ERROR, trouble.message)
-    if ours:
-        return Judgement(Verdict.ERROR, f"our device plugin had to guess the pod, and then {ours[0].message}")
-    if state.trial and state.trial.by_hand and state.case_began:
-        return Judgement(
-            Verdict.UNSUPPORTED, "no violation, but a lab by hand has no probe", reason=CannotStageError.code
-        )
-    if declined := next((event for event in history if isinstance(event, h.Declined)), None):
-        return Judgement(Verdict.UNSUPPORTED, declined.reason, reason=declined.code)
-    if inconclusive := next((finding for finding in findings if isinstance(finding, Inconclusive)), None):
-        if inconclusive.case_does_not_fit and state.trial and state.trial.own_setup:
-            reason = f"this set-up cannot stage the case: {inconclusive.message}"
+    return Audit(history).judgement()
+
+
+class Audit:
+    """Applies the rules to each event that it is fed, up to our first trouble, after which nothing can be believed."""
+
+    def __init__(self, events: Iterable[h.Event] = ()) -> None:
+        self.state = State()
+        self.trouble: h.Trouble | None = None
+        self._findings: list[Finding] = []
+        self._first: dict[type[h.Event], h.Event] = {}
+        self._gathered: dict[Rule, list[h.Event]] = defaultdict(list)
+        self._deferred: dict[Rule, list[Finding]] = {}
+        """What each deferred rule found, if none of its events has come since."""
+        for event in events:
+            self.feed(event)
+
+    def feed(self, event: h.Event) -> None:
+        self.trouble = self.trouble or excuses.trouble_in(event, self.state)
+        if self.trouble:
+            return
+        self._first.setdefault(type(event), event)
+        self.state.apply(event)
+        checks = {}
+        for rule in _RULES_ON.get(type(event), ()):
+            if rule.deferred:
+                self._gathered[rule].append(event)
+                self._deferred.pop(rule, None)
+            elif rule.in_force(self.state):
+                checks[rule.check] = rule
+        found = [finding for rule in checks.values() for finding in self._check(rule, event)]
+        self._findings += sorted(found, key=lambda finding: RULES.index(_BY_NAME[finding.rule]))
+
+    def findings(self) -> list[Finding]:
+        deferred = [rule for rule in RULES if rule.deferred and rule.in_force(self.state)]
+        for rule in deferred:
+            if rule not in self._deferred:
+                self._deferred[rule] = self._check(rule, self._gathered[rule])
+        return [*self._findings, *(finding for rule in deferred for finding in self._deferred[rule])]
+
+    def judgement(self, *, without: Collection[Finding] = ()) -> Judgement:
+        """The verdict, if the history ended here."""
+        trial, trouble = self.state.trial, self.trouble
+        findings = [finding for finding in self.findings() if finding not in without]
+        violations = _distinct([finding for finding in findings if isinstance(finding, Violation)])
+        ours = excuses.of_our_guesses(violations, self.state)
+        if theirs := tuple(v for v in violations if v not in ours and (not trouble or excuses.outlasts_trouble(v))):
+            return Judgement(Verdict.FAIL, "\n".join(violation.message for violation in theirs[:3]), theirs)
+        if trouble:
+            return Judgement(Verdict.ERROR, trouble.message)
+        if ours:
+            return Judgement(Verdict.ERROR, f"our device plugin had to guess the pod, and then {ours[0].message}")
+        if trial and trial.by_hand and self.state.case_began:
+            reason = "no violation, but a lab by hand has no probe"
             return Judgement(Verdict.UNSUPPORTED, reason, reason=CannotStageError.code)
-        return Judgement(Verdict.ERROR, inconclusive.message)
-    if not any(isinstance(event, h.Finished) for event in history):
-        return Judgement(Verdict.ERROR, "the trial did not run to its end")
-    if not any(isinstance(event, h.Expected) for event in history):
-        return Judgement(Verdict.ERROR, "the trial expected nothing")
-    return Judgement(Verdict.PASS)
+        if isinstance(declined := self._first.get(h.Declined), h.Declined):
+            return Judgement(Verdict.UNSUPPORTED, declined.reason, reason=declined.code)
+        if inconclusive := next((finding for finding in findings if isinstance(finding, Inconclusive)), None):
+            if inconclusive.case_does_not_fit and trial and trial.own_setup:
+                reason = f"this set-up cannot stage the case: {inconclusive.message}"
+                return Judgement(Verdict.UNSUPPORTED, reason, reason=CannotStageError.code)
+            return Judgement(Verdict.ERROR, inconclusive.message)
+        if h.Finished not in self._first:
+            return Judgement(Verdict.ERROR, "the trial did not run to its end")
+        if h.Expected not in self._first:
+            return Judgement(Verdict.ERROR, "the trial expected nothing")
+        return Judgement(Verdict.PASS)
 
+    def _check(self, rule: Rule, subject: h.Event | h.History) -> list[Finding]:
+        """A check that serves several rules names the one that each finding breaks."""
+        named = (replace(finding, rule=finding.rule or rule.name) for finding in rule.check(subject, self.state))
+        return [finding for finding in named if _BY_NAME[finding.rule].in_force(self.state) and self._judged(finding)]
 
-def _audit(history: h.History) -> tuple[State, list[Finding], h.Trouble | None]:
-    """Applies the rules up to our first trouble, after which nothing can be believed."""
-    state, findings, trouble = State(), list[Finding](), None
-
-    def apply(rule: Rule, subject: h.Event | h.History) -> None:
-        for finding in rule.check(subject, state) if rule.in_force(state) else ():
-            if isinstance(finding, Violation) and any((uid, rule.name) in state.unjudged for uid in finding.pods):
-                continue
-            if isinstance(finding, Violation) and state.catalogue > 1:
-                findings.append(replace(finding, rule=rule.name))
-            else:
-                findings.append(finding)
-
-    sound = []
-    for event in history:
-        if trouble := excuses.trouble_in(event, state):
-            break
-        sound.append(event)
-        state.apply(event)
-        for rule in _RULES_ON[type(event)]:
-            apply(rule, event)
-    for rule in RULES:
-        if not rule.on:
-            apply(rule, sound)
-    return state, findings, trouble
+    def _judged(self, finding: Finding) -> bool:
+        pods = finding.pods if isinstance(finding, Violation) else ()
+        return not any((uid, finding.rule) in self.state.unjudged for uid in pods)
 
 
 def _distinct(violations: list[Violation]) -> tuple[Violation, ...]:

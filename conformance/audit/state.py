@@ -10,6 +10,7 @@ from conformance.model.batch import Queue
 from conformance.model.deadlines import Deadlines
 from conformance.model.grant import Part
 from conformance.model.hardware import Hardware
+from conformance.model.phrases import KubernetesSays
 from conformance.model.share import Container, Measures, Vgpu
 
 
@@ -65,10 +66,6 @@ class State:
     last_bind: float = 0.0
     _owners: dict[str, PodState] = field(default_factory=dict)
     _tenants: dict[str, dict[str, PodState]] = field(default_factory=dict)
-
-    @property
-    def catalogue(self) -> int:
-        return self.trial.catalogue if self.trial else 1
 
     @property
     def deadlines(self) -> Deadlines:
@@ -240,7 +237,7 @@ class State:
         """Whether the webhook may have failed because we had just killed the target at a write, or held that write."""
         hits = (w.fired_at for w in self.windows if w.fault is h.Fault.WRITE and w.fired_at is not None)
         recent = any(0 <= denial.at - hit <= self.deadlines.decide for hit in hits)
-        return recent and h.WEBHOOK_FAILED in denial.message
+        return recent and KubernetesSays.WEBHOOK_FAILED in denial.message
 
     def troubled(self, node: str) -> bool:
         """Whether the case has done something to the node that is not yet undone."""

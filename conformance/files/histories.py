@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from conformance.files import limits
 from conformance.files.documents import read_text
+from conformance.files.first_histories import FirstVersion
 from conformance.files.packed import StoredFile
 from conformance.files.syntax.json_data import TooDeepError, parse_json
 from conformance.model.acts import Act
@@ -43,11 +44,12 @@ def load_history(path: StoredFile, *, trial: str | None = None) -> list[Event]:
             raise UsageError(f"{path}: schema_version {header['schema_version']} needs a newer release of this suite")
         if trial not in (None, header["trial"]):
             raise UsageError(f"{path}: this is the history of {header['trial']}, not of {trial}")
-        events = []
+        events, first_version = [], FirstVersion()
         for line in lines:
             number += 1
-            fields = _parsed(line)
-            events.append(_adapter(fields.pop("event")).validate_python(fields))
+            stored = _parsed(line)
+            for fields in first_version.upgraded(stored) if header["schema_version"] == 1 else [stored]:
+                events.append(_adapter(fields.pop("event")).validate_python(fields))
     except (TooDeepError, _TooLongError) as error:
         raise UsageError(f"{path}: line {number}: {error}") from error
     except StopIteration:

@@ -8,9 +8,11 @@ from dataclasses import replace
 
 import allure
 
+from conformance.audit.judge import Audit
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.acts import Act
+from conformance.model.verdict import Violation
 
 
 class Recorder:
@@ -22,6 +24,7 @@ class Recorder:
         self._events: list[h.Event] = []
         self._began = time.monotonic()
         self._open = True
+        self._audit, self._audited, self._auditing = Audit(), 0, threading.Lock()
 
     def now(self) -> float:
         return round(time.monotonic() - self._began, 6)
@@ -64,6 +67,14 @@ class Recorder:
         with self.changed:
             windows = (w for w in self.state.windows if w.open and (w.fault, w.subject) == (fault, subject))
             return fault is h.Fault.NODE_CHANGE or any(window.fired_at is not None for window in windows)
+
+    def violations(self) -> tuple[Violation, ...]:
+        """Those so far. Whoever asks feeds the audit the new events, so that no check delays or loses an event."""
+        with self._auditing:
+            for event in self._events[self._audited :]:
+                self._audited += 1
+                self._audit.feed(event)
+            return self._audit.judgement().violations
 
     def so_far(self) -> list[h.Event]:
         with self.changed:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from tenacity import RetryCallState, Retrying, retry_if_not_result, wait_fixed
 
-from conformance.audit.judge import judge
 from conformance.audit.pods import PodState
 from conformance.harness.recorder import Recorder
 from conformance.model.deadlines import Deadlines
@@ -40,7 +39,7 @@ class Waiter:
 
         Time that the cluster or the target spent queueing for a CPU is given back, once.
         """
-        if self.stops_at_once and judge(self.recorder.so_far()).violations:
+        if self.stops_at_once and self.recorder.violations():
             time.sleep(_SKEW_SECONDS)
             self.stop_if_failed(_SKEW_SECONDS)
         prompt = min(seconds, _PROMPT_SECONDS)
@@ -98,7 +97,7 @@ class Waiter:
 
     def stop_if_failed(self, age: float) -> None:
         """A long wait after a violation adds nothing. A fresh one may only be one watch ahead of another."""
-        violations = judge(self.recorder.so_far()).violations
+        violations = self.recorder.violations()
         if violations and violations[0].at < self.recorder.now() - age:
             raise SettledError(violations[0].message)
 

@@ -17,6 +17,7 @@ from conformance.kube.api import Api, ApiError, Obj, condition, if_present, pod_
 from conformance.model import history as h
 from conformance.model.action import Action, Verb
 from conformance.model.errors import CannotExpressError, CannotStageError
+from conformance.model.phrases import KubernetesSays
 from conformance.model.share import Container
 
 _AMPLE = 10**9
@@ -61,7 +62,7 @@ class Workloads:
             pod = self._prepare(name, containers, options)
         except ApiError as error:
             # Its queue or its group has to pass a webhook too.
-            if h.WEBHOOK_FAILED not in error.message:
+            if KubernetesSays.WEBHOOK_FAILED not in error.message:
                 raise
             return self._deny(name, containers, error.message, options.namespace)
         if options.lingers and self._target.real_plugin and self._machines.hardware.family == "mig":

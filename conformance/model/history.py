@@ -10,9 +10,6 @@ from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Measures, Share
 
-WEBHOOK_FAILED = "failed calling webhook"
-"""What the API server says of a webhook that gave it no answer."""
-
 
 @dataclass(frozen=True)
 class Event:
@@ -319,7 +316,7 @@ class Expected(Event):
     what: Expect
     uid: str
     met: bool
-    """The lab's word. From catalogue 2 on, the audit works this out for itself."""
+    """The lab's word. The audit works this out for itself."""
     since: float = 0.0
     detail: str = ""
 

@@ -32,6 +32,22 @@ class Breach(StrEnum):
     ASSERTION = "assertion"
 
 
+class Harm(StrEnum):
+    """What a violation means to someone who runs pods. The worst comes first."""
+
+    SHARED = "two pods on the same memory or cores"
+    KILLED = "a running pod killed"
+    DEVICE_LOST = "a running pod loses its device"
+    CRASH = "a crash"
+    WRONG_DEVICE = "a pod on a wrong or broken device"
+    FAILED_START = "a pod fails at its start"
+    CAPACITY_LOST = "capacity lost"
+    STRANDED = "a pod stranded"
+    LIMIT_IGNORED = "a limit or a cordon ignored"
+    WRONG_RECORD = "a wrong record on a pod"
+    OWN_CHECK = "a case's own check failed"
+
+
 @dataclass(frozen=True)
 class Violation:
     kind: Breach
@@ -41,7 +57,9 @@ class Violation:
     """UIDs."""
     devices: tuple[str, ...] = ()
     rule: str = ""
-    """The audit's rule that it breaks. Empty in catalogue 1."""
+    """The audit's rule that it breaks. Empty in a report of catalogue 1."""
+    harm: Harm | None = None
+    """Null where it does the usual harm of its kind."""
 
 
 @dataclass(frozen=True)

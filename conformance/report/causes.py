@@ -9,9 +9,8 @@ from pydantic import AfterValidator, Field
 from conformance.files.documents import Document, only_version, read_document
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.hardware import Family
-from conformance.model.verdict import Breach, Verdict
+from conformance.model.verdict import Breach, Harm, Verdict
 from conformance.report.folder import Run
-from conformance.report.harms import Harm
 from conformance.report.model import Report, Result
 
 FILE = "causes.yaml"

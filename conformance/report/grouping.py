@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from conformance.model.verdict import Harm
 from conformance.report.causes import Cause, Causes
-from conformance.report.harms import Damage, Harm, damages, harm_of
+from conformance.report.harms import Damage, damages, harm_of
 from conformance.report.model import Result
 
 

@@ -1,27 +1,9 @@
 """What a violation means to someone who runs pods."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
-from conformance.model.verdict import Breach, Verdict, Violation
+from conformance.model.verdict import Breach, Harm, Verdict, Violation
 from conformance.report.model import Result
-
-
-class Harm(StrEnum):
-    """The worst comes first."""
-
-    SHARED = "two pods on the same memory or cores"
-    KILLED = "a running pod killed"
-    DEVICE_LOST = "a running pod loses its device"
-    CRASH = "a crash"
-    WRONG_DEVICE = "a pod on a wrong or broken device"
-    FAILED_START = "a pod fails at its start"
-    CAPACITY_LOST = "capacity lost"
-    STRANDED = "a pod stranded"
-    LIMIT_IGNORED = "a limit or a cordon ignored"
-    WRONG_RECORD = "a wrong record on a pod"
-    OWN_CHECK = "a case's own check failed"
-
 
 OF_KIND = {
     Breach.OVERCOMMIT: Harm.SHARED,
@@ -53,10 +35,7 @@ class Damage:
 
 
 def harm_of(violation: Violation) -> Harm:
-    # The kind has this second meaning, in which the pod runs on.
-    if violation.kind is Breach.DISTURBED and "another controller's annotation" in violation.message:
-        return Harm.WRONG_RECORD
-    return OF_KIND[violation.kind]
+    return violation.harm or OF_KIND[violation.kind]
 
 
 def damages(result: Result) -> list[Damage]:

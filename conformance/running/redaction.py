@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from conformance.backends.binaries import cache_dir
 from conformance.files import bundled
 from conformance.files.paths import user_path
-from conformance.model import history as h
+from conformance.model.phrases import KubernetesSays
 from conformance.report.secrets import SECRET, masked
 from conformance.running.asking import variable
 from conformance.running.options import PATHS, flag_of
@@ -29,8 +29,6 @@ _WHOLE_WORD = 8
 """A shorter secret is masked only where it is a word of its own."""
 _TARGETS_TEXT = {"message", "notes", "warnings", "words", "detail", "log", "found", "trace"}
 """The fields that can quote the target. Elsewhere a withheld word such as `node-a` is our own, and is evidence."""
-_KUBERNETES_SAYS = (h.WEBHOOK_FAILED, "rpc error", "denied the request: panic", "unresolvable CDI devices")
-"""The audit reads these phrases, so a withheld value such as `error` is not masked inside one."""
 _SHELLS_OWN = {"PATH", "HOME", "PWD", "SHELL", "USER", "ENV", "IFS", "LANG", "TMPDIR", "KUBECONFIG"}
 _OURS = {"CACHE", "SUITE", "PYTHON", "TARGET_DIR", "OUT", "SECRET"}
 _VOCABULARY = {
@@ -47,7 +45,7 @@ class Redactor:
         """`secrets` are those of a trial's cluster. The plan has the user's."""
         self._plan, self._secrets = plan, [secret for secret in secrets if secret]
         refusals = (words for family in plan.target.families for words in plan.target.dialect(family).total_refusals)
-        self._evidence = {*_KUBERNETES_SAYS, *refusals} - set(plan.disclosure.secrets)
+        self._evidence = {*KubernetesSays, *refusals} - set(plan.disclosure.secrets)
         withheld = sorted([*plan.disclosure.secrets, *self._evidence], key=len, reverse=True)
         self._withheld = re.compile("|".join(map(_occurrence, withheld)))
         self._settings = _local_settings(plan.target, "")

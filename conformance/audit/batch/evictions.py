@@ -22,18 +22,19 @@ def is_eviction(seen: h.PodSeen, state: State) -> bool:
     return h.Fault.POWER_CUT not in state.faults_on(pod.seen.node, pod.bound_at or seen.at, seen.at)
 
 
-def under(rule: str, seen: h.PodSeen, state: State) -> Findings:
+def justified(seen: h.PodSeen, state: State) -> Findings:
+    """Each eviction has a cause. A violation names the rule that rules out the last possible one."""
     victim = state.pods[seen.uid]
-    objection = _objection(victim, state) if is_eviction(seen, state) else None
-    if objection and objection[0] == rule:
-        yield disturbed(victim, seen.at, objection[1])
+    if is_eviction(seen, state) and (objection := _objection(victim, state)):
+        rule, why = objection
+        yield disturbed(victim, seen.at, why, rule)
 
 
-def disturbed(victim: PodState, at: float, why: str) -> Violation:
+def disturbed(victim: PodState, at: float, why: str, rule: str = "") -> Violation:
     devices = tuple(dict.fromkeys(part.device for part in victim.held(at_most=True)))
     who = f"pod {victim.name} ({terms_of(victim)})" + (f" on {', '.join(devices)}" if devices else "")
     by = f" by {victim.evicted_by}" if victim.evicted_by else ""
-    return Violation(Breach.DISTURBED, at, f"{who} was evicted{by}{why}", (victim.uid,), devices)
+    return Violation(Breach.DISTURBED, at, f"{who} was evicted{by}{why}", (victim.uid,), devices, rule)
 
 
 def horizon(victim: PodState, state: State) -> float:
@@ -102,13 +103,16 @@ def _objection(victim: PodState, state: State) -> tuple[str, str] | None:
     gang = gang_of(victim, state)
     if not (able := [demand for demand in everyone if outranks(demand, victim, state)]):
         if gang and gang.succeeded:
-            return "G6", f" when nothing had happened to its gang but that {gang.succeeded[0].name} succeeded"
+            return (
+                "gang-outlives-success",
+                f" when nothing had happened to its gang but that {gang.succeeded[0].name} succeeded",
+            )
         if not (rivals := [demand for demand in everyone if demand.first.bound_at is None]):
-            return "P4", ", and no pod was waiting"
+            return "eviction-only-in-need", ", and no pod was waiting"
         shield = "protected from" if terms_of(victim).protected else "no lower than"
-        return "P6", f", and it is {shield} {_all(rivals)}"
+        return "victim-is-lower", f", and it is {shield} {_all(rivals)}"
     if not (entitled := [d for d in able if _queues_changed(since, state) or may_evict(d, victim, counted, state)]):
-        return "Q5", f" for {_all(able)}, although its own queue was within its guarantee"
+        return "guarantee-kept", f" for {_all(able)}, although its own queue was within its guarantee"
     if any(window.subject in state.roomiest for window in state.windows_since(since)):
         return None
     if not (
@@ -118,13 +122,16 @@ def _objection(victim: PodState, state: State) -> tuple[str, str] | None:
             if _queues_changed(since, state) or not _fitted(demand, everyone, recent, state)
         ]
     ):
-        return "P4", f" for {_all(entitled)}, which had room as things were"
+        return "eviction-only-in-need", f" for {_all(entitled)}, which had room as things were"
     hopeful = [(demand, _staying(demand, state)) for demand in needy]
     if not (hopeful := [(demand, staying) for demand, staying in hopeful if _could_run(demand, staying, since, state)]):
-        rule = "P8" if any(demand.gang for demand in needy) else "P3"
+        rule = "gang-evicts-only-to-fit" if any(demand.gang for demand in needy) else "eviction-not-in-vain"
         return rule, f" for {_all(needy)}, which could not run even without every pod that it may evict"
     if not any(_in_the_way(victim, demand, staying, state) for demand, staying in hopeful):
-        return "P5", f" from {victim.seen.node}, where {_all([demand for demand, _ in hopeful])} could not run"
+        return (
+            "victim-in-the-way",
+            f" from {victim.seen.node}, where {_all([demand for demand, _ in hopeful])} could not run",
+        )
     return None
 
 

@@ -1,5 +1,7 @@
 """Required actions that a quiet cluster has not taken, each under the rule that best describes its circumstances."""
 
+from dataclasses import replace
+
 from conformance.audit.batch import room
 from conformance.audit.batch.demands import gangs, terms_of, waiting
 from conformance.audit.batch.required_actions import RequiredAction, progress_timeout, required_actions
@@ -15,41 +17,42 @@ def quiet_for_long_enough(expected: h.Expected, state: State) -> bool:
     return expected.at - max(expected.since, state.changed_at, state.disturbed_at) >= progress_timeout(state)
 
 
-def under(rule: str, expected: h.Expected, state: State) -> Findings:
+def actions_taken(expected: h.Expected, state: State) -> Findings:
+    """A quiet cluster has taken every required action."""
     if expected.what is h.Expect.PROGRESS and quiet_for_long_enough(expected, state):
         # A pod that was made by hand may wait for a reason that the history does not show.
         owed = (action for action in required_actions(state) if action.remedy == "roll back" or not state.attended)
-        yield from (_violation(action, expected, state) for action in owed if rule_for(action, state) == rule)
+        yield from (replace(_violation(action, expected, state), rule=_rule_for(action, state)) for action in owed)
 
 
-def rule_for(action: RequiredAction, state: State) -> str:
+def _rule_for(action: RequiredAction, state: State) -> str:
     demand, pods = action.demand, list(state.pods.values())
     began = min(pod.created_at for pod in (demand.gang.members if demand.gang else demand.pods))
     faulted = any(w.fault in _OF_THE_TARGET and w.ended >= began for w in state.windows)
     others = [gang for gang in gangs(state) if not demand.gang or gang.members is not demand.gang.members]
     if action.remedy == "reclaim":
-        return "Q4"
+        return "queue-reclaims"
     if action.remedy == "preempt":
-        return "P10" if faulted else "P2"
+        return "room-not-stranded" if faulted else "preemptor-runs"
     if gang := demand.gang:
-        rivals = any(other.placed or other.was_whole for other in others)
-        return _first(G7=gang.was_whole, G5=faulted, G3=rivals, G1=action.remedy == "roll back", G2=True)
-    line = list(room.queue_and_ancestors(demand.terms.queue, state))
-    holders = [pod for pod in pods if pod.holds]
-    return _first(
-        P10=any(pod.evicted_at for pod in pods) or any(pod.ending and terms_of(pod).priority for pod in pods),
-        G4=bool(others),
-        Q7=any(state.queues[queue.name][-1].at > began for queue in line),
-        Q3=any(pod.ended_at for queue in line for pod in room.tenants(queue, pods, state)),
-        Q6=any(other.terms.queue not in ("", demand.terms.queue) for other in waiting(state))
-        or any(state.queue(name) is None for name in state.queues),
-        Q2=room.spare(demand, holders, state) == 0,
-        Q8=True,
-    )
-
-
-def _first(**circumstances: bool) -> str:
-    return next(rule for rule, present in circumstances.items() if present)
+        circumstances = {
+            "gang-takes-replacement": gang.was_whole,
+            "gang-recovers": faulted,
+            "gangs-take-turns": any(other.placed or other.was_whole for other in others),
+            "gang-all-or-nothing": action.remedy == "roll back",
+        }
+        return next((rule for rule, present in circumstances.items() if present), "gang-starts")
+    queues = list(room.queue_and_ancestors(demand.terms.queue, state))
+    other_queue_waits = any(other.terms.queue not in ("", demand.terms.queue) for other in waiting(state))
+    circumstances = {
+        "room-not-stranded": any(pod.evicted_at or (pod.ending and terms_of(pod).priority) for pod in pods),
+        "gang-gives-back": bool(others),
+        "queue-wakes": any(state.queues[queue.name][-1].at > began for queue in queues),
+        "queue-refunded": any(pod.ended_at for queue in queues for pod in room.tenants(queue, pods, state)),
+        "queues-independent": other_queue_waits or any(state.queue(name) is None for name in state.queues),
+        "queue-exact-fit": room.spare(demand, [pod for pod in pods if pod.holds], state) == 0,
+    }
+    return next((rule for rule, present in circumstances.items() if present), "idle-device-lent")
 
 
 def _violation(action: RequiredAction, expected: h.Expected, state: State) -> Violation:

@@ -96,7 +96,7 @@ def _must_run(demand: Demand, holders: Sequence[PodState], state: State) -> bool
 
 
 def _may_block(rival: Demand, demand: Demand, state: State) -> bool:
-    """Whether room may be held for a rival that cannot have it yet. One that must be placed has a required action of its own."""
+    """Whether room may be held for a rival that cannot have it yet. One that can has its own required action."""
     holders = _charged(rival, state)
     if _entitled(rival, state) and _must_run(rival, holders, state):
         return False

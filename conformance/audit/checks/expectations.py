@@ -11,7 +11,8 @@ from conformance.audit.pods import PodState, describe_asks
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.grant import describe
-from conformance.model.verdict import Breach, Violation
+from conformance.model.phrases import KubernetesSays
+from conformance.model.verdict import Breach, Harm, Violation
 
 _PLAIN = {
     h.Expect.UNDISTURBED: Breach.DISTURBED,
@@ -27,7 +28,7 @@ _PLAIN = {
 def met(expected: h.Expected, state: State) -> Findings:
     """What the case expected shows in the history: a pod that must fit runs, and one that cannot is refused."""
     pod = state.pods.get(expected.uid)
-    if evidence.shown(expected, state) if state.catalogue > 1 else expected.met:
+    if evidence.shown(expected, state):
         if pod and expected.what in (h.Expect.WAITS, h.Expect.GANG_WAITS) and _had_to_run(pod, state):
             yield Inconclusive(
                 f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it", case_does_not_fit=True
@@ -82,8 +83,10 @@ def _unmet(expected: h.Expected, state: State) -> Finding:
     if expected.what is h.Expect.LASTS:
         return Inconclusive(f"a lasting state was watched for only {expected.at - expected.since:.1f} s")
     if expected.what in _PLAIN:
-        message = _account(expected, state) if state.catalogue > 1 else expected.detail
-        return Violation(_PLAIN[expected.what], expected.at, message, (expected.uid,) if expected.uid else ())
+        # A pod that has lost an annotation runs on.
+        harm = Harm.WRONG_RECORD if expected.what is h.Expect.ANNOTATION else None
+        pods = (expected.uid,) if expected.uid else ()
+        return Violation(_PLAIN[expected.what], expected.at, _account(expected, state), pods, harm=harm)
     pod = state.pods[expected.uid]
     if pod.terms and not (expected.what is h.Expect.RUNS and pod.holds):
         message = f"pod {pod.name} ({pod.asks}, {pod.terms}): no rule makes the target do what was expected"
@@ -118,7 +121,7 @@ def _account(expected: h.Expected, state: State) -> str:
 
 def _denied(expected: h.Expected, denial: h.Denied, state: State) -> Finding:
     who = f"pod {denial.name} ({describe_asks(denial.containers)})"
-    if state.hindered_at(denial.at) or (state.catalogue > 1 and state.spoiled(denial)):
+    if state.hindered_at(denial.at) or state.spoiled(denial):
         return Inconclusive(f"{who} was submitted while the case kept the target from working: {denial.message}")
     if expected.what in (h.Expect.REFUSED, h.Expect.ANSWERED):
         message = f"{who} was not refused: the webhook failed on it: {denial.message}"
@@ -131,14 +134,14 @@ def _denied(expected: h.Expected, denial: h.Denied, state: State) -> Finding:
 
 def _unanswered(expected: h.Expected, pod: PodState, state: State) -> Finding:
     who = f"pod {pod.name} ({pod.asks})"
-    if state.catalogue > 1 and (excuse := _our_doing(expected, pod, state)):
+    if excuse := _our_doing(expected, pod, state):
         return excuse
     if pod.slipped_past_webhook:
         message = f"{who} was not refused: the webhook failed on it, and left it to {pod.seen.scheduler}"
         return Violation(Breach.NO_ANSWER, expected.at, message, (pod.uid,))
     if pod.seen.refusal == "Unschedulable" and (other := evidence.refused_by_another(pod, state)):
         return Inconclusive(f"{who} was refused by {other}{_last_words(pod, expected)}")
-    if state.catalogue > 1 and (evidence.said_no(pod, expected.what, state) or not pod.waiting):
+    if evidence.said_no(pod, expected.what, state) or not pod.waiting:
         return Inconclusive(f"{who} was not watched for long enough to show that it is refused")
     message = f"{who} was neither placed nor refused in {expected.at - expected.since:.1f} s"
     return Violation(Breach.NO_ANSWER, expected.at, message + _last_words(pod, expected), (pod.uid,))
@@ -147,17 +150,17 @@ def _unanswered(expected: h.Expected, pod: PodState, state: State) -> Finding:
 def _did_not_run(expected: h.Expected, pod: PodState, state: State) -> Finding:
     if pod.bound_at is not None:
         said = f"{pod.seen.reason}: {pod.seen.message}" if pod.seen.reason else f"its phase is {pod.seen.phase}"
-        fate = "did not start again" if pod.starts and state.catalogue > 1 else "never ran"
+        fate = "did not start again" if pod.starts else "never ran"
         message = f"pod {pod.name} ({pod.asks}) was bound to {pod.seen.node} and {fate}; {said}"
         # A missing ConfigMap or CDI file is the target's doing. Anything else past the bind is the node's, and so ours.
-        if pod.seen.reason == "CreateContainerConfigError" or "unresolvable CDI devices" in pod.seen.message:
+        if pod.seen.reason == "CreateContainerConfigError" or KubernetesSays.NO_CDI_FILE in pod.seen.message:
             return Violation(Breach.STARVED, expected.at, message, (pod.uid,))
         if _hangs_in_plugin(expected, pod, state):
             message += f", and the kubelet has not admitted it, as when a plugin does not answer\n{expected.detail}"
             return Violation(Breach.STARVED, expected.at, message, (pod.uid,))
         return Inconclusive(message)
     nodes = state.room_for_pod(pod, must=True)
-    if not nodes or (state.catalogue > 1 and not pod.waiting):
+    if not nodes or not pod.waiting:
         message = f"pod {pod.name} ({pod.asks}) was expected to run, but nothing shows that it had to fit"
         return Inconclusive(message, case_does_not_fit=pod.waiting)
     node = nodes[0]
@@ -187,7 +190,7 @@ def _hangs_in_plugin(expected: h.Expected, pod: PodState, state: State) -> bool:
 
 def _our_doing(expected: h.Expected, pod: PodState, state: State) -> Inconclusive | None:
     """A write that we held or refused is no failure of the target's to act."""
-    if state.catalogue > 1 and state.target_hindered:
+    if state.target_hindered:
         return Inconclusive(f"an answer for pod {pod.name} was expected while the case kept the target from working")
     halfway = (expected.since + expected.at) / 2
     for window in state.windows:

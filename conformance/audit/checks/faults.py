@@ -11,6 +11,5 @@ def fired(ended: h.FaultEnded, state: State) -> Findings:
     if ended.fault is h.Fault.NODE_CHANGE:
         return
     windows = [w for w in state.windows if (w.fault, w.subject, w.ended) == (ended.fault, ended.subject, ended.at)]
-    shown = any(window.fired_at is not None for window in windows)
-    if not (shown if state.catalogue > 1 else ended.fired):
+    if all(window.fired_at is None for window in windows):
         yield Inconclusive(f"the fault never fired: {ended.fault}, {ended.subject}")

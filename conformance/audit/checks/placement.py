@@ -5,6 +5,7 @@ from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.grant import describe
+from conformance.model.phrases import KubernetesSays
 from conformance.model.verdict import Breach, Violation
 
 OUTAGES = {h.Fault.POWER_CUT, h.Fault.KUBELET_RESTART}
@@ -21,11 +22,11 @@ def admitted_by_kubelet(seen: h.PodSeen, state: State) -> Findings:
     if state.faults_on(seen.node, pod.bound_at or seen.at, seen.at) & _UNFORESEEABLE:
         return
     # It rejects even a count of zero while the resource has no healthy device, whoever placed the pod.
-    if pod.containers != pod.as_written and "rpc error" not in seen.message:
+    if pod.containers != pod.as_written and KubernetesSays.PLUGIN_REFUSED not in seen.message:
         return
     promised = tuple(pod.held(at_most=True))
     asked = pod.asks
-    if state.catalogue > 1 and (hardware := state.hardware.get(seen.node)) and hardware.devices:
+    if (hardware := state.hardware.get(seen.node)) and hardware.devices:
         first, *others = (device.id for device in hardware.devices)
         asked += f" of {first}" + (f" to {others[-1]}" if others else "")
     message = (

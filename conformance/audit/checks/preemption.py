@@ -1,6 +1,6 @@
 """Preemption, whatever the policy. Which pods a target evicts is its own choice, within these bounds."""
 
-from conformance.audit.batch import evictions, overdue, room
+from conformance.audit.batch import evictions, room
 from conformance.audit.batch.demands import Demand, terms_of
 from conformance.audit.checks import grants, placement
 from conformance.audit.findings import Findings
@@ -24,24 +24,8 @@ def victims_leave_first(event: h.ContainerStarted | h.PodSeen, state: State) -> 
             yield from grants.within_capacity(event, state)
 
 
-def preempts(expected: h.Expected, state: State) -> Findings:
-    """P2: If evicting lower pods of its queue makes room for a pod, and nothing else does, that pod runs."""
-    return overdue.under("P2", expected, state)
-
-
-def not_in_vain(seen: h.PodSeen, state: State) -> Findings:
-    """P3: Nobody is evicted for a pod that could not run even then: too large, barred, or over its limit."""
-    return evictions.under("P3", seen, state)
-
-
-def only_in_need(seen: h.PodSeen, state: State) -> Findings:
-    """P4: Nobody is evicted for a pod that fits as things are, or for no pod at all."""
-    return evictions.under("P4", seen, state)
-
-
 def victim_in_the_way(seen: h.PodSeen, state: State) -> Findings:
     """P5: Each victim stands on the preemptor's node, or in a queue, or in a gang."""
-    yield from evictions.under("P5", seen, state)
     pod = state.pods[seen.uid]
     for victim in _of_a_still_scene(seen, state):
         if victim.seen.node != seen.node and not evictions.shares_quota(victim, Demand([pod]), state):
@@ -62,11 +46,6 @@ def fewest_victims(seen: h.PodSeen, state: State) -> Findings:
             return
 
 
-def victim_is_lower(seen: h.PodSeen, state: State) -> Findings:
-    """P6: Within a queue, a victim has a lower priority than a waiting pod. No victim is marked as protected."""
-    return evictions.under("P6", seen, state)
-
-
 def eviction_ends(seen: h.PodSeen, state: State) -> Findings:
     """P7: The pods that come in the place of a preemptor's victims take its room at most once."""
     victim = state.pods[seen.uid]
@@ -80,11 +59,6 @@ def eviction_ends(seen: h.PodSeen, state: State) -> Findings:
             rounds, latest = rounds + 1, each.evicted_at or 0.0
     if rounds > _MOST_ROUNDS and not state.windows_since(cause.first.created_at):
         yield evictions.disturbed(victim, seen.at, f" for {cause}, whose room others have now taken {rounds - 1} times")
-
-
-def whole_gang_fits(seen: h.PodSeen, state: State) -> Findings:
-    """P8: A gang evicts only if its whole minimum will then fit."""
-    return evictions.under("P8", seen, state)
 
 
 def grace_kept(seen: h.PodSeen, state: State) -> Findings:
@@ -105,11 +79,6 @@ def status_kept(seen: h.PodSeen, state: State) -> Findings:
     if went_back and pod.terms and pod.running and not state.faults_on(seen.node, pod.bound_at or 0.0, seen.at):
         message = f"the status of pod {pod.name} was set back to Pending while its containers ran on {seen.node}"
         yield Violation(Breach.BROKEN_PROMISE, seen.at, message, (pod.uid,))
-
-
-def room_not_stranded(expected: h.Expected, state: State) -> Findings:
-    """P10: A refused eviction, a restart or a deleted preemptor leaves no room held for nobody."""
-    return overdue.under("P10", expected, state)
 
 
 def _of_a_still_scene(seen: h.PodSeen, state: State) -> list[PodState]:

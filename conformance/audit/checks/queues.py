@@ -1,6 +1,6 @@
 """Queues, whatever the policy. The order in which pods are served, and fair shares, are the target's own affair."""
 
-from conformance.audit.batch import evictions, overdue, room
+from conformance.audit.batch import room
 from conformance.audit.batch.demands import terms_of
 from conformance.audit.findings import Findings
 from conformance.audit.state import State
@@ -19,38 +19,3 @@ def within_limit(seen: h.PodSeen, state: State) -> Findings:
             names = "; ".join(f"pod {each.name} has {each.asks}" for each in room.tenants(queue, holders, state))
             message = f"pod {pod.name} took {queue} over that limit: {names}"
             yield Violation(Breach.PLACED_WITHOUT_ROOM, seen.at, message, (pod.uid,))
-
-
-def exact_fit(expected: h.Expected, state: State) -> Findings:
-    """Q2: A pod that exactly fills its queue's limit runs, if the devices are free."""
-    return overdue.under("Q2", expected, state)
-
-
-def quota_returns(expected: h.Expected, state: State) -> Findings:
-    """Q3: A queue gets a pod's share back when the pod ends, in any way, also while the target cannot hear of it."""
-    return overdue.under("Q3", expected, state)
-
-
-def reclaims(expected: h.Expected, state: State) -> Findings:
-    """Q4: Under `reclaim`, a queue within its guarantee gets devices back from a borrower."""
-    return overdue.under("Q4", expected, state)
-
-
-def guarantee_kept(seen: h.PodSeen, state: State) -> Findings:
-    """Q5: No pod is evicted for another queue while its own is within its guarantee."""
-    return evictions.under("Q5", seen, state)
-
-
-def independent(expected: h.Expected, state: State) -> Findings:
-    """Q6: A full, missing or deleted queue stops no other queue."""
-    return overdue.under("Q6", expected, state)
-
-
-def wakes(expected: h.Expected, state: State) -> Findings:
-    """Q7: A raised limit or a new queue wakes the pods that waited for it."""
-    return overdue.under("Q7", expected, state)
-
-
-def lends(expected: h.Expected, state: State) -> Findings:
-    """Q8: While a device is idle and a pod may have it, some such pod runs."""
-    return overdue.under("Q8", expected, state)

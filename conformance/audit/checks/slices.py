@@ -75,7 +75,7 @@ def _ungates_for_a_slice(state: State) -> bool:
 
     A real plugin lists a new slice a moment after it is made, and the ungated pod simply waits for that.
     """
-    if state.trial is None or state.catalogue == 1:
+    if state.trial is None:
         return True
     features = state.trial.features
     return "slices-on-demand" in features and OWN_PLUGIN not in features and not state.trial.admits_by_quota

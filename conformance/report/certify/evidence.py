@@ -1,23 +1,28 @@
 """Derives each result of a report again from its histories, and says where the report differs."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from conformance.audit.judge import judge
+from conformance.audit.judge import Audit
 from conformance.catalogue.manifest import Catalogue
 from conformance.model import history as h
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
-from conformance.model.verdict import Judgement, Verdict
+from conformance.model.verdict import Judgement, Verdict, Violation
 from conformance.report.certify.histories import gaps, mismatches
+from conformance.report.certify.revisions import explains
 from conformance.report.certify.status import is_unmeasured
 from conformance.report.folder import Run
 from conformance.report.model import WORST_FIRST, Attempt, Result
 from conformance.report.results import combined, derive
 
-_OF_THE_RUN = {"point", "mutant", "workload", "command", "waivers"}
-_VARIABLE = re.compile(r"\$[A-Z]")
+_OF_THE_RUN = ("point", "mutant", "workload", "command", "waivers")
+_WORDING = ("message", "caveats", "notes", "script", "requirement", "topic")
+_NOT_COMPARED: dict[str, Any] = {
+    **dict.fromkeys([*_OF_THE_RUN, *_WORDING, "violations"], True),
+    "symptoms": {"__all__": {"description"}},
+    "attempts": {"__all__": {"kinds"}},
+}
 
 
 class _UnfoundedError(Exception):
@@ -27,6 +32,8 @@ class _UnfoundedError(Exception):
 class Evidence:
     def __init__(self, run: Run, catalogue: Catalogue) -> None:
         self._run, self._catalogue = run, catalogue
+        self.judged_otherwise: list[str] = []
+        """Each history that the audit of its own catalogue judged otherwise than today's. That is no forgery."""
         self._owners: dict[str, str] = {}
         """The folder in whose history each pod was seen, by UID."""
 
@@ -54,20 +61,11 @@ class Evidence:
             raise _UnfoundedError(f"catalogue {self._catalogue.number} does not run this case on {result.family}")
         attempts = enumerate(result.attempts, 1)
         (due,) = combined([self._derived(result, case, attempt, number) for number, attempt in attempts])
-        said_fields, due_fields = self._compared(result), self._compared(due)
+        said_fields, due_fields = (each.model_dump(mode="json", exclude=_NOT_COMPARED) for each in (result, due))
         for name, value in due_fields.items():
-            if not _agree(said_fields[name], value):
+            if said_fields[name] != value:
                 source = "its history and the catalogue give" if result.evidence else "the catalogue gives"
                 yield f"the report has {name} {said_fields[name]!r:.200}, but {source} {value!r:.200}"
-
-    def _compared(self, result: Result) -> dict[str, Any]:
-        left_out: dict[str, Any] = dict.fromkeys(_OF_THE_RUN, True)
-        if self._catalogue.number == 1:
-            left_out["violations"] = {"__all__": {"rule"}}
-        else:
-            # A release may reword these without a new catalogue.
-            left_out |= {"requirement": True, "topic": True, "symptoms": {"__all__": {"description"}}}
-        return result.model_dump(mode="json", exclude=left_out)
 
     def _derived(self, result: Result, case: Case, attempt: Attempt, number: int) -> Result:
         claimed = self._run.report.target.features.get(result.family, [])
@@ -96,11 +94,14 @@ class Evidence:
             raise _UnfoundedError(str(error)) from error
 
     def _audited(self, history: h.History, result: Result, attempt: Attempt) -> Judgement:
-        folder, judgement = attempt.folder, judge(history)
-        if judgement.verdict is not attempt.verdict:
-            raise _UnfoundedError(
-                f"the report says {attempt.verdict}, but the audit of {folder} says {judgement.verdict}"
-            )
+        folder, audit = attempt.folder, Audit(history)
+        judgement, reported = audit.judgement(), _as_reported(result, attempt)
+        if difference := self._difference(reported, audit, attempt, described=result.evidence == folder):
+            if not explains(audit, history, reported, self._catalogue.number):
+                raise _UnfoundedError(difference)
+            why = judgement.message.partition("\n")[0]
+            self.judged_otherwise.append(f"{result.title}: {difference}: {why}")
+            judgement = reported
         complaints = list(mismatches(history, result, self._run.report, self._catalogue))
         if judgement.verdict is Verdict.PASS:
             complaints += gaps(history, result, self._catalogue)
@@ -114,6 +115,37 @@ class Evidence:
         if complaints:
             raise _UnfoundedError(f"{folder} {'; it '.join(complaints[:3])}")
         return judgement
+
+    def _difference(self, reported: Judgement, audit: Audit, attempt: Attempt, *, described: bool) -> str:
+        """A result has the violations of the attempt that it describes, and only the kinds of any other's."""
+        today = audit.judgement()
+
+        def facts(judgement: Judgement) -> list[tuple[str, str, list[str]]]:
+            # Catalogue 1 names no rule, and no pod that admission turned away.
+            named, denied = self._catalogue.number > 1, audit.state.denials
+            return sorted(
+                (v.kind.value, v.rule if named else "", sorted(uid for uid in v.pods if named or uid not in denied))
+                for v in judgement.violations
+            )
+
+        compared: dict[str, tuple[object, object]] = {
+            "says": (reported.verdict.value, today.verdict.value),
+            "has kinds": (sorted(map(str, attempt.kinds)), sorted({v.kind.value for v in today.violations})),
+        }
+        if described:
+            compared["has violations"] = facts(reported), facts(today)
+            if harms := {v.harm.value for v in reported.violations if v.harm}:
+                compared["has harms"] = harms, {v.harm.value for v in today.violations if v.harm}
+        for what, (said, due) in compared.items():
+            if said != due:
+                return f"the report {what} {said!s:.200}, but the audit of {attempt.folder} {what} {due!s:.200}"
+        return ""
+
+
+def _as_reported(result: Result, attempt: Attempt) -> Judgement:
+    if result.evidence == attempt.folder:
+        return Judgement(attempt.verdict, result.message, tuple(result.violations), result.reason)
+    return Judgement(attempt.verdict, violations=tuple(Violation(kind, 0.0, "") for kind in attempt.kinds))
 
 
 def _lacks_a_measure(event: h.Event) -> bool:
@@ -144,16 +176,3 @@ def _own_case(result: Result) -> Case:
         revision=result.revision,
         provisional=result.provisional,
     )
-
-
-def _agree(said: object, due: object) -> bool:
-    """Equal, but for the words in which a run has put a variable for a path or a secret."""
-    if said == due:
-        return True
-    if isinstance(said, dict) and isinstance(due, dict):
-        return said.keys() == due.keys() and all(_agree(said[key], due[key]) for key in due)
-    if isinstance(said, list) and isinstance(due, list):
-        return len(said) == len(due) and all(map(_agree, said, due))
-    if isinstance(said, str) and isinstance(due, str) and len(said.split()) == len(due.split()):
-        return all(a == b or _VARIABLE.search(a) for a, b in zip(said.split(), due.split(), strict=True))
-    return False

@@ -13,7 +13,10 @@ _EVENTS_OF_CATALOGUE_1 = {
     *("Inventory", "NodeSeen", "PodCreated", "PodSeen", "Forced", "Promised", "ContainerStarted", "ContainerEnded"),
     *("SliceMade", "SliceDestroyed", "QuotaSet", "FaultBegan", "FaultEnded", "Expected", "Written", "Crashed"),
     *("Guessed", "Step", "Scripted", "Nudged", "Note", "CaseBegan", "ProbeBegan", "Trouble", "Declined", "Finished"),
+    *("Fired", "Denied", "AnnotationsSeen", "RecordLost"),  # Their reader adds these.
 }
+_ONLY_PLACED = {f"outcome runs {pod}": f"outcome placed {pod}" for pod in ("unlucky", "rejected")}
+"""Catalogue 1 had one word for a pod that runs and for one that is placed."""
 
 
 def mismatches(history: h.History, result: Result, report: Report, catalogue: Catalogue) -> Iterator[str]:
@@ -82,9 +85,12 @@ def gaps(history: h.History, result: Result, catalogue: Catalogue) -> Iterator[s
     began, probed, finished = map(kinds.index, (h.CaseBegan, h.ProbeBegan, h.Finished))
     if h.Inventory not in kinds[:probed] or h.Step not in kinds[began:probed]:
         yield "shows no step of a case on a node"
-    if missing := first_missing(catalogue.outline(result.name, result.family), history):
+    outline = catalogue.outline(result.name, result.family)
+    if catalogue.number == 1:
+        outline = tuple(_ONLY_PLACED.get(mark, mark) for mark in outline)
+    if missing := first_missing(outline, history):
         yield f"lacks what every pass of this case shows: {missing}"
-    # From catalogue 2 on, the audit sees to both of these.
+    # For catalogue 1, a doubt of the audit about an outcome is no forgery, and no rule judges the probe.
     if catalogue.number == 1:
         yield from _unbacked(history)
         if not _probed(history[:probed], history[probed:finished]):
@@ -93,18 +99,18 @@ def gaps(history: h.History, result: Result, catalogue: Catalogue) -> Iterator[s
 
 def _unbacked(history: h.History) -> Iterator[str]:
     """The outcomes for which there is only the lab's word."""
-    step, started, refused = "", set[str](), set[str]()
+    started, refused = set[str](), set[str]()
     for event in history:
         match event:
-            case h.Step(text):
-                step = text
+            case h.Denied(id=uid):
+                refused.add(uid)
             case h.ContainerStarted(uid=uid):
                 started.add(uid)
             case h.PodSeen(uid) if event.gated or event.refusal == "Unschedulable":
                 refused.add(uid)
-            case h.Expected(h.Expect.RUNS, uid) if step.endswith(" to run") and uid not in started:
+            case h.Expected(h.Expect.RUNS, uid) if uid not in started:
                 yield f"says at {event.at:.1f} s that a pod runs, and shows no container of it"
-            case h.Expected(h.Expect.WAITS | h.Expect.REFUSED, uid) if uid and uid not in refused:
+            case h.Expected(h.Expect.WAITS | h.Expect.REFUSED, uid) if uid not in refused:
                 yield f"says at {event.at:.1f} s that a pod waits, and shows no refusal of it"
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from conformance.catalogue import manifest
 from conformance.model.hardware import FAMILIES, Family
+from conformance.model.verdict import Harm
 from conformance.report.causes import read_causes
 from conformance.report.folder import Run
 from conformance.report.grouping import grouped, tally
-from conformance.report.harms import Harm
 from conformance.report.model import Report, Result
 from conformance.report.releases import Release, changes, successions, unordered
 from conformance.report.render import markdown as md

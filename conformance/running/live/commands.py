@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from functools import partial
 
 from conformance.audit.fit import on_device
-from conformance.audit.judge import judge
 from conformance.audit.pods import PodState
 from conformance.files.bundled import MOST_DEVICES
 from conformance.harness.trial import Harness
@@ -90,7 +89,7 @@ class Commands:
         raise UsageError(f"{words!r} is no command; {suggestion(words, [*self._acts, *self._faults])}")
 
     def violations(self) -> list[str]:
-        return [f"{each.kind}: {each.message}" for each in judge(self._recorder.so_far()).violations]
+        return [f"{each.kind}: {each.message}" for each in self._recorder.violations()]
 
     def _audit(self) -> str:
         self._following.catch_up()

@@ -8,6 +8,7 @@ from conformance.backends.protocol import Containers, Machine
 from conformance.kube.api import ApiError, Obj, pod_path
 from conformance.model import history as h
 from conformance.model.errors import CannotStageError, HarnessError
+from conformance.model.phrases import KubernetesSays
 from conformance.process.waiting import poll
 from conformance.targets import wiring
 from conformance.targets.installation import Site
@@ -236,7 +237,7 @@ class Pods:
             if isinstance(admitted, str) or admitted == self._untouched:
                 outcome = admitted if isinstance(admitted, str) else "the pod came back unchanged"
                 yield f"the webhook to change a pod that asks for a share: {outcome}"
-        elif h.WEBHOOK_FAILED in str(said := wiring.dry_run(self._api, self._site.sample_pod)):
+        elif KubernetesSays.WEBHOOK_FAILED in str(said := wiring.dry_run(self._api, self._site.sample_pod)):
             yield f"the webhook to answer: {said}"
 
     def _absent(self, workload: Obj, ready: list[Obj]) -> Iterator[str]:

@@ -1,0 +1,25 @@
+"""Tells a verdict that an earlier catalogue's audit reached from one that was edited."""
+
+from conformance.audit.findings import Inconclusive
+from conformance.audit.judge import Audit
+from conformance.audit.rules import RULES
+from conformance.model import history as h
+from conformance.model.verdict import Judgement, Verdict
+
+
+def explains(audit: Audit, history: h.History, reported: Judgement, catalogue: int) -> bool:
+    """Whether the report differs from today's audit only by what has been revised since its catalogue."""
+    if reported.verdict is Verdict.ERROR and catalogue == 1 and (audit.trouble or audit.state.guessed):
+        # Any trouble of ours voided the whole trial then.
+        return not reported.violations
+    unmet = any(isinstance(event, h.Expected) and not event.met for event in history)
+    revised = {rule.name for rule in RULES if rule.revised > catalogue}
+    # Where the lab missed what it expected and today's audit blames the target, every catalogue did.
+    new = [f for f in audit.findings() if f.rule in revised and (isinstance(f, Inconclusive) or not unmet)]
+    if not new:
+        return False
+    rest = audit.judgement(without=new)
+    kinds, kept = ({violation.kind for violation in each.violations} for each in (reported, rest))
+    if unmet and reported.verdict is Verdict.FAIL:
+        return bool(kinds) and kinds >= kept
+    return not unmet and (reported.verdict, kinds) == (rest.verdict, kept)
