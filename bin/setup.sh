@@ -41,7 +41,7 @@ install_in_venv() {
 # Ubuntu 24.04 denies user namespaces to programs with no AppArmor profile. They are allowed for this command alone.
 with_namespaces() {
     limit=kernel.apparmor_restrict_unprivileged_userns
-    [ "$(sysctl -n "$limit" 2>/dev/null)" = 1 ] || exec "$@"
+    [ "$(PATH=$PATH:/usr/sbin:/sbin sysctl -n "$limit" 2>/dev/null)" = 1 ] || exec "$@"
     as_root sysctl -q "$limit=0"
     trap 'as_root sysctl -q "$limit=1"' EXIT
     # A shell runs a trap only between commands, so this one must be a job that it waits for.
