@@ -77,7 +77,7 @@ def test_a_build_between_releases_must_name_its_protocol(name):
     assert (target.version, protocol_in(target.settings)) == (name, (2, 10, 0))
     assert target.features("vgpu") == hami("v2.10.0").features("vgpu")
     assert "init-containers" in target.features("vgpu")
-    assert "gets the protocol of v2.10.0" in target.warnings[0]
+    assert "gets the protocol of v2.10.0" in target.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_build_between_releases_must_name_its_protocol(name):
 )
 def test_a_release_and_a_build_after_the_newest_need_no_protocol(name, protocol, warned):
     target = hami(name)
-    assert (protocol_in(target.settings), bool(target.warnings)) == (protocol, warned)
+    assert (protocol_in(target.settings), bool(target.notes)) == (protocol, warned)
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,11 @@ from test_report_formats import Page, rendered
 from written_runs import CASE, HOSTILE, ONE, edit, overcommits, starves, write_causes
 
 from conformance.model import history as h
-from conformance.model.verdict import Breach
+from conformance.model.verdict import Breach, Harm
 from conformance.report.causes import read_causes
 from conformance.report.folder import filed_runs, read_run
 from conformance.report.grouping import grouped
-from conformance.report.harms import OF_KIND, Harm, harm_of
+from conformance.report.harms import OF_KIND, harm_of
 from conformance.report.schemas import schemas
 
 ROOT = Path(__file__).parent.parent

@@ -162,7 +162,7 @@ def test_what_our_pods_cannot_follow_is_put_back_and_named_in_the_verdict(load):
     words = ["memoryFactor: 1024", "webhook is disabled"]
     assert [word in warning for word, warning in zip(words, target.warnings, strict=True)] == [True] * 2
     named = dict.fromkeys(("name", "organization", "project", "version"), "x")
-    summary = TargetSummary(**named, claimed_by="suite", features={}, warnings=target.warnings)
+    summary = TargetSummary(**named, claimed_by="suite", features={}, not_honoured=len(target.warnings))
     assert "2 of the given settings not honoured" in summarize("vgpu", [], numbered(), summary, {}).conclusion
 
 

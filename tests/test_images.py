@@ -317,14 +317,14 @@ def plugin(target):
 
 def test_an_image_that_holds_the_plugin_brings_it_and_mig():
     target = load_target("hami", {"image": hami_image()})
-    assert (plugin(target), target.families, target.warnings) == (b"theirs", ["vgpu", "neuron", "mig"], ())
+    assert (plugin(target), target.families, target.notes) == (b"theirs", ["vgpu", "neuron", "mig"], ())
     assert target.real_plugin_families == ["vgpu", "mig"]
     assert target.artifacts["plugin"] == sha(b"theirs")
 
 
 def test_the_stand_in_or_another_plugin_can_be_chosen():
     target = load_target("hami", {"image": hami_image(), "plugin": ""})
-    assert (target.real_plugin_families, target.families, target.warnings) == ([], ["vgpu", "neuron"], ())
+    assert (target.real_plugin_families, target.families, target.notes) == ([], ["vgpu", "neuron"], ())
     other = hami_image("other.tar", **{"nvidia-device-plugin": b"other"})
     assert plugin(load_target("hami", {"image": hami_image(), "plugin": other})) == b"other"
 
@@ -333,7 +333,7 @@ def test_an_image_without_the_plugin_says_what_is_left_out():
     image = hami_image(**{"nvidia-device-plugin": None})
     target = load_target("hami", {"image": image})
     assert target.real_plugin_families == []
-    assert ["stand-in runs, and MIG is left out" in warning for warning in target.warnings] == [True]
+    assert ["stand-in runs, and MIG is left out" in warning for warning in target.notes] == [True]
     with pytest.raises(UsageError, match=r"settings.plugin: .*the image has no file /k8s-vgpu/bin/nvidia"):
         load_target("hami", {"image": image, "plugin": image})
 

@@ -35,7 +35,7 @@ def test_a_gate_that_is_gone_is_left_out_with_a_warning(later_scheduler, monkeyp
     monkeypatch.setattr(backends.Local, "prepare", lambda *_: {"kube-scheduler": later_scheduler})
     plan = planning.plan_run(Options(target="dra", case=("founding",)), [])
     assert plan.feature_gates == ["DRAConsumableCapacity"]
-    assert "has no feature gate DRAPartitionableDevices" in plan.target.warnings[-1]
+    assert "has no feature gate DRAPartitionableDevices" in plan.target.notes[-1]
 
 
 def test_the_kubelet_gets_only_what_its_version_has(later_scheduler):

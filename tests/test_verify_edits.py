@@ -5,8 +5,15 @@ from pathlib import Path
 
 import pytest
 from stored_runs import lines_of, unpack, write_lines
+from stories import Story
 from written_runs import CASE, ONE, edit, report_in, starves
 
+from conformance.audit.judge import Audit
+from conformance.model import history as h
+from conformance.model.grant import Part
+from conformance.model.share import Vgpu
+from conformance.model.verdict import Breach, Judgement, Verdict, Violation
+from conformance.report.certify.revisions import explains
 from conformance.report.certify.verification import verify
 from conformance.report.folder import read_run
 
@@ -57,6 +64,14 @@ def in_attempt(name, **fields):
     return in_report(lambda report: of(report, name)["attempts"][0].update(fields))
 
 
+def in_violation(**fields):
+    return in_report(lambda report: of(report, FAILED)["violations"][0].update(fields))
+
+
+def called(name, verdict):
+    return together(in_result(name, verdict=verdict, violations=[]), in_attempt(name, verdict=verdict, kinds=[]))
+
+
 def in_history(name, change):
     def edited():
         header, *events = lines_of(history(name))
@@ -83,9 +98,7 @@ def relabel(**components):
     return in_report(change)
 
 
-POLISHED = together(
-    in_result(FAILED, verdict="pass", violations=[], message=""), in_attempt(FAILED, verdict="pass", kinds=[])
-)
+POLISHED = called(FAILED, "pass")
 THREE_LINES = [{"event": "Expected", "what": "runs", "uid": "", "met": True}, {"event": "Finished"}]
 
 
@@ -156,7 +169,7 @@ EDITS = {
     "no history": (together(POLISHED, in_attempt(FAILED, folder=""), forget(FAILED)), "its pass has no history"),
     "history removed": (forget(PASSED), "the history is missing"),
     "another's folder": (in_attempt(PASSED, folder="trials/node-reboot.target-up.vgpu"), "its history is trials/node"),
-    "three lines": (together(POLISHED, in_history(FAILED, lambda _: THREE_LINES)), "does not show a case, then"),
+    "three lines": (together(POLISHED, in_history(FAILED, lambda _: THREE_LINES)), "contradicts itself"),
     "another's history": (lambda: shutil.copy(history(KILLED), history(PASSED)), "this is the history of reinstall"),
     "another's history and header": (copied(KILLED, PASSED), "has the very pods of"),
     "another's history, header and pods": (
@@ -200,16 +213,16 @@ EDITS = {
         ),
         "its unsupported has no history",
     ),
-    "message": (in_result(FAILED, message="a hiccup of the harness"), "the report has message"),
-    "message as a variable": (in_result(FAILED, message="$SECRET"), "the report has message"),
     "violations": (in_result(FAILED, violations=[]), "the report has violations"),
-    "kinds": (in_attempt(FAILED, kinds=["no-answer"]), "the report has attempts"),
+    "kinds": (in_attempt(FAILED, kinds=["no-answer"]), "the report has kinds"),
+    "violation's kind": (in_violation(kind="no-answer"), "the report has violations"),
+    "violation's pods": (in_violation(pods=["another"]), "the report has violations"),
+    "violation's harm": (in_violation(harm="a wrong record on a pod"), "the report has harms"),
+    "failure called an error": (called(FAILED, "error"), "the report says error, but the audit"),
+    "pass called a failure": (called(PASSED, "fail"), "the report says fail, but the audit"),
     "symptom": (in_report(lambda r: of(r, FAILED)["symptoms"][0].update(appeared=False)), "the report has symptoms"),
     "symptoms removed": (in_result(FAILED, symptoms=[]), "the report has symptoms"),
-    "notes": (in_result(KILLED, notes=[]), "the report has notes"),
-    "caveat": (in_result(FAILED, caveats=["not our fault"]), "the report has caveats"),
     "cause": (in_result(FAILED, cause="confirmed"), "the report has cause"),
-    "requirement": (in_result(FAILED, requirement="It may run."), "the report has requirement"),
     "level": (in_result(FAILED, level="extended"), "the report has level"),
     "feature": (in_result(FAILED, feature="failover"), "the report has feature"),
     "provisional": (in_result(FAILED, provisional=True), "the report has provisional"),
@@ -221,7 +234,6 @@ EDITS = {
     "time to start": (in_attempt(PASSED, time_to_start=0.01), "the report has attempts"),
     "duration": (together(in_attempt(PASSED, seconds=1), in_result(PASSED, seconds=1)), "and the report says 1 s"),
     "status": (in_family(standing="conformant"), "does not follow from its results"),
-    "conclusion": (in_family(conclusion="scheduler conformant"), "does not follow from its results"),
     "features passed": (in_family(features_passed=["repeated-calls"]), "does not follow from its results"),
     "family's time": (in_family(time_to_reuse=0.01), "does not follow from its results"),
     "summary removed": (in_report(lambda report: report["families"].clear()), "does not follow from its results"),
@@ -299,16 +311,88 @@ def test_a_history_that_began_as_another_case(suite):
     assert f"has case '{other}'" in objections()
 
 
-def test_a_reworded_requirement_is_remarked_on_and_refuses_nothing(suite):
+SENTENCES = {"message", "caveats", "notes", "script", "requirement", "topic", "description", "conclusion"}
+
+
+def reworded(value, sentence=False):
+    if isinstance(value, dict):
+        return {key: reworded(inner, key in SENTENCES) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [reworded(inner, sentence) for inner in value]
+    return "The scheduler is conformant." if sentence else value
+
+
+@pytest.mark.parametrize("run", ["hami", "dra", "new"])
+def test_rewording_every_sentence_of_a_report_changes_no_answer(suite, run):
+    unpack(run)
+    suite.run("new", *ONE, stories={CASE: starves})
+    before = suite("verify", run)
+    edit(run, lambda report: report.update(reworded(report)))
+    assert {result["requirement"] for result in report_in(run)["results"]} == {"The scheduler is conformant."}
+    assert suite("verify", run) == before
+
+
+def test_an_edited_rule(suite):
     suite.run("hami", *ONE, stories={CASE: starves})
-    edit("hami", lambda report: report["results"][0].update(requirement="In other words."))
-    suite("merge", "hami", "--out", "hami")
-    findings = verify(read_run(Path("hami")))
-    assert findings.objections == []
-    assert findings.remarks == [f"the report words the requirement otherwise than this release: {CASE}"]
+    edit("hami", lambda report: report["results"][0]["violations"][0].update(rule="queue-wakes"))
+    assert "the report has violations" in objections()
 
 
-def test_a_secret_that_is_also_a_word_of_a_message_refuses_nothing(forge):
-    message = of(report_in("hami"), FAILED)["message"]
-    assert " waited " in message
-    assert forge(in_result(FAILED, message=message.replace(" waited ", " $API_TOKEN "))) == ""
+def test_an_old_pass_that_is_doubted_today_is_no_forgery_and_cannot_be_edited(suite):
+    unpack("dra")
+    said = suite("verify", "dra").stdout
+    assert said.startswith("Partly accepted")
+    assert "judged otherwise today: node-cordoned [vgpu]: the report says pass, but the audit" in said
+
+    def blame(report):
+        result = next(r for r in report["results"] if (r["case"], r["family"]) == ("node-cordoned", "vgpu"))
+        result.update(verdict="fail", violations=[{"kind": "starved", "at": 1, "message": ""}])
+        result["attempts"][0].update(verdict="fail", kinds=["starved"])
+
+    edit("dra", blame)
+    assert "node-cordoned [vgpu]: the report says fail, but" in verify(read_run(Path("dra"))).objections[0]
+
+
+def excused_today():
+    """Catalogue 1 blamed a target for a silence while the case had cut it off."""
+    story = Story("t4")
+    story.add(h.FaultBegan(h.Fault.CUT_OFF, "all"))
+    story.submit("pod", Vgpu())
+    story.expect(h.Expect.ANSWERED, "pod", met=False)
+    return story
+
+
+def blamed_today():
+    """It took a webhook's failure for a refusal."""
+    story = Story("t4")
+    story.add(h.Denied("denied-1", "giant", (), "failed calling webhook"))
+    story.expect(h.Expect.REFUSED, "denied-1", since=story.now - 20)
+    return story
+
+
+def overcommitted(*later):
+    story = Story("t4")
+    for pod in ("one", "two"):
+        story.run(pod, Vgpu(), Part("GPU-a-0"))
+    story.add(*later)
+    return story
+
+
+@pytest.mark.parametrize(
+    ("story", "today", "believed"),
+    [
+        (excused_today(), "error", ["fail"]),
+        (blamed_today(), "fail", ["pass"]),
+        (overcommitted(h.Trouble("etcd died")), "fail", ["error"]),
+        (overcommitted(h.Guessed(("one", "two"))), "fail", []),
+        (overcommitted(), "fail", []),
+    ],
+)
+def test_only_the_verdict_that_the_earlier_audit_gave_is_believed(story, today, believed):
+    history = [*story.events, h.Finished(at=story.now + 1)]
+    audit, violations = Audit(history), {Verdict.FAIL: (Violation(Breach.NO_ANSWER, 1, ""),)}
+    others = [Judgement(verdict, violations=violations.get(verdict, ())) for verdict in Verdict if verdict != today]
+
+    assert audit.judgement().verdict == today
+    assert [other.verdict for other in others if explains(audit, history, other, 1)] == believed
+    assert not any(explains(audit, history, other, 2) for other in others)

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from conformance import Lab, Vgpu
+from conformance.audit.judge import Audit
 from conformance.files import bundled
 from conformance.harness import waiter as module
 from conformance.harness.recorder import Recorder
@@ -59,3 +60,14 @@ def test_a_fill_waits_out_a_taint_that_kubernetes_puts_on_a_ready_node():
     unused = dict.fromkeys(("installed", "machines", "workloads", "expect", "faults"))
 
     assert Lab(waiter=waits, seed=1, **unused).has_room(Vgpu(1000))
+
+
+def test_a_long_wait_has_each_event_judged_once(monkeypatch):
+    fed, feed, recorder = [], Audit.feed, Recorder()
+    monkeypatch.setattr(Audit, "feed", lambda audit, event: (fed.append(event), feed(audit, event)))
+    for event in (h.Nudged(), h.Nudged(), h.Crashed("extender", 2, "")):
+        assert recorder.violations() == ()
+        recorder.record(event)
+
+    assert [violation.rule for violation in recorder.violations()] == ["no-crash"]
+    assert fed == recorder.so_far()

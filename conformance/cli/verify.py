@@ -8,7 +8,7 @@ from conformance.model.errors import UsageError
 from conformance.model.hardware import FAMILIES, Family
 from conformance.report.certify.verification import verify
 from conformance.report.folder import read_run
-from conformance.report.model import Report
+from conformance.report.model import FamilySummary
 from conformance.report.text import printable
 
 
@@ -37,17 +37,19 @@ def run(options: Namespace, command: list[str]) -> int:
     complete = "is complete" if len(accepted) == len(report.families) else f"is complete for {' and '.join(accepted)}"
     answer = "Accepted" if whole else "Partly accepted"
     lines = [f"{answer}: {subject} {complete}, and its {audited} histories give its verdicts"]
+    if findings.judged_otherwise:
+        lines[0] += f" by that catalogue; today's audit judges {len(findings.judged_otherwise)} of the run's otherwise"
     for family in dict.fromkeys(options.family or [*report.target.features, *report.families]):
         if found := shortfalls.get(family):
             lines += [f"{family}: refused", *(f"  {line}" for line in found)]
         else:
-            lines.append(_conclusion(report, family))
-    _say(*lines, *findings.remarks)
+            lines.append(_conclusion(family, findings.summaries.get(family)))
+    _say(*lines, *findings.remarks, *(f"judged otherwise today: {each}" for each in findings.judged_otherwise))
     return 0 if whole and all(report.families[family].standing == "conformant" for family in accepted) else 1
 
 
-def _conclusion(report: Report, family: Family) -> str:
-    if (summary := report.families.get(family)) is None:
+def _conclusion(family: Family, summary: FamilySummary | None) -> str:
+    if summary is None:
         return f"{family}: not run"
     return f"{family}: {summary.conclusion}; features passed: {', '.join(summary.features_passed) or 'none'}"
 

@@ -102,8 +102,8 @@ class Volcano(Dialect):
                 "or for a build between releases --set version=COMMIT --set protocol=v1.15.1"
             )
         protocol, unknown = protocol_of(name, settings, _NEWEST)
-        warnings = (*super().resolve(settings, chart).warnings, *unknown)
-        return Resolution(settings={"version": name, "protocol": protocol}, warnings=warnings)
+        warnings = super().resolve(settings, chart).warnings
+        return Resolution(settings={"version": name, "protocol": protocol}, warnings=warnings, notes=tuple(unknown))
 
     @property
     def _version(self) -> Version:

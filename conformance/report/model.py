@@ -173,6 +173,8 @@ class TargetSummary(Record):
     values: list[str] = []
     """Each `--values` file as YAML: a digest, its keys, and the values that cannot be secrets."""
     warnings: list[str] = []
+    not_honoured: int = 0
+    """How many of the warnings are about a setting of the user's that the run did not honour."""
 
     @property
     def label(self) -> str:

@@ -124,9 +124,9 @@ def plan_trials(
     asked = None if options.node_image else programs.get("kube-scheduler")
     absent = gates.absent(target.file.kubernetes.feature_gates, asked) if asked else []
     unset = "has no feature gate {}, so it is not set; either the feature is always on, or it is not there"
-    warnings = (*target.warnings, *(f"this Kubernetes {unset.format(gate)}" for gate in absent))
+    notes = (*target.notes, *(f"this Kubernetes {unset.format(gate)}" for gate in absent))
     return Plan(
-        target=target.model_copy(update={"warnings": warnings}),
+        target=target.model_copy(update={"notes": notes}),
         trials=trials,
         case_files=finding.case_files(finding.beyond_catalogue(options.cases)),
         cluster=options.cluster,

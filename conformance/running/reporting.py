@@ -121,7 +121,8 @@ def target_summary(plan: Plan, kubernetes: str) -> TargetSummary:
         values=shown.values,
         settings=shown.settings,
         artifacts=target.artifacts,
-        warnings=list(target.warnings),
+        warnings=[*target.notes, *target.warnings],
+        not_honoured=len(target.warnings),
     )
 
 

@@ -39,7 +39,7 @@ def reporting(plan: Plan) -> Iterator[Reporter]:
         if plan.link:
             latest.point(plan.link, plan.out)
         redactor = Redactor(plan)
-        for warning in (*plan.target.warnings, *plan.warnings):
+        for warning in (*plan.target.notes, *plan.target.warnings, *plan.warnings):
             print(f"warning: {inert(printable(masked(redactor.without_withheld(warning))))}", file=sys.stderr)
         reporter = Reporter(plan)
         reporter.write()

@@ -72,8 +72,8 @@ def examine(options: Options, command: Sequence[str]) -> Iterator[Check]:
         yield _finding("target", error)
         return
     yield Check("target", f"{target.file.name} {target.version}, for {', '.join(target.families)}")
-    if target.warnings:
-        yield Check("target", "\n".join(target.warnings), "A run goes on, and its report lists these.")
+    if warnings := (*target.notes, *target.warnings):
+        yield Check("target", "\n".join(warnings), "A run goes on, and its report lists these.")
     if sound:
         try:
             yield from _trials(options, target, command)

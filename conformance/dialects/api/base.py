@@ -44,7 +44,9 @@ class Resolution:
     lacks: tuple[str, ...] = ()
     """The families and features that the target file claims and this version does not have."""
     warnings: tuple[str, ...] = ()
-    """What of the user's settings or values is not honoured."""
+    """What of the user's settings or values is not honoured. The report's conclusion counts them."""
+    notes: tuple[str, ...] = ()
+    """Whatever else the user should be warned of."""
     node_labels: Mapping[str, str] = field(default_factory=dict)
     """Those that an administrator would give a node, so that the target manages it."""
     namespace_selector: Obj = field(default_factory=dict)

@@ -121,7 +121,7 @@ class Hami(Dialect):
         config = read_config(settings)
         name = str(settings.get("version") or _version_of(str(settings.get("binary", ""))))
         protocol, unknown = protocol_of(name, settings, _NEWEST)
-        version, warnings = parse_version(protocol) or _NEWEST, [*charted.warnings, *unknown]
+        version, warnings = parse_version(protocol) or _NEWEST, list(charted.warnings)
         if version[:2] < _OLDEST:
             raise UsageError(
                 f"settings.version: {protocol} is older than v2.4, the first whose protocol is known; "
@@ -143,6 +143,7 @@ class Hami(Dialect):
             version=f"v{name}" if name[0].isdigit() and "." in name else name,
             lacks=(*(feature for feature, since in _SINCE.items() if version < since), *without_mig),
             warnings=tuple(warnings),
+            notes=tuple(unknown),
             node_labels={**charted.node_labels, **node_selector(flags)},
         )
 

@@ -1,15 +1,21 @@
 """Tells a verdict that an earlier catalogue's audit reached from one that was edited."""
 
+from conformance.audit.excuses import of_our_guesses
 from conformance.audit.findings import Inconclusive
 from conformance.audit.judge import Audit
 from conformance.audit.rules import RULES
 from conformance.model import history as h
-from conformance.model.verdict import Judgement, Verdict
+from conformance.model.verdict import Judgement, Verdict, Violation
 
 
 def explains(audit: Audit, history: h.History, reported: Judgement, catalogue: int) -> bool:
     """Whether the report differs from today's audit only by what has been revised since its catalogue."""
-    if reported.verdict is Verdict.ERROR and catalogue == 1 and (audit.trouble or audit.state.guessed):
+    violations = tuple(finding for finding in audit.findings() if isinstance(finding, Violation))
+    if (
+        reported.verdict is Verdict.ERROR
+        and catalogue == 1
+        and (audit.trouble or of_our_guesses(violations, audit.state))
+    ):
         # Any trouble of ours voided the whole trial then.
         return not reported.violations
     unmet = any(isinstance(event, h.Expected) and not event.met for event in history)

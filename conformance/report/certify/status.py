@@ -11,8 +11,6 @@ from conformance.report.model import WORST_FIRST, FamilySummary, Provenance, Rep
 from conformance.report.timings import typical
 from conformance.report.waivers import is_known, is_unexpected_pass
 
-NOT_HONOURED = "not honoured"
-
 
 def required_cases(family: Family, catalogue: Catalogue, target: TargetSummary) -> list[Case]:
     # Where the claims are our reading, a failed feature is only a feature that we misread.
@@ -53,8 +51,8 @@ def summarize(
         status, conclusion = "incomplete", "a control is never certified"
     else:
         status, conclusion = "conformant", "scheduler conformant"
-    if catalogue.number > 1 and (ignored := sum(NOT_HONOURED in warning for warning in target.warnings)):
-        conclusion += f"; {ignored} of the given settings not honoured"
+    if target.not_honoured:
+        conclusion += f"; {target.not_honoured} of the given settings not honoured"
     untested = [name for name, provenance in components.items() if provenance != "real"]
     claimed = target.features.get(family, [])
     cases = _cases_for(family, catalogue, claimed)

@@ -11,7 +11,7 @@ from conformance.report.certify import setup
 from conformance.report.certify.evidence import Evidence
 from conformance.report.certify.status import is_unmeasured, required_cases, summarize
 from conformance.report.folder import Run
-from conformance.report.model import Report
+from conformance.report.model import FamilySummary, Report
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,10 @@ class Findings:
     """For each family of the run, what it lacks. They refuse that family alone."""
     remarks: list[str] = field(default_factory=list)
     """They refuse nothing."""
+    summaries: dict[Family, FamilySummary] = field(default_factory=dict)
+    """As the results give them. The words of the report's own are not checked, and so not to be repeated."""
+    judged_otherwise: list[str] = field(default_factory=list)
+    """Where today's audit differs from that of the report's catalogue. That refuses nothing either."""
 
 
 def verify(run: Run) -> Findings:
@@ -32,14 +36,17 @@ def verify(run: Run) -> Findings:
         if option in report.given:
             return Findings([f"it ran with {option}, and a certificate is for the catalogue's own hardware and pods"])
     families = list(dict.fromkeys([*report.families, *(result.family for result in report.results)]))
+    components = {family: summary.components for family, summary in report.families.items()}
+    summaries = {f: summarize(f, report.results, catalogue, report.target, components.get(f, {})) for f in families}
+    evidence = Evidence(run, catalogue)
     objections = [
         *_to_the_run(report),
         *setup.objections(report, catalogue),
-        *Evidence(run, catalogue).objections(),
-        *(objection for family in families for objection in _to_the_summary(report, family, catalogue)),
+        *evidence.objections(),
+        *(objection for family in families for objection in _to_the_summary(report, family, summaries[family])),
     ]
     shortfalls = {family: list(_shortfalls(report, family, catalogue)) for family in families}
-    return Findings(objections, shortfalls, list(_remarks(report, catalogue)))
+    return Findings(objections, shortfalls, list(_remarks(report, catalogue)), summaries, evidence.judged_otherwise)
 
 
 def _to_the_run(report: Report) -> Iterator[str]:
@@ -58,12 +65,11 @@ def _to_the_run(report: Report) -> Iterator[str]:
             yield f"{result.title}: it is not the case as the catalogue has it"
 
 
-def _to_the_summary(report: Report, family: Family, catalogue: Catalogue) -> Iterator[str]:
+def _to_the_summary(report: Report, family: Family, due: FamilySummary) -> Iterator[str]:
     if family not in report.target.features:
         yield f"{family}: the report does not say that the target has this family"
     said = report.families.get(family)
-    due = summarize(family, report.results, catalogue, report.target, said.components if said else {})
-    if said != due:
+    if said is None or said.model_copy(update={"conclusion": due.conclusion}) != due:
         yield f"{family}: the report's summary does not follow from its results, which give: {due.conclusion}"
 
 
@@ -92,9 +98,6 @@ def _remarks(report: Report, catalogue: Catalogue) -> Iterator[str]:
         "provisional, and not required": [f"{r.title} ({r.verdict})" for r in report.results if r.provisional],
         "about a measure that its shares lack, and not required": [r.title for r in report.results if is_unmeasured(r)],
         "not in the catalogue, and not counted": [r.name for r in report.results if r.name not in cases],
-        "the report words the requirement otherwise than this release": [
-            r.name for r in report.results if r.name in cases and r.requirement != cases[r.name].requirement
-        ],
     }
     yield from (f"{what}: {', '.join(dict.fromkeys(names))}" for what, names in listed.items() if names)
     yield from (f"warning: {warning}" for warning in report.target.warnings)

@@ -173,6 +173,7 @@ def _target(given: Given, chart: Sequence[Obj] | None) -> Target:
         version="",
         lacks=resolution.lacks,
         warnings=resolution.warnings,
+        notes=resolution.notes,
         node_labels=dict(resolution.node_labels),
         namespace_selector=resolution.namespace_selector,
         object_selector=resolution.object_selector,

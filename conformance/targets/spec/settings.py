@@ -35,7 +35,7 @@ class Given:
         self._images = {name: place for name, place in self._places.items() if place.setting}
         self._opened: dict[tuple[str, str], Extracted] = {}
         self._brought: set[str] = set()
-        self._warnings: list[str] = []
+        self._notes: list[str] = []
         self._values: dict[str, str | list[str]] = {}
         self._decided: dict[str, str] = {}
         self.artifacts: dict[str, str] = {}
@@ -87,8 +87,8 @@ class Given:
             resolution = find_dialect(self.file.dialect, self.path.parent).resolve(dict(self._values), chart)
         except UsageError as error:
             raise UsageError(f"{self.path}: {error}") from error
-        warnings = (*self._warnings, *resolution.warnings)
-        return replace(resolution, settings={**self._values, **resolution.settings}, warnings=warnings)
+        notes = (*self._notes, *resolution.notes)
+        return replace(resolution, settings={**self._values, **resolution.settings}, notes=notes)
 
     def _take_program(self, name: str, place: InImage) -> None:
         where, settings = f"{self.path}: settings.{name}", self.file.settings
@@ -138,7 +138,7 @@ class Given:
             self._brought |= {name} if unasked else set()
         elif unasked:
             about = self.file.settings[name].description
-            self._warnings.append(f"{lack}, so the run goes without the setting `{name}`. {about}".strip())
+            self._notes.append(f"{lack}, so the run goes without the setting `{name}`. {about}".strip())
         else:
             raise UsageError(f"{self.path}: settings.{source}: {image}: {lack}")
 

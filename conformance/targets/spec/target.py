@@ -26,6 +26,8 @@ class Target(BaseModel, frozen=True):
     lacks: tuple[str, ...] = ()
     """The families and features that the file claims and this version, or these settings, do not have."""
     warnings: tuple[str, ...] = ()
+    """Each is about a setting of the user's that is not honoured. `notes` has any other warning."""
+    notes: tuple[str, ...] = ()
     node_labels: dict[str, str] = {}
     namespace_selector: dict[str, Any] = {}
     object_selector: dict[str, Any] = {}
