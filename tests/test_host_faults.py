@@ -32,8 +32,8 @@ from conformance.process.waiting import poll
 from conformance.report.inert import inert, inert_output
 from conformance.running import backends, planning
 from conformance.running.hooks.controller import ControllerHooks
-from conformance.running.hunting.pool import Pool
 from conformance.running.options import Options
+from conformance.running.pool import Pool
 from conformance.running.reporting import Reporter
 from conformance.running.worker import Worker
 from conformance.targets.spec.loading import choices, load_target
@@ -96,7 +96,7 @@ def test_a_worker_of_a_run_does_not(strays, plan):
 
 
 def test_a_worker_of_a_hunt_does_not(strays, plan):
-    pool = Pool(plan)
+    pool = Pool(plan, print)
     try:
         pool.start("a job")
         # With no namespaces it gets as far as refusing to start a cluster, which is past all its imports.

@@ -29,6 +29,6 @@ def test_a_finding_is_shrunk_survives_ctrl_c_and_fails_again_as_a_case(conforman
     assert len(re.findall(r"steps\.Submit", file.read_text())) <= 3
     assert re.search(r"[1-3] of\s+3\s+replays\s+failed", file.read_text())
 
-    again = conformance(*shlex.split(result["command"].replace("$OUT", "hunt"))[1:])
+    again = conformance(*shlex.split(result["command"].replace("${OUT:?}", "hunt"))[1:])
 
     assert again.status == 1 and again.report["results"][0]["violations"][0]["kind"] == "overcommit", again

@@ -12,16 +12,18 @@ from conformance.files import bundled
 from conformance.hunt import case_files
 from conformance.hunt.dimensions import DIMENSIONS
 from conformance.hunt.generating import Recipe, recipes
+from conformance.hunt.jobs import Job, Outcome
 from conformance.hunt.search import Search
 from conformance.model.errors import CannotStageError, HarnessError, UsageError, suggestion
 from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
 from conformance.report.render import terminal
 from conformance.running import planning, selection, session
-from conformance.running.hunting.pool import Pool
 from conformance.running.hunting.publishing import Publisher
+from conformance.running.hunting.worker import perform
 from conformance.running.options import Options, declare_options, positive
 from conformance.running.own_hardware import large_enough
+from conformance.running.pool import Pool
 from conformance.running.reporting import Reporter
 
 _PROGRESS_SECONDS = 15
@@ -52,7 +54,7 @@ def run(arguments: Namespace, command: list[str]) -> int:
         publisher, began = Publisher(reporter, search), time.monotonic()
         print(f"Hunting in {target.file.name} for {arguments.minutes:g} minutes, with seed {options.seed}", flush=True)
         try:
-            with closing(Pool(reporter.plan)) as pool:
+            with closing(Pool(reporter.plan, perform)) as pool:
                 _hunt(search, pool, publisher, reporter, arguments.minutes * 60)
         finally:
             search.conclude()
@@ -95,7 +97,7 @@ def _warn_of(unreached: set[str], reporter: Reporter) -> None:
         reporter.plan = reporter.plan.model_copy(update={"target": target})
 
 
-def _hunt(search: Search, pool: Pool, publisher: Publisher, reporter: Reporter, seconds: float) -> None:
+def _hunt(search: Search, pool: Pool[Job, Outcome], publisher: Publisher, reporter: Reporter, seconds: float) -> None:
     began = shown = time.monotonic()
     exploring = seconds - min(_LAST_PART * seconds, _LAST_SECONDS)
     while (spent := time.monotonic() - began) < seconds:

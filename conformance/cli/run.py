@@ -42,10 +42,9 @@ def _has_breakpoint(file: Path) -> bool:
 def _execute_live(reporter: Reporter, arguments: Namespace) -> None:
     """One trial after the other, in a worker that has the terminal."""
     # Imported here: the first process of an ordinary run has no use for the harness.
-    from conformance.running.live.starting import results_of
     from conformance.running.live.worker import Session
 
     kubectl = binaries.tool("kubectl") if arguments.pause else None
-    live = Session(plan=reporter.plan, kubectl=kubectl, pause=arguments.pause, post_mortem=arguments.pdb)
-    for result, _ in results_of(live, reporter):
+    live = Session(kubectl=kubectl, pause=arguments.pause, post_mortem=arguments.pdb)
+    for result, _ in live.results(reporter):
         terminal.console().print(terminal.progress(result, len(reporter.results), len(reporter.planned)))

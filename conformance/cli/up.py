@@ -11,7 +11,6 @@ from conformance.model.verdict import Verdict
 from conformance.report.text import printable
 from conformance.running import planning, selection, session
 from conformance.running.backends import BACKENDS
-from conformance.running.live.starting import results_of
 from conformance.running.live.worker import UP, Session, lab_case
 from conformance.running.options import Options, declare_options
 from conformance.running.plan import Trial
@@ -43,8 +42,8 @@ def run(arguments: Namespace, command: list[str]) -> int:
     )
     told = plan.target.model_copy(update={"warnings": (*plan.target.warnings, *unmade)})
     with session.reporting(plan.model_copy(update={"live": True, "target": told})) as reporter:
-        live = Session(plan=reporter.plan, kubectl=binaries.tool("kubectl"), up=case, command=arguments.command)
-        [(result, status)] = results_of(live, reporter)
+        live = Session(kubectl=binaries.tool("kubectl"), up=case, command=arguments.command)
+        [(result, status)] = live.results(reporter)
         if result.verdict is Verdict.ERROR:
             raise HarnessError(result.message)
         found = [f"{violation.kind}: {violation.message}" for violation in result.violations]

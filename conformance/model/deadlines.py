@@ -32,3 +32,9 @@ class Deadlines:
         return replace(
             scaled, decide=decide, dwell=scaled.dwell + period, notice=scaled.notice + period, lasting=lasting
         )
+
+
+class Seconds:
+    """The time limits that are the same for every target and every run. `--timeout-scale` leaves them alone."""
+
+    LIVE_WORKER_EXIT = 5

@@ -66,8 +66,7 @@ class Attendant(Protocol):
 
 
 class Worker:
-    def __init__(self, plan: Plan, attendant: Attendant | None = None) -> None:
-        self._attendant = attendant
+    def __init__(self, plan: Plan) -> None:
         self.plan, self.output = plan, Output(plan.out)
         self.scratch = BACKENDS[plan.cluster].settle_in(plan)
         self.kubernetes = ""
@@ -76,7 +75,15 @@ class Worker:
         self._cluster_numbers = count(1)
         self._false_starts: list[str] = []
 
-    def run(self, trial: Trial, case: Case, body: Callable[[Lab], object], keep: Keep | None = None) -> Result:
+    def run(
+        self,
+        trial: Trial,
+        case: Case,
+        body: Callable[[Lab], object],
+        *,
+        keep: Keep | None = None,
+        attendant: Attendant | None = None,
+    ) -> Result:
         """The evidence goes to the run's folder, unless `keep` takes it."""
 
         def save(name: str, text: str) -> None:
@@ -113,7 +120,7 @@ class Worker:
             return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, str(error)))
         try:
             with self._full_disk_named():
-                return self._run_trial(worker_cluster, trial, case, nodes, body, keep or save)
+                return self._run_trial(worker_cluster, trial, case, nodes, body, keep or save, attendant)
         except _NoRoomError as error:
             # Only a fresh cluster is known to be sound, and the old one's files may be what fills the disk.
             with suppress(HarnessError, OSError):
@@ -154,6 +161,7 @@ class Worker:
         nodes: Sequence[Hardware],
         body: Callable[[Lab], object],
         keep: Keep,
+        attendant: Attendant | None,
     ) -> Result:
         plan, clock, recorder = self.plan, time.monotonic(), Recorder()
         setup = Setup(
@@ -172,12 +180,12 @@ class Worker:
         lab = _lab(harness, worker_cluster, plan.seed, plan.workload_of(trial))
         judged = None
         try:
-            if self._attendant:
-                self._attendant.before(lab, harness, worker_cluster)
+            if attendant:
+                attendant.before(lab, harness, worker_cluster)
             harness.run_trial(lambda: body(lab), Point.parse(trial.point) if trial.point else None)
-            if self._attendant:
+            if attendant:
                 judged = recorder.so_far()
-                self._attendant.after(failed=judge(judged).verdict is Verdict.FAIL)
+                attendant.after(failed=judge(judged).verdict is Verdict.FAIL)
         except KeyboardInterrupt:
             recorder.record(h.Interrupted())
             raise

@@ -1,1 +1,1 @@
-"""A hunt's workers, and the loop that keeps them busy and writes what they find."""
+"""What a hunt's workers do, and how their findings are written."""

@@ -1,15 +1,13 @@
-"""The one worker of a live run. It has the user's terminal, which pytest's workers never do."""
+"""A live run: one trial after the other, in one worker. It has the user's terminal."""
 
-import os
 import pdb
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
-from multiprocessing.connection import Connection
 from pathlib import Path
-
-from pydantic import BaseModel
 
 from conformance.catalogue import finding
 from conformance.harness.trial import Harness
@@ -19,27 +17,18 @@ from conformance.lab.lab import Lab
 from conformance.model.case import Case
 from conformance.model.errors import HarnessError, UnsupportedError
 from conformance.model.hardware import Family
-from conformance.process.signals import interruptible
-from conformance.report.inert import inert_output
+from conformance.report.model import Result
 from conformance.report.text import printable
 from conformance.running.live import shell
 from conformance.running.live.commands import Commands
 from conformance.running.live.following import Following, unjudged
-from conformance.running.plan import Plan, Trial
+from conformance.running.plan import Trial
+from conformance.running.pool import Pool
+from conformance.running.reporting import Reporter
 from conformance.running.worker import Worker
 
 UP = "up"
 _HINT = "kubectl works here, and `lab help` lists the rest. `exit` goes on."
-
-
-class Session(BaseModel, frozen=True):
-    plan: Plan
-    kubectl: Path | None = None
-    pause: bool = False
-    post_mortem: bool = False
-    up: Case | None = None
-    """For `conformance up`, which runs this in place of the plan's trials."""
-    command: list[str] = []
 
 
 def lab_case(family: Family, hardware: str) -> Case:
@@ -47,33 +36,43 @@ def lab_case(family: Family, hardware: str) -> Case:
     return Case(UP, "default", requirement, UP, {family: hardware}, (), (), None, founding=False, adapts_to="cluster")
 
 
-class LiveWorker:
-    def __init__(self, session: Session) -> None:
-        self._session, self._plan = session, session.plan
-        self._worker = Worker(session.plan, attendant=self)
-        self._status = 0
+@dataclass
+class Session:
+    """It is made in the first process, and attends the trials in the worker's."""
 
-    def serve(self, connection: Connection) -> None:
-        try:
-            for trial, case, body in self._trials():
-                result = self._worker.run(trial, case, body)
-                connection.send((trial, result, self._worker.kubernetes, self._status))
-        finally:
-            self._worker.close()
+    kubectl: Path | None = None
+    pause: bool = False
+    post_mortem: bool = False
+    up: Case | None = None
+    """For `conformance up`, which runs this in place of the plan's trials."""
+    command: Sequence[str] = ()
+    _status: int = 0
+
+    def results(self, reporter: Reporter) -> Iterator[tuple[Result, int]]:
+        """Each with the exit status of the user's last command. The reporter has it by then."""
+        with closing(Pool(reporter.plan, self._perform)) as pool:
+            for trial in reporter.plan.trials:
+                pool.start(trial)
+                [(_, (result, reporter.kubernetes, status))] = pool.outcomes()
+                reporter.add(trial, result)
+                yield result, status
+
+    def _perform(self, worker: Worker, trial: Trial, _: threading.Event) -> tuple[Result, str, int]:
+        if self.up:
+            result = worker.run(trial, self.up, self._up, attendant=self)
+        else:
+            found = (each for file in worker.plan.case_files for each in finding.bodies_in(file))
+            case, body = next(each for each in found if each[0].name == trial.case)
+            result = worker.run(trial, case, partial(self._play, body), attendant=self)
+        return result, worker.kubernetes, self._status
 
     def before(self, lab: Lab, harness: Harness, worker_cluster: WorkerCluster) -> None:
-        harness.waiter.stops_at_once = self._session.pause
+        harness.waiter.stops_at_once = self.pause
         self._shell = partial(self._attend, lab, harness, worker_cluster)
 
     def after(self, *, failed: bool) -> None:
-        if failed and self._session.pause:
+        if failed and self.pause:
             self._shell(paused=True)
-
-    def _trials(self) -> Sequence[tuple[Trial, Case, Callable[[Lab], object]]]:
-        if up := self._session.up:
-            return [(self._plan.trials[0], up, self._up)]
-        found = {case.name: (case, body) for file in self._plan.case_files for case, body in finding.bodies_in(file)}
-        return [(trial, found[trial.case][0], partial(self._play, found[trial.case][1])) for trial in self._plan.trials]
 
     def _play(self, body: Callable[[Lab], object], lab: Lab) -> None:
         try:
@@ -81,7 +80,7 @@ class LiveWorker:
         except UnsupportedError:
             raise
         except Exception as error:
-            if self._session.post_mortem:
+            if self.post_mortem:
                 print(f"{type(error).__name__}: {printable(str(error))}")
                 pdb.post_mortem(error.__traceback__)
             raise
@@ -92,16 +91,16 @@ class LiveWorker:
 
     def _attend(self, lab: Lab, harness: Harness, worker_cluster: WorkerCluster, *, paused: bool) -> None:
         following = Following(harness, worker_cluster)
-        commands, session = Commands(lab, harness, following), self._session
-        assert session.kubectl is not None
+        commands = Commands(lab, harness, following)
+        assert self.kubectl is not None
         harness.waiter.stops_at_once, harness.waiter.audits = False, False
         following.begin()
         before = commands.violations()
         if paused:
             print("\n".join(["Paused at:", *map(printable, before), _HINT]), flush=True)
-        elif not session.command:
+        elif not self.command:
             print(f"The lab is up. {_HINT.replace('goes on', 'ends it')}", file=sys.stderr, flush=True)
-        self._status = shell.attend(commands, harness, worker_cluster.cluster.api, session.kubectl, session.command)
+        self._status = shell.attend(commands, harness, worker_cluster.cluster.api, self.kubectl, self.command)
         try:
             following.catch_up(patiently=True)
         except (SettledError, HarnessError):
@@ -112,16 +111,3 @@ class LiveWorker:
             found = [f"by hand: {each}" for each in commands.violations() if paused and each not in before]
             for line in [*found, *unjudged(harness.waiter.recorder.so_far())]:
                 print(printable(line), file=sys.stderr, flush=True)
-
-
-def _main(connection: Connection) -> None:
-    with inert_output(), interruptible():
-        with suppress(KeyboardInterrupt):
-            LiveWorker(Session.model_validate_json(connection.recv())).serve(connection)
-        sys.stdout.flush()
-    # The thread that waits for the user's command would hold an ordinary exit up.
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    _main(Connection(int(sys.argv[1])))
