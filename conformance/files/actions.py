@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from pydantic import TypeAdapter
 
-from conformance.files.documents import read_text
+from conformance.files.documents import read_bytes
 from conformance.files.packed import StoredFile
 from conformance.files.syntax.json_data import parse_json
 from conformance.model.action import Action
@@ -21,7 +21,7 @@ def dump_actions(actions: Sequence[Action]) -> str:
 
 
 def load_actions(path: StoredFile) -> list[Action]:
-    header, *lines = read_text(path).rstrip().split("\n")
+    header, *lines = read_bytes(path).rstrip().split(b"\n")
     adapter, actions, number = TypeAdapter(Action), [], 1
     try:
         if parse_json(header) != _HEADER:

@@ -86,12 +86,9 @@ class Api:
 
     def find(self, path: str) -> Obj | None:
         """The object, or None if there is none."""
-        try:
+        with if_present():
             return self.get(path)
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return None
+        return None
 
     def items(self, path: str, **query: str) -> list[Obj]:
         return list(self.get(path, **query)["items"])
@@ -115,11 +112,8 @@ class Api:
 
     def delete(self, path: str, **query: str) -> None:
         """Deletes an object or a whole collection. One that is already gone is no error."""
-        try:
+        with if_present():
             self.request("DELETE", path, None, **query)
-        except ApiError as error:
-            if error.status != 404:
-                raise
 
     def collection_of(self, obj: Obj) -> str:
         version, kind = obj["apiVersion"], obj["kind"]
@@ -186,11 +180,8 @@ def annotations(obj: Obj) -> dict[str, str]:
 
 def annotate(api: Api, pod: Obj, changes: Obj) -> None:
     """Changes some of a pod's annotations. A pod that has gone meanwhile needs none."""
-    try:
+    with if_present():
         api.patch(pod_path(pod), {"metadata": {"annotations": changes}})
-    except ApiError as error:
-        if error.status != 404:
-            raise
 
 
 def condition(obj: Obj, kind: str) -> Obj:

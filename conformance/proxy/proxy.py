@@ -5,7 +5,7 @@ import logging
 import secrets
 import ssl
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from aiohttp import ClientError, ClientResponse, ClientSession, ClientTimeout, T
 from trustme import CA
 from yarl import URL
 
-from conformance.kube.api import Access
+from conformance.kube.api import Access, Obj
 from conformance.model import history as h
 from conformance.process.ports import free_port
 from conformance.proxy import statuses
@@ -34,6 +34,7 @@ class Proxy:
         self.host, self.port = host, free_port(host)
         self._upstream = upstream
         self._watches: dict[ClientResponse, tuple[str, str]] = {}
+        self._webhooks: dict[str, Callable[[Obj], Obj]] = {}
         self._loop = uvloop.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._run(self._start(authority))
@@ -44,6 +45,12 @@ class Proxy:
         if account:
             self.traffic.accounts[token] = account
         return Access(f"https://{self.host}:{self.port}", self._upstream.ca, token)
+
+    def serve_webhook(self, answer: Callable[[Obj], Obj]) -> str:
+        """The URL at which the API server can call a webhook of the harness. No fault reaches it."""
+        path = f"/webhooks/{secrets.token_hex(16)}"
+        self._webhooks[path] = answer
+        return f"https://{self.host}:{self.port}{path}"
 
     def break_watches(self) -> None:
         """Ends each watch of the target, and answers its next try with 410, so that it has to list again."""
@@ -93,6 +100,8 @@ class Proxy:
         await web.TCPSite(self._runner, self.host, self.port, ssl_context=serving).start()
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
+        if answer := self._webhooks.get(request.path):
+            return web.json_response(await asyncio.to_thread(answer, await request.json()))
         traffic = self.traffic
         component = traffic.tokens.get(_token(request))
         if component is None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from conformance.files.actions import ACTIONS, load_actions
-from conformance.files.documents import read_text, validated
+from conformance.files.documents import read_bytes, validated
 from conformance.files.histories import load_history
 from conformance.files.packed import ARCHIVE, PACKED_REPORT, PackedFile, StoredFile, decompressed, unpack
 from conformance.files.syntax.json_data import TooDeepError, parse_json
@@ -102,7 +102,7 @@ def filed_runs(tree: Path) -> list[Path]:
 def read_run(path: Path) -> Run:
     file = report_file(path)
     try:
-        data = parse_json(decompressed(file).decode() if file.suffix == ".xz" else read_text(file))
+        data = parse_json(decompressed(file) if file.suffix == ".xz" else read_bytes(file))
     except TooDeepError as error:
         raise UsageError(f"{file}: {error}") from error
     except ValueError as error:

@@ -3,12 +3,8 @@
 import base64
 import copy
 import json
-import ssl
-import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
 from typing import TYPE_CHECKING
 
 from conformance.backends.protocol import HARNESS_LABEL, Cluster
@@ -105,29 +101,11 @@ def _answer(review: Obj, fitting: Fitting) -> Obj:
 
 class Admission:
     def __init__(self, cluster: Cluster, fitting: Fitting) -> None:
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self) -> None:
-                review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                body = json.dumps(_answer(review, fitting)).encode()
-                self.send_response_only(200)
-                self.send_header("Content-Type", "application/json")
-                self.send_header("Content-Length", str(len(body)))
-                self.end_headers()
-                self.wfile.write(body)
-
-        class Server(ThreadingTCPServer):
-            daemon_threads = True
-
         self._cluster = cluster
-        serving = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        cluster.authority.issue_cert(cluster.host).configure_cert(serving)
-        self._server = Server((cluster.host, 0), Handler)
-        self._server.socket = serving.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        self._url = fitting.proxy.serve_webhook(lambda review: _answer(review, fitting))
 
     def register(self, seconds: float) -> None:
-        cluster = self._cluster
-        url = f"https://{cluster.host}:{self._server.server_address[1]}"
+        cluster, url = self._cluster, self._url
         hook = {
             "name": "harness.conformance.test",
             "clientConfig": {"url": url, "caBundle": wiring.ca_bundle(cluster.authority)},
@@ -149,6 +127,4 @@ class Admission:
         poll(in_force, seconds=seconds, what=f"the API server to reach {url}; does a firewall keep containers out?")
 
     def close(self) -> None:
-        self._server.shutdown()
-        self._server.server_close()
         self._cluster.api.delete(_PATH)
