@@ -1,17 +1,18 @@
 """A hardware file."""
 
+from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
-from conformance.files.documents import Document, only_version, read_document
-from conformance.model.hardware import Family, Hardware
+from conformance.files import families
+from conformance.files.documents import Document, only_version, read_document, validated
+from conformance.model.hardware import Geometry, Hardware
 
 SCHEMA_VERSION = 1
 _Text = Annotated[str, Field(min_length=1)]
-_REQUIRED = {"neuron": {"units"}, "vgpu": {"memory", "split"}, "mig": {"memory", "units", "profiles"}}
-_OPTIONAL = {"neuron": {"groups", "memory"}}
 _MOST_DEVICES = 1024
 _Memory = Annotated[int, Field(ge=0, lt=2**24)]
 
@@ -23,6 +24,20 @@ def _as_entries(devices: object) -> object:
     if not (str(devices).isdecimal() and 0 < int(str(devices)) <= _MOST_DEVICES):
         raise ValueError(f"should be a number from 1 to {_MOST_DEVICES}, or a list of cards, not {devices!r:.80}")
     return [{"count": devices}]
+
+
+def _fields_of(geometry: Geometry) -> tuple[set[str], set[str]]:
+    """Those that a family's hardware must give, and those that it may."""
+    required = {
+        "counts": set(),
+        "cores": {"units"},
+        "amounts": {"memory", "split"},
+        "profiles": {"memory", "units", "profiles"},
+    }[geometry.shape]
+    optional = {"memory"} | ({"groups"} if geometry.sets == "neighbours" else set())
+    if any(counter.kind == "sharers" for counter in geometry.counters):
+        optional.add("split")
+    return required, optional
 
 
 class ProfileEntry(Document):
@@ -43,7 +58,7 @@ class CardEntry(Document):
 
 class HardwareFile(Document):
     schema_version: Annotated[int, only_version(SCHEMA_VERSION)] = SCHEMA_VERSION
-    family: Family
+    family: families.KnownFamily
     model: _Text | None = None
     devices: Annotated[list[CardEntry], BeforeValidator(_as_entries), Field(min_length=1)]
     units: Annotated[int, Field(ge=0, le=64)] = 0
@@ -69,13 +84,15 @@ class HardwareFile(Document):
         if not self.cards[0][0]:
             raise ValueError("model: is required")
         given |= {"memory"} if self.cards[0][1] else set()
-        if self.family != "vgpu" and len(set(self.cards)) > 1:
+        geometry = families.family(self.family).geometry
+        required, optional = _fields_of(geometry)
+        if geometry.shape not in ("amounts", "counts") and len(set(self.cards)) > 1:
             raise ValueError(
                 f"devices: those of a {self.family} node cannot differ; give --hardware once for each kind"
             )
-        if lacking := _REQUIRED[self.family] - given:
+        if lacking := required - given:
             raise ValueError(f"{min(lacking)}: is required for the family {self.family}, and cannot be 0 or empty")
-        if foreign := given - _REQUIRED[self.family] - _OPTIONAL.get(self.family, set()):
+        if foreign := given - required - optional:
             raise ValueError(f"{min(foreign)}: means nothing for the family {self.family}")
         for index, size in enumerate(self.groups):
             if size > count:
@@ -90,7 +107,15 @@ class HardwareFile(Document):
 
 
 def read_hardware(path: Path, name: str, node: str) -> Hardware:
-    file = read_document(path, HardwareFile)
+    return _hardware(read_document(path, HardwareFile), name, node)
+
+
+def hardware_from(table: Mapping[str, object], name: str, node: str, source: str) -> Hardware:
+    return _hardware(validated(table, HardwareFile, source=source), name, node)
+
+
+def _hardware(file: HardwareFile, name: str, node: str) -> Hardware:
+    geometry = families.family(file.family).geometry
     smallest = min(file.cards, key=lambda card: card[1])
     numa_nodes = [entry.numa for entry in file.devices for _ in range(entry.count)]
     cards = [
@@ -100,4 +125,6 @@ def read_hardware(path: Path, name: str, node: str) -> Hardware:
     table = file.model_dump(exclude={"schema_version"})
     table["profiles"].sort(key=lambda profile: (profile["size"], profile["compute"], profile["name"]))
     table |= {"name": name, "model": smallest[0], "memory": smallest[1], "devices": cards}
+    counts_sharers = "split" in _fields_of(geometry)[1]
+    table |= {"geometry": asdict(geometry), "split": file.split or int(counts_sharers)}
     return Hardware.from_json(table).with_devices(len(cards), node)

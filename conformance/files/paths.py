@@ -3,6 +3,10 @@
 import os
 from pathlib import Path
 
+_PACKAGE = Path(__file__).resolve().parent.parent
+ROOT = _PACKAGE.parent if (_PACKAGE.parent / "fixtures" / "hardware").is_dir() else _PACKAGE / "_bundled"
+"""Where the data that ships with the suite lies: beside the package in a checkout, inside it in a wheel."""
+
 
 def expanded(text: str) -> str:
     """For what may also be a name or a reference. `~nobody-known` stays as it is, as in a shell."""

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from conformance.model.hardware import Family
+from conformance.model.hardware import Family, Trait
 
 Scope = Literal["cluster", "node", "device"]
+NodeSize = Literal["one", "several", "many"]
+"""A node with one device, with two or more, or with room for four pods that each take one whole."""
 _GITHUB = re.compile(r"([\w.-]+/[\w.-]+)#(\d+)")
 
 
@@ -34,6 +36,8 @@ class Case:
     """How much it takes of the hardware that `--hardware` gives. None: it runs only on its own."""
     lifecycle: bool = False
     """Whether it holds for pods of any shape, and so runs with those of `--workload`."""
+    needs: tuple[Trait, ...] | None = None
+    """It runs on every family that has these traits. None: only on the hardware that it names."""
 
     @property
     def name(self) -> str:

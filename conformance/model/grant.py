@@ -23,6 +23,8 @@ class Part:
             return f"{self.profile} at {self.units[0] if self.units else '?'} of {self.device}"
         if self.units:
             return f"{self.device} (core{'s' * (len(self.units) > 1)} {', '.join(map(str, self.units))})"
+        if not (self.memory or self.compute):
+            return f"{self.device} with no limits"
         memory = f"{self.memory} MiB" if self.memory else "unlimited memory"
         return f"{memory} and {self.compute}% of {self.device}"
 

@@ -1,16 +1,76 @@
-"""What a node is made of. The tables themselves are in `fixtures/hardware/`."""
+"""What a node is made of. The tables themselves are in `fixtures/hardware/` and `fixtures/families/`."""
 
 import re
 import uuid
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-Family = Literal["neuron", "vgpu", "mig"]
+Family = str
+"""The name of a family of devices."""
 FAMILIES: tuple[Family, ...] = ("neuron", "vgpu", "mig")
+ShapeName = Literal["counts", "cores", "amounts", "profiles"]
+CounterKind = Literal["memory", "compute", "sharers", "positions", "by-profile"]
+Trait = Literal["counts", "cores", "amounts", "templates", "placements", "sets", "modes"]
 USUAL_SPLIT = 10
 """How many containers may share a vGPU card, where nothing says otherwise."""
+
+
+@dataclass(frozen=True)
+class DeviceCounter:
+    """Something that each device has, and of which its holders are never charged more."""
+
+    kind: CounterKind
+    name: str = ""
+    """What a position is called, or what is charged by profile."""
+    capacity: int = 0
+    charges: tuple[tuple[str, int], ...] = ()
+    """By profile: what each profile whose name matches a pattern takes of the `capacity`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Geometry:
+    """A family's rules. Each node's hardware carries them, and so a history does."""
+
+    counters: tuple[DeviceCounter, ...]
+    shape: ShapeName
+    templates: tuple[int, ...] = ()
+    """The MiB to which an amount is rounded up, if not any will do."""
+    disputed: tuple[tuple[int, ...], ...] = ()
+    """Profiles, by their compute, that may share a device, although no scheduler has to allow it."""
+    mode: Literal["any", "one-size"] = "any"
+    """What all holders of one device must agree on."""
+    sets: Literal["any", "neighbours"] | tuple[tuple[int, ...], ...] = "any"
+    """Which devices, by their indexes, may go together."""
+    device_id: str
+    model_label: str = ""
+    """The label under which a node shows its model."""
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        counters = tuple(DeviceCounter(**_tupled(counter)) for counter in data["counters"])
+        return cls(**{**_tupled(data), "counters": counters})
+
+    @property
+    def traits(self) -> frozenset[Trait]:
+        """What a case may need of a family."""
+        held: dict[Trait, bool] = {
+            "counts": self.shape == "counts",
+            "cores": self.shape == "cores",
+            "amounts": self.shape == "amounts" and not self.templates,
+            "templates": bool(self.templates),
+            "placements": self.shape == "profiles",
+            "sets": self.sets != "any",
+            "modes": self.mode != "any",
+        }
+        return frozenset(trait for trait, has in held.items() if has)
+
+
+def _tupled(data: Any) -> Any:
+    if isinstance(data, Mapping):
+        return {key: _tupled(value) for key, value in data.items()}
+    return tuple(map(_tupled, data)) if isinstance(data, list) else data
 
 
 @dataclass(frozen=True)
@@ -44,7 +104,7 @@ class Profile:
 
 @dataclass(frozen=True)
 class Hardware:
-    """The accelerators of one node. Only vGPU cards may differ; `model` and `memory` are then the smallest one's."""
+    """The accelerators of one node. Where its cards differ, `model` and `memory` are the smallest one's."""
 
     name: str
     family: Family
@@ -55,34 +115,43 @@ class Hardware:
     memory: int = 0
     """MiB on each card."""
     split: int = 0
-    """How many containers may share a vGPU card."""
+    """How many containers may share a card: its slots, or its replicas under time slicing."""
     groups: tuple[int, ...] = ()
     """The sizes of the aligned Neuron sets. Empty where any run of neighbours on the ring will do."""
     profiles: tuple[Profile, ...] = ()
     """The smallest first."""
     compute: int = 100
     """The percentages of a vGPU card's compute that may be booked together."""
+    geometry: Geometry = field(kw_only=True, repr=False)
+    """The rules of its family."""
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         nested = {
             "devices": tuple(Device(**device) for device in data["devices"]),
-            "groups": tuple(data.get("groups", ())),
-            "profiles": tuple(Profile(**{**p, "starts": tuple(p["starts"])}) for p in data.get("profiles", ())),
+            "profiles": tuple(Profile(**_tupled(profile)) for profile in data.get("profiles", ())),
+            "geometry": Geometry.from_json(data["geometry"]),
         }
-        return cls(**{**data, **nested})
+        return cls(**{**_tupled(data), **nested})
 
     def __str__(self) -> str:
         def described(device: Device) -> str:
-            sizes = {
-                "neuron": f"{self.units} cores",
-                "vgpu": f"{self.memory_of(device.id)} MiB and {self.split} slots",
-                "mig": f"{self.units} memory slices",
-            }
+            sizes = [
+                {
+                    "positions": f"{self.units} {counter.name}s",
+                    "memory": f"{self.memory_of(device.id)} MiB",
+                    "sharers": f"{self.split} slot{'' if self.split == 1 else 's'}",
+                }.get(counter.kind)
+                for counter in self.geometry.counters
+            ]
             numa = f" on NUMA node {device.numa}" if self.several_numa_nodes else ""
-            return f"{self.model_of(device.id)} with {sizes[self.family]}{numa}"
+            return f"{self.model_of(device.id)} with {' and '.join(filter(None, sizes))}{numa}"
 
         return ", ".join(f"{count} x {kind}" for kind, count in Counter(map(described, self.devices)).items())
+
+    def has(self, trait: Trait) -> bool:
+        """Whether its family has that trait."""
+        return trait in self.geometry.traits
 
     @property
     def unlike_cards(self) -> bool:
@@ -101,9 +170,11 @@ class Hardware:
 
     def with_devices(self, count: int, node: str) -> Self:
         """The same hardware with `count` healthy devices, named as they are on that node."""
-        prefix = "neuron" if self.family == "neuron" else f"GPU-{node}-"
         kinds = [*self.devices, *[Device("", 0)] * count][:count]
-        devices = (replace(kind, id=f"{prefix}{index}", index=index, healthy=True) for index, kind in enumerate(kinds))
+        devices = (
+            replace(kind, id=self.geometry.device_id.format(node=node, index=index), index=index, healthy=True)
+            for index, kind in enumerate(kinds)
+        )
         return replace(self, devices=tuple(devices))
 
     def with_memory(self, size: Callable[[int], int]) -> Self:

@@ -3,35 +3,11 @@
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import ClassVar, Literal
 
-from conformance.model.hardware import Family, Hardware
+from conformance.model.hardware import Family, Hardware, ShapeName
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
-@dataclass(frozen=True)
-class NeuronDevices:
-    """Whole Neuron devices, with all their cores."""
-
-    family: ClassVar[Family] = "neuron"
-    count: int = 1
-    kind: Literal["devices"] = field(default="devices", repr=False, kw_only=True)
-
-    def __str__(self) -> str:
-        return _counted(self.count, "Neuron device")
-
-
-@dataclass(frozen=True)
-class NeuronCores:
-    """Neuron cores, numbered across the node."""
-
-    family: ClassVar[Family] = "neuron"
-    count: int = 1
-    kind: Literal["cores"] = field(default="cores", repr=False, kw_only=True)
-
-    def __str__(self) -> str:
-        return _counted(self.count, "Neuron core")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,11 +29,67 @@ class Selection:
         return ", ".join([*said, *["on one NUMA node"] * self.same_numa]) or "any card"
 
 
+class _Share:
+    """What any share can be asked for. One that has no such measure gives none."""
+
+    shape: ClassVar[ShapeName]
+    memory: int | None = None
+    compute: int = 0
+    percent: int | None = None
+    spelled: str | None = None
+    cards: Selection | None = None
+    profile: str = ""
+
+    def is_for(self, hardware: Hardware) -> bool:
+        """Whether that hardware's family has shares of this shape."""
+        return self.shape == hardware.geometry.shape
+
+
 @dataclass(frozen=True)
-class Vgpu:
+class Devices(_Share):
+    """Whole devices, or with time slicing one replica of each."""
+
+    family: ClassVar[Family] = "gpu"
+    shape = "counts"
+    count: int = 1
+    kind: Literal["counted"] = field(default="counted", repr=False, kw_only=True)
+
+    def __str__(self) -> str:
+        return _counted(self.count, "device")
+
+
+@dataclass(frozen=True)
+class NeuronDevices(_Share):
+    """Whole Neuron devices, with all their cores."""
+
+    family: ClassVar[Family] = "neuron"
+    shape = "cores"
+    count: int = 1
+    kind: Literal["devices"] = field(default="devices", repr=False, kw_only=True)
+
+    def __str__(self) -> str:
+        return _counted(self.count, "Neuron device")
+
+
+@dataclass(frozen=True)
+class NeuronCores(_Share):
+    """Neuron cores, numbered across the node."""
+
+    family: ClassVar[Family] = "neuron"
+    shape = "cores"
+    count: int = 1
+    kind: Literal["cores"] = field(default="cores", repr=False, kw_only=True)
+
+    def __str__(self) -> str:
+        return _counted(self.count, "Neuron core")
+
+
+@dataclass(frozen=True)
+class Vgpu(_Share):
     """The same part of each of `count` cards. With no memory and no percentage it is the whole card."""
 
     family: ClassVar[Family] = "vgpu"
+    shape = "amounts"
     memory: int | None = None
     """MiB."""
     _: KW_ONLY
@@ -84,11 +116,12 @@ class Vgpu:
 
 
 @dataclass(frozen=True)
-class Mig:
+class Mig(_Share):
     """MIG slices of one profile."""
 
     family: ClassVar[Family] = "mig"
-    profile: str
+    shape = "profiles"
+    profile: str = field()
     count: int = field(default=1, kw_only=True)
     kind: Literal["mig"] = field(default="mig", repr=False, kw_only=True)
 
@@ -96,7 +129,7 @@ class Mig:
         return _counted(self.count, f"{self.profile} slice")
 
 
-Share = NeuronDevices | NeuronCores | Vgpu | Mig
+Share = Devices | NeuronDevices | NeuronCores | Vgpu | Mig
 Role = Literal["main", "init", "sidecar"]
 
 
@@ -128,7 +161,7 @@ class Measures:
 
     def as_offered(self, hardware: Hardware) -> Hardware:
         """What the target can give out of it. Without slots, only a card's memory limits how many share it."""
-        if hardware.family != "vgpu":
+        if hardware.geometry.shape != "amounts":
             return hardware
         whole = hardware.with_memory(lambda memory: memory - memory % self.memory_unit)
         largest = max((whole.memory_of(card.id) for card in whole.devices), default=1)

@@ -3,13 +3,16 @@
 import time
 from collections.abc import Sequence
 
-from conformance.model.hardware import Hardware
+from conformance.model.hardware import DeviceCounter, Geometry, Hardware
 from conformance.reference.allocator import Load, Loads
 from conformance.reference.asks import NEURON, NEURON_CORE, Ask, quantity
 from conformance.reference.kube import Obj
 from conformance.reference.records import Record
 
 IDS, DEVICE_MAP, CORE_MAP = "AWS_NEURON_IDS", "NEURON_DEV_USAGE_MAP", "NEURON_CORE_USAGE_MAP"
+_GEOMETRY = Geometry(
+    counters=(DeviceCounter("positions", "core"),), shape="cores", sets="neighbours", device_id="neuron{index}"
+)
 
 
 def hardware_of(node: Obj) -> Hardware | None:
@@ -19,7 +22,8 @@ def hardware_of(node: Obj) -> Hardware | None:
         return None
     model = node["metadata"].get("labels", {}).get("node.kubernetes.io/instance-type", "")
     groups = (1, 4, 8, 16) if model.startswith("trn") else ()
-    return Hardware(model, "neuron", model, (), units=cores // devices, groups=groups).with_devices(devices, "")
+    hardware = Hardware(model, "neuron", model, (), units=cores // devices, groups=groups, geometry=_GEOMETRY)
+    return hardware.with_devices(devices, "")
 
 
 def pod_annotations(asks: Sequence[Ask], record: Record, hardware: Hardware) -> dict[str, str]:
