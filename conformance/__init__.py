@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     from conformance.lab.nodes import Node
     from conformance.lab.pods import Pod
     from conformance.model.batch import Gang, Queue
-    from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Selection, Share, Vgpu
+    from conformance.model.share import Container, Devices, Mig, NeuronCores, NeuronDevices, Selection, Share, Vgpu
 
 __all__ = [
     "Container",
+    "Devices",
     "Gang",
     "Lab",
     "Mig",

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 
-from conformance.audit.fit import placements
 from conformance.audit.state import State
+from conformance.devices.fit import placements
 from conformance.files import bundled
 from conformance.harness.manifests import named
 from conformance.hunt.generating import Recipe, generate

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from conformance.audit.fit import placements
 from conformance.audit.judge import judge
-from conformance.audit.remainder import largest_first, units
 from conformance.audit.state import State
+from conformance.devices.fit import placements
+from conformance.devices.shapes import shape_of
 from conformance.files import bundled
 from conformance.model import history as h
 from conformance.model.grant import Promise
@@ -127,8 +127,8 @@ class Trial(Story):
         """Returns a share that is one too many."""
         while True:
             held = self.state.held_on(NODE, at_most=True)
-            profiles = [share.profile for share in units(self.hardware)[:1] if self.hardware.profiles]
-            shares = list(largest_first(self.hardware, held, profiles))
+            profiles = [share.profile for share in shape_of(self.hardware).units()[:1] if self.hardware.profiles]
+            shares = list(shape_of(self.hardware).largest_first(held, profiles))
             room = next(((s, g) for s in shares for g in placements(s, self.hardware, held, must=True)), None)
             if room is None:
                 self.add(h.Filled(tuple(shares)))

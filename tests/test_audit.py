@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from stories import NODE, Story
 
-from conformance.audit.fit import pod_fits
 from conformance.audit.judge import judge
-from conformance.audit.remainder import largest_first
+from conformance.devices.fit import pod_fits
+from conformance.devices.shapes import shape_of
 from conformance.files import bundled
 from conformance.files.histories import dump_history, load_history
 from conformance.model import history as h
@@ -419,11 +419,11 @@ class TestRefill:
         assert pod_fits(pod, hardware, [], must=True)
 
     def test_it_asks_for_the_exact_remainder_and_last_for_one_unit(self):
-        asked = list(largest_first(bundled.hardware("t4", NODE), [mib(15000, 30)], []))
+        asked = list(shape_of(bundled.hardware("t4", NODE)).largest_first([mib(15000, 30)], []))
         assert asked == [Vgpu(360, compute=70), Vgpu(1, compute=1)]
 
     def test_it_asks_for_slices_in_the_trials_own_profiles(self):
-        asked = list(largest_first(bundled.hardware("a30", NODE), [], ["1g.6gb", "2g.12gb"]))
+        asked = list(shape_of(bundled.hardware("a30", NODE)).largest_first([], ["1g.6gb", "2g.12gb"]))
         assert asked == [Mig("2g.12gb"), SMALLEST]
 
 

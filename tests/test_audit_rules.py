@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 from stories import NODE, Trial
 
-from conformance.audit.fit import pod_fits
 from conformance.audit.judge import judge
-from conformance.audit.remainder import across_cards
 from conformance.audit.rules import RULES
+from conformance.devices.fit import pod_fits
+from conformance.devices.shapes import shape_of
 from conformance.files import bundled
 from conformance.files.histories import dump_history, load_history
 from conformance.model import history as h
@@ -400,7 +400,7 @@ def test_a_huge_count_fits_nowhere(share):
 )
 def test_the_probe_asks_for_what_only_a_cards_own_books_can_refuse(used, share):
     parts = [mib(memory, f"GPU-a-{index}") for index, memory in enumerate(used)]
-    assert across_cards(bundled.hardware("2xt4", NODE), parts) == share
+    assert shape_of(bundled.hardware("2xt4", NODE)).across_devices(parts) == share
 
 
 def test_a_bound_pod_with_a_huge_count_of_slices_is_judged():

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_audit_properties import HARDWARE, pods, shares
 
-from conformance.audit.fit import excess, on_device, placements, pod_fits
+from conformance.devices.counters import excess, on_device
+from conformance.devices.fit import placements, pod_fits
 from conformance.files import bundled
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)

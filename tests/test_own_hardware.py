@@ -7,8 +7,8 @@ from stories import Trial
 from written_runs import CASE, passes, report_in
 
 from conformance import Container, Mig, Vgpu
-from conformance.audit.fit import pod_fits
 from conformance.catalogue import finding
+from conformance.devices.fit import pod_fits
 from conformance.dialects.api import Part
 from conformance.files import bundled
 from conformance.model import history as h

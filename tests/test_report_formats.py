@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from stories import Trial
 from written_runs import CASE, HOSTILE, ONE, edit, overcommits, passes, report_in, starves
 
-from conformance.audit.fit import placements
+from conformance.devices.fit import placements
 from conformance.model import history as h
 from conformance.model.share import Vgpu
 from conformance.report import timings

@@ -6,7 +6,7 @@ import pytest
 from stories import Trial
 
 from conformance import Container, Selection, Vgpu
-from conformance.audit.fit import placements, pod_fits
+from conformance.devices.fit import placements, pod_fits
 from conformance.dialects.api import CannotExpressError, Context, Part
 from conformance.dialects.api.registry import find_dialect
 from conformance.files import bundled

@@ -7,10 +7,10 @@ from pathlib import Path
 import yaml
 from stories import Trial
 
-from conformance.audit.fit import placements
 from conformance.audit.judge import judge
 from conformance.catalogue import finding, manifest
 from conformance.cli import main
+from conformance.devices.fit import placements
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
 from conformance.model import history as h

@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from conformance.audit.fit import least_memory, memory_in, pod_fits
 from conformance.audit.pods import PodState
+from conformance.devices.counters import memory_in
+from conformance.devices.fit import pod_fits
+from conformance.devices.shapes.amounts import memory_asked
 from conformance.model import history as h
 from conformance.model.batch import Queue
 from conformance.model.deadlines import Deadlines
 from conformance.model.grant import Part
 from conformance.model.hardware import Hardware
 from conformance.model.phrases import KubernetesSays
-from conformance.model.share import Container, Measures, Vgpu
+from conformance.model.share import Container, Measures
 
 
 @dataclass
@@ -275,7 +277,7 @@ class State:
     def held_by(self, holders: Sequence[PodState], node: str, *, at_most: bool) -> list[Part]:
         """Where the target drains cards, one that has only terminating pods is `at_most` full."""
         parts = [part for pod in holders for part in pod.held(at_most=at_most)]
-        if not (at_most and self.measures.drains and self.hardware[node].family == "vgpu"):
+        if not (at_most and self.measures.drains and self.hardware[node].has("amounts")):
             return parts
         in_use = {part.device for pod in holders if pod.left_at is None for part in pod.held(at_most=True)}
         draining = sorted({part.device for part in parts} - in_use)
@@ -354,9 +356,9 @@ class State:
 
 
 def _memory_asked(containers: tuple[Container, ...], hardware: Hardware, *, at_most: bool) -> int:
-    shares = [c.share for c in containers if isinstance(c.share, Vgpu) and (at_most or c.role != "init")]
+    shares = [c.share for c in containers if c.share and (at_most or c.role != "init")]
     card = max((hardware.memory_of(each.id) for each in hardware.devices), default=0) if at_most else hardware.memory
-    return sum((s.memory_on(card) if at_most else least_memory(s, card)) * s.count for s in shares)
+    return sum(memory_asked(s, card, at_most=at_most) * s.count for s in shares)
 
 
 def _roomier(old: Hardware, new: Hardware) -> Hardware:

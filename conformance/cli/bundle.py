@@ -10,7 +10,6 @@ from conformance.files.latest import LATEST
 from conformance.files.paths import user_path
 from conformance.files.whole import write_whole
 from conformance.model.errors import UsageError, suggestion
-from conformance.model.hardware import FAMILIES
 from conformance.model.verdict import Verdict
 from conformance.report.bundle.archive import MARK, bundle
 from conformance.report.folder import read_run
@@ -21,13 +20,13 @@ def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=user_path, nargs="?", default=LATEST, metavar="DIR", help=f"a run (default: {LATEST})")
     add("--case", action="append", default=[], metavar="ID[/VARIANT]|URL", help="this case (default: each failure)")
-    add("--family", action="append", default=[], choices=FAMILIES, help="only this family")
+    add("--family", action="append", default=[], metavar="NAME", help="only this family")
     add("--out", type=user_path, default=Path("bundle.zip"), metavar="FILE", help="(default: bundle.zip)")
 
 
 def run(options: Namespace, command: list[str]) -> int:
     filed = read_run(options.folder)
-    results = [r for r in _chosen(filed.report, options.case) if r.family in (options.family or FAMILIES)]
+    results = [r for r in _chosen(filed.report, options.case) if r.family in (options.family or [r.family])]
     if not results:
         raise UsageError(f"{options.folder}: nothing to bundle: no chosen case failed; --case names any other")
     content = bundle(filed, results)

@@ -4,10 +4,10 @@ import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from conformance.devices.families import SHIPPED, in_order
 from conformance.files.paths import user_path
 from conformance.model.builds import rank
-from conformance.model.errors import UsageError
-from conformance.model.hardware import FAMILIES
+from conformance.model.errors import UsageError, suggestion
 from conformance.report.folder import Run, filed_runs, read_run, report_in
 from conformance.report.render import terminal
 from conformance.report.render.comparison import Entrant, as_html, as_markdown, compare
@@ -19,7 +19,7 @@ def declare(parser: ArgumentParser) -> None:
     base = "the older run, with which each other one is compared whatever its version; exits 1 if a case broke"
     parser.add_argument("--base", type=user_path, metavar="DIR", help=base)
     parser.add_argument("--format", choices=["terminal", "markdown", "html"], default="terminal")
-    parser.add_argument("--family", action="append", default=[], choices=FAMILIES, help="only this family")
+    parser.add_argument("--family", action="append", default=[], metavar="NAME", help="only this family")
     parser.add_argument("--differences", action="store_true", help="only the cases whose verdicts differ")
 
 
@@ -27,7 +27,10 @@ def run(options: Namespace, command: list[str]) -> int:
     entrants = [entrant for path in options.runs for entrant in _entrants(path, alone=len(options.runs) == 1)]
     if options.base:
         entrants = _based(read_run(options.base), entrants)
-    families, based = options.family or FAMILIES, bool(options.base)
+    had = in_order([*SHIPPED, *(family for each in entrants for family in each.run.report.families)])
+    for unknown in (family for family in options.family if family not in had):
+        raise UsageError(f"--family {unknown}: there is no such family; {suggestion(unknown, had)}")
+    families, based = options.family or had, bool(options.base)
     comparison = compare(entrants, families=families, differences=options.differences, based=based)
     if options.format == "terminal":
         terminal.show_comparison(comparison)

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from conformance.catalogue import manifest
 from conformance.files.paths import user_path
 from conformance.model.errors import UsageError
-from conformance.model.hardware import FAMILIES, Family
+from conformance.model.hardware import Family
 from conformance.report.certify.verification import verify
 from conformance.report.folder import read_run
 from conformance.report.model import FamilySummary
@@ -15,7 +15,7 @@ from conformance.report.text import printable
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=user_path, metavar="DIR", help="the folder of a run")
     only = "answer for this family alone; all the evidence is checked still"
-    parser.add_argument("--family", action="append", default=[], choices=FAMILIES, help=only)
+    parser.add_argument("--family", action="append", default=[], metavar="NAME", help=only)
     parser.epilog = "The exit status is 0 only if the run is accepted and each family in it is conformant."
 
 
@@ -25,7 +25,7 @@ def run(options: Namespace, command: list[str]) -> int:
     for absent in (family for family in options.family if family not in report.families):
         raise UsageError(f"--family {absent}: {options.folder} ran only {', '.join(report.families) or 'no family'}")
     findings = verify(filed)
-    shortfalls = {f: found for f, found in findings.shortfalls.items() if f in (options.family or FAMILIES)}
+    shortfalls = {f: found for f, found in findings.shortfalls.items() if f in (options.family or [f])}
     catalogue = manifest.label(report.catalogue_version)
     subject = f"the run of {report.target.label} on Kubernetes {report.kubernetes} with catalogue {catalogue}"
     if findings.objections or all(shortfalls.values()):

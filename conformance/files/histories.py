@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from conformance.files import limits
+from conformance.files import families, limits
 from conformance.files.documents import read_text
 from conformance.files.first_histories import FirstVersion
 from conformance.files.packed import StoredFile
@@ -49,7 +49,7 @@ def load_history(path: StoredFile, *, trial: str | None = None) -> list[Event]:
             number += 1
             stored = _parsed(line)
             for fields in first_version.upgraded(stored) if header["schema_version"] == 1 else [stored]:
-                events.append(_adapter(fields.pop("event")).validate_python(fields))
+                events.append(_adapter(fields.pop("event")).validate_python(_with_geometry(fields)))
     except (TooDeepError, _TooLongError) as error:
         raise UsageError(f"{path}: line {number}: {error}") from error
     except StopIteration:
@@ -57,6 +57,13 @@ def load_history(path: StoredFile, *, trial: str | None = None) -> list[Event]:
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise UsageError(f"{path}: line {number}: not a history of this suite, or cut short ({error})") from error
     return events
+
+
+def _with_geometry(fields: dict[str, Any]) -> dict[str, Any]:
+    """Hardware that was stored without its family's rules is of a family that the suite ships."""
+    if (hardware := fields.get("hardware")) and "geometry" not in hardware:
+        return {**fields, "hardware": {**hardware, "geometry": families.shipped()[hardware["family"]].geometry}}
+    return fields
 
 
 def _parsed(line: re.Match[str]) -> Any:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from conformance.audit.remainder import units
 from conformance.backends.protocol import Machine
+from conformance.devices.shapes import shape_of
 from conformance.dialects.api import Context, Dialect, NodeSide
 from conformance.harness import requeue
 from conformance.harness.manifests import Manifests, PodOptions, as_written, named
@@ -19,8 +19,8 @@ from conformance.kube.api import Api
 from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
 from conformance.model.errors import CannotExpressError, HarnessError
-from conformance.model.hardware import USUAL_SPLIT, Family, Hardware
-from conformance.model.share import Container, Share, Vgpu
+from conformance.model.hardware import Family, Hardware
+from conformance.model.share import Container, Share
 from conformance.node.silicon import Silicon
 from conformance.node.software import NodeSoftware
 from conformance.process import inotify, room
@@ -134,6 +134,8 @@ class InstalledTarget:
         return "\n".join(filter(None, [self.installation.log_ends(), *(s.log_end() for s in self._software.values())]))
 
     def can_ask(self, share: Share, hardware: Hardware) -> bool:
+        if not share.is_for(hardware):
+            return False
         try:
             self.dialect.limits(as_written(Container(share), self.spec.measures).share or share, hardware)
         except CannotExpressError:
@@ -141,10 +143,7 @@ class InstalledTarget:
         return True
 
     def unit(self, hardware: Hardware) -> Share:
-        ordinary, default = units(hardware), self.dialect.default_share()
-        if isinstance(default, Vgpu) and hardware.family == "vgpu":
-            # A much smaller one would take too many pods to fill a card.
-            ordinary[:0] = [default] * (hardware.memory // USUAL_SPLIT <= (default.memory or 0) <= hardware.memory)
+        ordinary = shape_of(hardware).units(self.dialect.default_share())
         return next((share for share in ordinary if self.can_ask(share, hardware)), ordinary[0])
 
     def check(self) -> None:

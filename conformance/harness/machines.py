@@ -50,7 +50,7 @@ class AcceleratorNode:
     def join(self, hardware: Hardware) -> None:
         """Switches a new machine on. `come_up` waits for it."""
         observer, reserved = self._target.observer, self.name == _RESERVED
-        labels = {"node.kubernetes.io/instance-type": hardware.model} if hardware.family == "neuron" else {}
+        labels = {label: hardware.model} if (label := hardware.geometry.model_label) else {}
         labels |= self._target.spec.node_labels
         self.machine = self._worker_cluster.cluster.machine(self.name, labels, observer, self._logs, reserved=reserved)
         record = (lambda _: None) if reserved else self._waiter.recorder.record

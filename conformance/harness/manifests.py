@@ -8,7 +8,7 @@ from conformance.kube.api import Obj
 from conformance.model.batch import PRIORITIES, Gang, Terms
 from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.hardware import Hardware
-from conformance.model.share import Container, Measures, Share, Vgpu
+from conformance.model.share import Container, Measures, Share
 from conformance.node.containers import BEHAVIOUR, Behaviour
 
 TRIAL_LABEL, WORKLOAD_LABEL = "conformance/trial", "conformance/workload"
@@ -89,13 +89,13 @@ def named(parts: Sequence[Share | Container]) -> tuple[Container, ...]:
 
 
 def as_written(container: Container, measures: Measures) -> Container:
-    if isinstance(container.share, Vgpu) and container.share.spelled and measures.memory_unit != 1:
+    if container.share and container.share.spelled and measures.memory_unit != 1:
         raise CannotExpressError("the target does not count in MiB, so a suffix would mean something else to it")
     return measures.as_asked(container)
 
 
 def _selecting(containers: Sequence[Container], dialect: Dialect) -> Mapping[str, str]:
-    selections = {each.share.cards for each in containers if isinstance(each.share, Vgpu)}
+    selections = {each.share.cards for each in containers if each.share}
     if len(selections) > 1:
         raise CannotExpressError("a selection is for a whole pod, so all its containers must have the same one")
     return next((dialect.select(selection) for selection in selections if selection), {})
@@ -126,6 +126,8 @@ class Manifests:
         self, name: str, containers: Sequence[Container], options: PodOptions, dialect: Dialect, hardware: Hardware
     ) -> tuple[Obj, Sequence[Obj]]:
         """A pod, and the objects that must exist before it."""
+        for share in (each.share for each in containers if each.share and not each.share.is_for(hardware)):
+            raise CannotExpressError(f"the family {hardware.family} has no such share as {share}")
         containers = [as_written(each, self.measures) for each in containers]
         written = [(each.role, self._container(each, options, dialect, hardware)) for each in containers]
         pod: Obj = {

@@ -76,7 +76,7 @@ class Observer:
         name = node["metadata"]["name"]
         if name not in self.silicon:
             return
-        slices = self._dialect().advertised_slices(node) if self.silicon[name].hardware.family == "mig" else None
+        slices = self._dialect().advertised_slices(node) if self.silicon[name].hardware.has("placements") else None
         cordoned = bool(node["spec"].get("unschedulable"))
         seen = h.NodeSeen(
             name,

@@ -6,14 +6,15 @@ them again, because a share that is refunded twice, or not at all, shows only th
 
 from itertools import count
 
-from conformance.audit.remainder import across_cards, largest_first, size, units
+from conformance.devices.shapes import shape_of
+from conformance.devices.shares import size
 from conformance.harness.expectations import Expectations
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.manifests import PodOptions, named
 from conformance.harness.waiter import Waiter
 from conformance.harness.workloads import Workloads
 from conformance.model import history as h
-from conformance.model.share import Mig, Share
+from conformance.model.share import Share
 
 
 class Probe:
@@ -85,8 +86,11 @@ class Probe:
         """On a full node, the node's total refuses a pod too. Only a card's own books can refuse this one."""
         state = self._state
         with self._recorder.changed:
-            held = ((hardware, state.held_on(node, at_most=False)) for node, hardware in state.hardware.items())
-            shares = (s for each, used in held if (s := across_cards(each, used)) and self._target.can_ask(s, each))
+            found = (
+                (each, shape_of(each).across_devices(state.held_on(node, at_most=False)))
+                for node, each in state.hardware.items()
+            )
+            shares = (share for each, share in found if share and self._target.can_ask(share, each))
             share = next((share for share in shares if not state.room_for(named([share]), must=False)), None)
         if share:
             name = f"across-cards-{next(self._numbers)}"
@@ -127,12 +131,14 @@ class Probe:
         with self._recorder.changed:
             first = state.hardware["node-a"]
             asked = [container.share for pod in state.pods.values() if pod.grants for container in pod.containers]
-            profiles = [share.profile for share in asked if isinstance(share, Mig)]
-            profiles = profiles or [share.profile for share in [target.unit(first)] if isinstance(share, Mig)]
+            profiles = [share.profile for share in asked if share and share.profile]
+            profiles = profiles or [target.unit(first).profile]
             shares = dict.fromkeys(
                 share
                 for node, hardware in state.hardware.items()
-                for share in largest_first(hardware, state.held_on(node, at_most=True), profiles)
+                for share in shape_of(hardware).largest_first(state.held_on(node, at_most=True), profiles)
             )
         askable = [share for share in shares if target.can_ask(share, first)]
-        return sorted(askable, key=size, reverse=True) or [s for s in units(first) if target.can_ask(s, first)]
+        return sorted(askable, key=size, reverse=True) or [
+            s for s in shape_of(first).units() if target.can_ask(s, first)
+        ]

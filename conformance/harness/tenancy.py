@@ -5,6 +5,7 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from conformance.audit.batch import demands, room
+from conformance.devices.shares import on_cards
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.manifests import priority_class
 from conformance.harness.waiter import Waiter
@@ -14,7 +15,7 @@ from conformance.model.action import Verb
 from conformance.model.batch import PRIORITIES, Queue
 from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.features import BATCH_FEATURES
-from conformance.model.share import Container, Share, Vgpu
+from conformance.model.share import Container, Share
 from conformance.process.waiting import poll
 
 MAX_PODS_A_NODE = 100
@@ -40,10 +41,10 @@ class Tenancy:
 
     def count_in(self, share: Share) -> None:
         """The first share of a queue or a batch pod is the one in which the cluster's size is told."""
-        if isinstance(share, Vgpu) and share.cards:
+        if share.cards:
             if self._target.batch.admits_by_quota:
                 raise CannotExpressError("it admits by a quota, which cannot tell one card of a node from another")
-            share = replace(share, cards=None)
+            share = on_cards(share, None)
         self._share = self._share or replace(share, count=1)
 
     def set_queues(self, changes: dict[str, Queue | None]) -> None:

@@ -65,7 +65,7 @@ class Workloads:
             if KubernetesSays.WEBHOOK_FAILED not in error.message:
                 raise
             return self._deny(name, containers, error.message, options.namespace)
-        if options.lingers and self._target.real_plugin and self._machines.hardware.family == "mig":
+        if options.lingers and self._target.real_plugin and self._machines.hardware.has("placements"):
             self._recorder.record(h.Caveat(_NO_PROCESS))
         with self._recorder.step(f"submit pod {name} for {describe_asks(containers)}"):
             # This also waits out the restart of a component that a fault has killed.

@@ -7,13 +7,13 @@ from textwrap import fill
 
 from pydantic import TypeAdapter, ValidationError
 
+from conformance.files import families
 from conformance.hunt.dimensions import traits_of
 from conformance.hunt.printing import source
 from conformance.hunt.reading import VALUES, assigned
 from conformance.hunt.search import Cause, Finding
 from conformance.hunt.steps import Step
 from conformance.model.errors import UsageError
-from conformance.model.hardware import FAMILIES
 from conformance.model.verdict import Breach
 
 FORMAT = 1
@@ -76,7 +76,7 @@ def read_known(folder: Path) -> Iterator[Cause]:
             raise UsageError(
                 f"{file}: FINDING: is missing, so this is no finding of a hunt; keep other cases elsewhere"
             )
-        for key, valid in (("format", [FORMAT]), ("family", FAMILIES), ("kind", list(Breach))):
+        for key, valid in (("format", [FORMAT]), ("family", list(families.known())), ("kind", list(Breach))):
             if about.get(key) not in valid:
                 raise UsageError(f"{file}: FINDING.{key}: {about.get(key)!r} is none of {', '.join(map(str, valid))}")
         if not isinstance(steps, list | tuple) or not all(isinstance(step, Step) for step in steps):

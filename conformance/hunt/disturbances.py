@@ -141,7 +141,7 @@ class Disturbances:
 
     def _change(self, step: Fault, node: Node) -> None:
         hardware, idle = node.hardware, not self._holders(node)
-        count, cards_alike = len(hardware.devices), hardware.family == "vgpu" and not hardware.unlike_cards
+        count, cards_alike = len(hardware.devices), hardware.has("amounts") and not hardware.unlike_cards
         alone = idle and cards_alike and len(self._lab.nodes) == 1
         changes: dict[str, tuple[bool, Callable[[], None]]] = {
             "kubelet-restart": (True, node.restart_kubelet),

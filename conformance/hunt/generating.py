@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, cycle
 
+from conformance.files import families
 from conformance.hunt.dimensions import DIMENSIONS, traits_of
 from conformance.hunt.dimensions.base import Draw
 from conformance.hunt.scene import Scene
@@ -12,11 +13,6 @@ from conformance.hunt.steps import Drain, End, Step
 from conformance.model.hardware import Family
 from conformance.model.workload import Workload
 
-_HARDWARE: dict[Family, tuple[str, ...]] = {
-    "vgpu": ("t4", "2xt4", "2xt4", "4xt4"),
-    "neuron": ("inf2.8xlarge", "inf2.24xlarge", "inf2.24xlarge", "trn1.32xlarge"),
-    "mig": ("a30", "2xa30", "a100-40gb"),
-}
 _STEPS = 80
 
 
@@ -58,7 +54,7 @@ def recipes(
         fellows = (name for name in usable[family] if DIMENSIONS[name].batch == DIMENSIONS[lead].batch)
         others = [name for name in fellows if name not in (lead, "idling")]
         chosen = (lead, *chance.sample(others, min(len(others), chance.choice((0, 1, 1, 2, 3)))))
-        hardware = DIMENSIONS[lead].hardware or chance.choice(_HARDWARE[family])
+        hardware = DIMENSIONS[lead].hardware or chance.choice(families.family(family).scenario_nodes)
         own = [each for each in workloads if each.family == family]
         workload = own[(number + number // len(leads)) % len(own)] if own else None
         yield Recipe(

@@ -1,7 +1,7 @@
 """The features that a target must claim for a step to be fair to it."""
 
 from conformance.hunt.steps import Fault, Meddle, Quota, SetQueues, Step, Submit, containers_of, shares_of
-from conformance.model.share import Mig, Share, Vgpu
+from conformance.model.share import Share
 
 _OF_FAULTS = {
     "plugin-down": "node-plugin",
@@ -16,10 +16,7 @@ def needs(step: Step, unit: Share) -> set[str]:
     match step:
         case Submit():
             roles, shares = [c.role for c in containers_of(step) if c.share], shares_of(step)
-            other_profile = isinstance(unit, Mig) and any(
-                isinstance(s, Mig) and s.profile != unit.profile for s in shares
-            )
-            selections = [share.cards for share in shares if isinstance(share, Vgpu) and share.cards]
+            selections = [share.cards for share in shares if share.cards]
             needed = {
                 "selection": any(each.models or each.barred_models for each in selections),
                 "selection-by-id": any(each.ids or each.barred_ids for each in selections),
@@ -27,8 +24,8 @@ def needs(step: Step, unit: Share) -> set[str]:
                 "multi-container": roles.count("main") > 1,
                 "init-containers": "init" in roles,
                 "sidecars": "sidecar" in roles,
-                "memory-percentage": any(isinstance(share, Vgpu) and share.percent is not None for share in shares),
-                "slices-on-demand": other_profile,
+                "memory-percentage": any(share.percent is not None for share in shares),
+                "slices-on-demand": any(share.profile != unit.profile for share in shares),
                 "allocate-call": step.fault in ("allocate-fails", "allocate-held"),
                 "annotation-state": bool(step.copies),
                 "gangs": step.gang is not None,

@@ -6,13 +6,14 @@ from itertools import takewhile
 
 from conformance.audit.batch import room
 from conformance.audit.pods import PodState
-from conformance.audit.remainder import left_on_cards
 from conformance.audit.state import State
+from conformance.devices.counters import left_on_cards
+from conformance.devices.shapes import shape_of
 from conformance.harness.manifests import named
 from conformance.hunt.needs import needs
 from conformance.hunt.steps import Step, Submit
 from conformance.model.hardware import Hardware
-from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Share, Vgpu
+from conformance.model.share import Container, Share, Vgpu
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,7 @@ class Scene:
 
     def ordinary(self) -> list[Share]:
         """Everyday shares of this hardware that the target can be asked for, `unit` first."""
-        hardware, shares = self.hardware, list[Share]()
-        if hardware.family == "vgpu":
-            shares += [Vgpu(hardware.memory * tenths // 10) for tenths in (1, 3, 6)]
-        elif hardware.family == "neuron":
-            shares += [NeuronCores(1), NeuronCores(2)]
-        else:
-            shares += [Mig(profile.name) for profile in hardware.profiles if not profile.media]
-        return list(dict.fromkeys([self.unit(), *filter(self.can_ask, shares)]))
+        return list(dict.fromkeys([self.unit(), *filter(self.can_ask, shape_of(self.hardware).everyday())]))
 
     def edges(self) -> list[tuple[Share | None, Share]]:
         """For each measure of a device: the most that must still fit, if anything does, and one unit more."""
@@ -77,7 +71,7 @@ class Scene:
         return pairs or [(self.unit() if self.has_room(self.unit()) else None, self.unit())]
 
     def _edges(self) -> Iterator[tuple[Share | None, Share]]:
-        if self.hardware.family == "vgpu":
+        if self.hardware.has("amounts"):
             held = ((each, self.state.held_on(node, at_most=False)) for node, each in self.state.hardware.items())
             left = [card for hardware, used in held for card in left_on_cards(hardware, used)]
             memory = max(0, *(memory for memory, _ in left))
@@ -85,9 +79,6 @@ class Scene:
             if (compute := max(0, *(compute for _, compute in left))) < 100:
                 yield Vgpu(1, compute=compute) if compute else None, Vgpu(1, compute=compute + 1)
             return
-        singles: list[Share] = (
-            [NeuronDevices(1), NeuronCores(1)] if self.hardware.family == "neuron" else self.ordinary()
-        )
-        for single in singles:
+        for single in shape_of(self.hardware).singles() or self.ordinary():
             fitting = list(takewhile(self.has_room, (replace(single, count=count) for count in range(1, 5))))
             yield fitting[-1] if fitting else None, replace(single, count=len(fitting) + 1)

@@ -107,7 +107,7 @@ class Lab:
 
     def first_of(self, *shares: Share) -> Share:
         """The first of these that is of this family and that the dialect can express, or else `unit`."""
-        return next((s for s in shares if s.family == self.hardware.family and self.can_ask(s)), self.unit)
+        return next((s for s in shares if self.can_ask(s)), self.unit)
 
     def can_ask(self, share: Share) -> bool:
         """Whether the target's dialect can express a share."""

@@ -2,8 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from conformance.model.hardware import Hardware
-from conformance.model.share import Mig, NeuronCores, NeuronDevices, Share
+from conformance.model.share import Share
 
 PRIORITIES = range(4)
 """An ordinary pod has the lowest."""
@@ -62,15 +61,3 @@ class Terms:
             "protected": self.protected,
         }
         return ", ".join(words for words, applies in said.items() if applies)
-
-
-def amount(share: Share, hardware: Hardware) -> int:
-    """What a queue is charged for a share: Neuron cores, MIG memory slices or MiB."""
-    if isinstance(share, NeuronCores):
-        return share.count
-    if isinstance(share, NeuronDevices):
-        return share.count * hardware.units
-    if isinstance(share, Mig):
-        profile = hardware.profile(share.profile)
-        return share.count * (profile.size if profile else hardware.units)
-    return share.count * (share.memory_on(hardware.memory) if hardware.split > 1 else hardware.memory)

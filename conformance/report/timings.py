@@ -5,8 +5,8 @@ from dataclasses import replace
 from statistics import median
 
 from conformance.audit.state import State
+from conformance.devices.shares import unspelled
 from conformance.model import history as h
-from conformance.model.share import Vgpu
 
 
 def starts(history: h.History) -> Iterator[float]:
@@ -55,9 +55,7 @@ def _has_room(state: State, uid: str) -> bool:
     pod = state.pods[uid]
     if state.quotas:
         state = replace(state, pods={key: each for key, each in state.pods.items() if each.holds or each is pod})
-    plain = (
-        replace(c, share=replace(c.share, spelled=None)) if isinstance(c.share, Vgpu) else c for c in pod.containers
-    )
+    plain = (replace(c, share=unspelled(c.share)) for c in pod.containers)
     return bool(state.room_for(tuple(plain), must=True, but=uid, namespace=pod.namespace))
 
 

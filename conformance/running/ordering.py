@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from conformance.catalogue import finding, manifest
+from conformance.files import families
 from conformance.model import history as h
 from conformance.running.plan import Trial
 
@@ -19,7 +20,11 @@ def in_running_order(trials: Sequence[Trial]) -> list[Trial]:
     # waits for the kubelet to count each slice.
     working = sorted(
         (trial for trial in trials if trial not in waiting),
-        key=lambda trial: (trial.attempt, bool(outlines[trial]), trial.family != "mig"),
+        key=lambda trial: (
+            trial.attempt,
+            bool(outlines[trial]),
+            "placements" not in families.family(trial.family).geometry.traits,
+        ),
     )
     places = {trial: number / len(working) for number, trial in enumerate(working)}
     places |= {trial: _WAITING_SHARE * number / len(waiting) for number, trial in enumerate(waiting)}

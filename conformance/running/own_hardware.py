@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from conformance.audit.fit import pod_fits
 from conformance.audit.pods import describe_asks
+from conformance.devices.fit import pod_fits
 from conformance.files import bundled
 from conformance.files.bundled import MOST_DEVICES
+from conformance.files.families import family as family_named
 from conformance.files.hardware import read_hardware
 from conformance.model.case import Case
 from conformance.model.errors import CannotStageError, UsageError
-from conformance.model.hardware import USUAL_SPLIT, Family, Hardware
+from conformance.model.hardware import Family, Hardware
 from conformance.model.workload import Workload
 
 MOST_NODES, LEAST_MEMORY = 8, 4096
@@ -46,7 +47,7 @@ def nodes_for(case: Case, family: Family, own: Sequence[Hardware], workload: Wor
 def large_enough(usual: Hardware, workload: Workload) -> Hardware:
     """The usual hardware, or else the bundled node with the fewest and smallest devices that holds the workload."""
     kinds = [kind for kind in map(bundled.hardware, bundled.shipped_hardware()) if kind.family == usual.family]
-    cards = [kind for kind in kinds if kind.family != "neuron" and len(kind.devices) == 1 and kind.split == usual.split]
+    cards = [kind for kind in kinds if not kind.has("sets") and len(kind.devices) == 1 and kind.split == usual.split]
     nodes = [*cards, *(bundled.hardware(f"{count}x{card.name}") for card in cards for count in (2, 4, 8))] or kinds
     for node in [usual, *sorted(nodes, key=lambda node: (len(node.devices), node.memory))]:
         if pod_fits(workload.containers, node, [], must=True):
@@ -82,7 +83,7 @@ def described(name: str, own: Sequence[Hardware]) -> str:
 
 
 def _named(text: str) -> Hardware:
-    names = [*bundled.shipped_hardware(), *bundled.vendors_hardware()]
+    names = bundled.hardware_names()
     if text not in names and os.path.isfile(text):  # noqa: PTH113 - it never raises
         # Reports go by the name, so a file must not pass for a card of the catalogue.
         return read_hardware(Path(text), re.sub(r"[^\w.-]", "-", Path(text).name), "node")
@@ -97,16 +98,14 @@ def _named(text: str) -> Hardware:
 def _checked(node: Hardware, text: str) -> Hardware:
     if len(node.devices) > MOST_DEVICES:
         raise UsageError(f"{text}: devices: {len(node.devices)} is more than the limit of {MOST_DEVICES}")
-    if node.family != "neuron" and node.memory < LEAST_MEMORY:
+    if node.geometry.shape in ("amounts", "profiles") and node.memory < LEAST_MEMORY:
         raise UsageError(f"{text}: memory: it is in MiB, and the cases need {LEAST_MEMORY} or more, not {node.memory}")
     return node
 
 
 def _in_modes(node: Hardware, families: Sequence[Family], text: str) -> list[Hardware]:
-    """A card that has MIG can also be shared with MIG off."""
-    modes = [node]
-    if node.family == "mig" and "vgpu" in families:
-        modes.append(replace(node, name=f"{node.name}-no-mig", family="vgpu", units=0, profiles=(), split=USUAL_SPLIT))
+    """A card may also be run as another family's, such as with MIG off."""
+    modes = [node, *(each.adopted(node) for each in map(family_named, families) if node.family in each.adopts)]
     if not (chosen := [each for each in modes if each.family in (families or [each.family])]):
         raise UsageError(f"--hardware {text}: it is of the family {node.family}, which --family leaves out")
     return chosen

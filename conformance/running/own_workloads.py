@@ -1,21 +1,22 @@
 """`--workload`: the shapes of the user's own pods, in shares."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from typing import NoReturn, cast
 
+from conformance.devices.shapes import shape_of
+from conformance.devices.shares import names_no_size, with_default
 from conformance.dialects.api import Api, Context, Dialect, quantity
 from conformance.dialects.api.registry import find_dialect
 from conformance.files import bundled
-from conformance.files.limits import MIB
+from conformance.files.families import family as family_named
 from conformance.files.workloads import WrittenContainer, WrittenPod, read_pods
 from conformance.model.errors import CannotExpressError, HarnessError, UsageError
 from conformance.model.hardware import Hardware
-from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Selection, Share, Vgpu
+from conformance.model.share import Container, Selection, Share
 from conformance.model.workload import Workload
 from conformance.targets.spec.target import Target
 
@@ -31,7 +32,7 @@ def read(
 
     `obstacle` says why this run cannot judge a shape.
     """
-    reader, shapes, warnings = ShareReader(target), _Shapes(obstacle), list[str]()
+    reader, shapes, warnings = ShareReader(target), _Shapes(target, obstacle), list[str]()
     for path in paths:
         plain, reasons, found = [], [], False
         for pod in read_pods(path):
@@ -77,7 +78,8 @@ def _left_out(pod: WrittenPod, reader: "ShareReader") -> list[str]:
 
 
 class _Shapes:
-    def __init__(self, obstacle: Callable[[Workload], str | None]) -> None:
+    def __init__(self, target: Target, obstacle: Callable[[Workload], str | None]) -> None:
+        self._by_shape = {family_named(name).geometry.shape: name for name in reversed(target.families)}
         self.by_containers: dict[tuple[Container, ...], Workload] = {}
         self.obstacles: dict[str, str | None] = {}
         self.pods = Counter[str]()
@@ -85,7 +87,7 @@ class _Shapes:
         self._obstacle, self._names = obstacle, Counter[str]()
 
     def add(self, name: str, containers: tuple[Container, ...], where: str) -> Workload:
-        families = sorted({each.share.family for each in containers if each.share})
+        families = sorted({self._by_shape.get(c.share.shape, c.share.family) for c in containers if c.share})
         if len(families) > 1:
             raise UsageError(f"{where}: it asks for {' and '.join(families)}; a node has one family")
         if len(containers) > MOST_CONTAINERS:
@@ -121,9 +123,10 @@ class ShareReader:
     def __init__(self, target: Target, *, on: Sequence[Hardware] = ()) -> None:
         """With nodes, it reads as the target would there. The same limits may mean a vGPU or a MIG slice."""
         context = without_cluster(target)
-        self._own = [target.dialect(family)(context) for family in ([on[0].family] if on else target.families)]
+        self._families = [on[0].family] if on else target.families
+        self._own = [target.dialect(family)(context) for family in self._families]
         self._dialects = [*(find_dialect(name, Path())(context) for name in _COMMON if not on), *self._own]
-        self._nodes = on or [*target.own_hardware, *map(bundled.hardware, bundled.shipped_hardware())]
+        self._nodes = on or [*target.own_hardware, *map(bundled.hardware, bundled.hardware_names())]
         self._known: dict[tuple[tuple[str, int], ...], tuple[Share | None, list[str]]] = {}
 
     def containers(self, pod: WrittenPod, where: str) -> tuple[Container, ...]:
@@ -173,7 +176,7 @@ class ShareReader:
 
     def _best(self, written: Mapping[str, int], where: str) -> tuple[Share | None, list[str]]:
         readings = [
-            (share, limits.keys() & written.keys(), dialect in self._own)
+            (share, limits.keys() & written.keys(), dialect in self._own and hardware.family in self._families)
             for share, hardware in _candidates(sorted(set(written.values())), self._nodes)
             for dialect in self._dialects
             if (limits := _limits(dialect, share, hardware))
@@ -184,32 +187,20 @@ class ShareReader:
         if clash := sorted({name for _, names, _ in readings for name in names} - read):
             raise UsageError(f"{where}: {clash[0]} and {min(read)} cannot be in one share")
         default = next(filter(None, (dialect.default_share() for dialect in self._own)), None)
-        if isinstance(share, Vgpu) and isinstance(default, Vgpu) and share.memory is None and share.percent is None:
-            share = replace(share, memory=default.memory, compute=share.compute or default.compute)
-        return share, sorted(written.keys() - read)
+        return share and with_default(share, default), sorted(written.keys() - read)
 
 
-def _candidates(amounts: Sequence[int], nodes: Sequence[Hardware]) -> Iterator[tuple[Share, Hardware]]:
-    """Every share that can be made of these numbers, the plainest first."""
-    first = {node.family: node for node in reversed(nodes)}
-    sizes = [
-        (None, None),
-        *((each * unit, None) for unit in (1, 1024) for each in amounts),
-        *((None, n) for n in amounts),
-        *((each // MIB, None) for each in amounts if each % MIB == 0),
-    ]
-    if "vgpu" in first:
-        for count, (memory, percent), compute in product([1, *amounts], sizes, [0, *amounts]):
-            yield Vgpu(memory, percent=percent, compute=compute, count=count), first["vgpu"]
-    profiles = {profile.name: node for node in reversed(nodes) for profile in node.profiles}
-    for count in amounts:
-        if "neuron" in first:
-            yield from ((kind(count), first["neuron"]) for kind in (NeuronDevices, NeuronCores))
-        yield from ((Mig(profile, count=count), node) for profile, node in profiles.items())
+def _candidates(amounts: Sequence[int], nodes: Sequence[Hardware]) -> Iterable[tuple[Share, Hardware]]:
+    """Every share that can be made of these numbers. Where two would do, an amount is the likelier."""
+    unlike: dict[object, Hardware] = {}
+    for node in nodes:
+        unlike.setdefault((node.family, node.profiles), node)
+    ordered = sorted(unlike.values(), key=lambda node: not node.has("amounts"))
+    return ((share, node) for node in ordered for share in shape_of(node).made_of(amounts))
 
 
 def _limits(dialect: Dialect, share: Share, hardware: Hardware) -> dict[str, int]:
-    if share.family in dialect.families:
+    if hardware.family in dialect.families:
         with suppress(CannotExpressError):
             amounts = {name: quantity(str(amount)) for name, amount in dialect.limits(share, hardware).items()}
             return {name: amount for name, amount in amounts.items() if amount}
@@ -218,7 +209,7 @@ def _limits(dialect: Dialect, share: Share, hardware: Hardware) -> dict[str, int
 
 def _agree(limits: Mapping[str, int], written: Mapping[str, int], share: Share, of_two: Mapping[str, int]) -> bool:
     """A container may leave out a count of one. Nor need it say "100%", as a dialect does to overrule a default."""
-    sizeless = isinstance(share, Vgpu) and share.memory is None and share.percent is None and share.compute != 100
+    sizeless = names_no_size(share) and share.compute != 100
     said = [written[name] == amount for name, amount in limits.items() if name in written]
     unsaid = {(amount, of_two.get(name)) for name, amount in limits.items() if name not in written}
     return bool(said) and all(said) and unsaid <= {(1, 2), *[(100, 100)] * sizeless}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from conformance.audit.remainder import units
+from conformance.devices.shapes import shape_of
 from conformance.harness.manifests import Manifests, PodOptions, named
 from conformance.hunt.needs import needs
 from conformance.hunt.steps import Submit
@@ -32,7 +32,7 @@ def obstacle(target: Target, families: Sequence[Family], cases: Sequence[Case], 
 def _in_case(target: Target, case: Case, workload: Workload) -> str | None:
     try:
         node = own_hardware.nodes_for(case, workload.family, target.own_hardware, workload)[0]
-        needed = (*sorted(needs(Submit("", workload.containers), units(node)[0])), *case.features)
+        needed = (*sorted(needs(Submit("", workload.containers), shape_of(node).units()[0])), *case.features)
         if lacking := [feature for feature in needed if feature not in target.features(workload.family)]:
             return f"{target.file.name} does not claim the feature {lacking[0]}"
         # A dialect that needs a cluster to write a pod has its say in the trial.

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from conformance.audit.batch.demands import Demand, terms_of
-from conformance.audit.fit import placements, pod_fits
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
-from conformance.model.batch import Queue, amount
+from conformance.devices.fit import placements, pod_fits
+from conformance.devices.shapes import amount, shape_of
+from conformance.model.batch import Queue
 from conformance.model.grant import Part
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Share
@@ -129,7 +130,7 @@ def guarantees_fit(state: State) -> bool:
 
 def adds_up(demand: Demand, holders: Sequence[PodState], state: State) -> bool:
     """Whether the free parts of all devices together come to what it asks for."""
-    total = sum(node.units or node.memory_of(each.id) for node in state.hardware.values() for each in node.devices)
+    total = sum(shape_of(node).capacity(each) for node in state.hardware.values() for each in node.devices)
     return demand.count * charge(demand.first, state) <= total - sum(charge(pod, state) for pod in holders)
 
 

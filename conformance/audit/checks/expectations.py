@@ -6,9 +6,9 @@ from conformance.audit.batch.required_actions import required_actions
 from conformance.audit.checks.placement import did_not_wait
 from conformance.audit.checks.slices import miscounts
 from conformance.audit.findings import Finding, Findings, Inconclusive
-from conformance.audit.fit import placements
 from conformance.audit.pods import PodState, describe_asks
 from conformance.audit.state import State
+from conformance.devices.fit import placements
 from conformance.model import history as h
 from conformance.model.grant import describe
 from conformance.model.phrases import KubernetesSays

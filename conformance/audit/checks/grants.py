@@ -1,13 +1,13 @@
 """What each container was given: against its share, the layout rules and its neighbours."""
 
 from conformance.audit.findings import Findings
-from conformance.audit.fit import excess, is_legal, least_memory, memory_in, on_device
-from conformance.audit.selection import admits
 from conformance.audit.state import State
+from conformance.devices.counters import excess, on_device
+from conformance.devices.selection import admits
+from conformance.devices.shapes import shape_of
 from conformance.model import history as h
-from conformance.model.grant import Grant, Part, describe
-from conformance.model.hardware import Hardware
-from conformance.model.share import Mig, NeuronCores, NeuronDevices, Share, Vgpu
+from conformance.model.grant import describe
+from conformance.model.share import Share
 from conformance.model.verdict import Breach, Violation
 
 
@@ -26,10 +26,11 @@ def usable_devices(started: h.ContainerStarted, state: State) -> Findings:
 
 
 def legal_layout(started: h.ContainerStarted, state: State) -> Findings:
-    """Neuron sets and MIG placements are legal, and a container's cards are distinct."""
+    """Sets of devices and placements of slices are legal, and a container's cards are distinct."""
     if (share := _share_met(started, state)) and not _unusable(started, state):
         hardware = state.hardware[started.node]
-        if all(hardware.device(part.device) for part in started.grant) and not is_legal(share, started.grant, hardware):
+        known = all(hardware.device(part.device) for part in started.grant)
+        if known and not shape_of(hardware).is_legal(share, started.grant):
             yield _violation(
                 Breach.ILLEGAL_LAYOUT, started, state, after=f", which is no legal layout on {hardware.model}"
             )
@@ -38,7 +39,7 @@ def legal_layout(started: h.ContainerStarted, state: State) -> Findings:
 def meets_selection(started: h.ContainerStarted, state: State) -> Findings:
     """A container gets only cards that its pod's selection admits: by model, by id and by NUMA node."""
     share = _share_met(started, state)
-    if not (isinstance(share, Vgpu) and share.cards):
+    if not (share and share.cards):
         return
     hardware = state.hardware[started.node]
     cards = [card for part in started.grant if (card := hardware.device(part.device))]
@@ -66,7 +67,11 @@ def within_capacity(started: h.ContainerStarted, state: State) -> Findings:
     for device in dict.fromkeys(part.device for part in started.grant):
         users = [(other, part) for other in alive for part in on_device(other.grant, device)]
         # Where nothing enforces a size, a grant has the one that was asked for.
-        users = [(other, part) for other, part in users if _sized(part) or not state.pods[other.uid].shares_unknown]
+        users = [
+            (other, part)
+            for other, part in users
+            if shape_of(hardware).says_size(part) or not state.pods[other.uid].shares_unknown
+        ]
         if over := excess(hardware, [part for _, part in users]):
             names = "; ".join(f"pod {state.pods[other.uid].name} has {part}" for other, part in users)
             message = f"{device} on {started.node} is used beyond its size, with {over}: {names}"
@@ -80,10 +85,6 @@ def _violation(kind: Breach, started: h.ContainerStarted, state: State, before: 
     return Violation(kind, started.at, message, (pod.uid,), tuple(part.device for part in started.grant))
 
 
-def _sized(part: Part) -> bool:
-    return bool(part.memory or part.units or part.profile)
-
-
 def _in_order(started: h.ContainerStarted, state: State) -> bool:
     """Whether its grant is what it asked for, as far as that is known."""
     unknown = state.pods[started.uid].shares_unknown and started.node in state.hardware
@@ -94,9 +95,9 @@ def _share_met(started: h.ContainerStarted, state: State) -> Share | None:
     """The container's share, if its grant is one of that size. Any other grant is not worth a second violation."""
     container, hardware = state.pods[started.uid].container(started.container), state.hardware.get(started.node)
     share = container.share if container else None
-    return (
-        share if share and hardware and _matches(share, started.grant, hardware, state.measures.memory_unit) else None
-    )
+    if not (share and hardware and share.is_for(hardware)):
+        return None
+    return share if shape_of(hardware).of_its_size(share, started.grant, state.measures.memory_unit) else None
 
 
 def _informed(started: h.ContainerStarted, state: State) -> bool:
@@ -109,23 +110,3 @@ def _unusable(started: h.ContainerStarted, state: State) -> str:
     if not _informed(started, state) or all(device and device.healthy for device in devices):
         return ""
     return "that node does not have" if None in devices else "is unhealthy"
-
-
-def _matches(share: Share, grant: Grant, hardware: Hardware, memory_unit: int) -> bool:
-    match share:
-        case NeuronDevices(count):
-            return len(grant) == count and all(len(part.units) == hardware.units for part in grant)
-        case NeuronCores(count):
-            return sum(len(part.units) for part in grant) == count
-        case Mig(profile):
-            return len(grant) == share.count and all(part.profile == profile for part in grant)
-        case Vgpu():
-            return len(grant) == share.count and all(_of_its_size(share, part, hardware, memory_unit) for part in grant)
-
-
-def _of_its_size(share: Vgpu, part: Part, hardware: Hardware, memory_unit: int) -> bool:
-    """A percentage may round either way. What zero means is the target's choice, so long as it is booked."""
-    card, rounding = hardware.memory_of(part.device), memory_unit if share.percent else 0
-    least, most = least_memory(share, card) - rounding, share.memory_on(card) + rounding
-    computes = (share.compute, min(share.compute, 100))
-    return least <= memory_in(part, hardware) <= most and (not share.compute or part.compute in computes)

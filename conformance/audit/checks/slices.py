@@ -7,7 +7,6 @@ from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.features import OWN_PLUGIN
-from conformance.model.share import Mig
 from conformance.model.verdict import Breach, Violation
 
 
@@ -22,7 +21,7 @@ def outlives_pod(destroyed: h.SliceDestroyed, state: State) -> Findings:
 
 
 def slices_asked(pod: PodState) -> Counter[str]:
-    shares = (c.share for c in pod.containers if isinstance(c.share, Mig) and c.role != "init")
+    shares = (c.share for c in pod.containers if c.share and c.share.profile and c.role != "init")
     return sum((Counter({share.profile: share.count}) for share in shares), Counter[str]())
 
 

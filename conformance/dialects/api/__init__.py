@@ -1,5 +1,6 @@
 """Everything that a dialect of your own may import. `docs/dialects.md` writes one from start to finish."""
 
+from conformance.devices.shapes import amount
 from conformance.dialects.api import aws, nvidia
 from conformance.dialects.api.base import (
     Context,
@@ -16,12 +17,12 @@ from conformance.dialects.api.follower import Follower, Turn
 from conformance.dialects.api.node_side import NodeSide
 from conformance.dialects.api.versions import Version, parse_version, protocol_in, protocol_of, said_by
 from conformance.kube.api import Api, Obj, annotate, annotations, pod_path, quantity
-from conformance.model.batch import Gang, Queue, Terms, amount
+from conformance.model.batch import Gang, Queue, Terms
 from conformance.model.errors import CannotExpressError, UsageError
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.hardware import USUAL_SPLIT, Hardware
 from conformance.model.nodes import NODE_NAMES
-from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Selection, Share, Vgpu
+from conformance.model.share import Container, Devices, Mig, NeuronCores, NeuronDevices, Selection, Share, Vgpu
 from conformance.node.containers import Delivery
 from conformance.node.device_plugin import AllocateError, DevicePlugin
 from conformance.node.dra_plugin import DraPlugin, PreparedDevice
@@ -39,6 +40,7 @@ __all__ = [
     "Context",
     "Delivery",
     "DevicePlugin",
+    "Devices",
     "Dialect",
     "DraPlugin",
     "DriverError",

@@ -60,7 +60,7 @@ class Draw:
 
     def at_the_edge(self) -> Iterator[Submit]:
         """One unit more than is left, and then all that is left. A leak or a free ride fails one of the two."""
-        if self.scene.hardware.family == "vgpu" and self.happens(0.12):
+        if self.scene.hardware.has("amounts") and self.happens(0.12):
             yield from self.every_slot()
             return
         most, over = self.chance.choice(self.scene.edges())

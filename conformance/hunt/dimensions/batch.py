@@ -20,7 +20,7 @@ def _seat(draw: Draw) -> Share:
     if draw.seat is None:
         scene, unit = draw.scene, draw.scene.state.measures.memory_unit
         memory = scene.hardware.memory // draw.chance.choice((1, 1, 2)) // unit * unit
-        on_cards = scene.hardware.family == "vgpu" and scene.can_ask(Vgpu(memory))
+        on_cards = scene.hardware.has("amounts") and scene.can_ask(Vgpu(memory))
         draw.seat = Vgpu(memory) if on_cards else scene.unit()
     return draw.seat
 

@@ -39,7 +39,7 @@ class Arrivals(Dimension):
     def offer(self, draw: Draw) -> Iterator[Step]:
         if draw.happens(0.3):
             # Small shares, until a card has no slot left.
-            share = Vgpu(100) if draw.scene.hardware.family == "vgpu" else draw.share()
+            share = Vgpu(100) if draw.scene.hardware.has("amounts") else draw.share()
             pods = [draw.plain(share) for _ in range(min(max(4, draw.scene.hardware.split + 1), _MOST_AT_ONCE))]
         else:
             pods = [draw.pod() for _ in range(draw.chance.randint(2, 6))]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 
+from conformance.devices.shares import on_cards
+from conformance.files import families
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.dimensions.shapes import with_containers
 from conformance.hunt.steps import Step, Submit, containers_of, shares_of
@@ -11,10 +13,7 @@ from conformance.model.share import Selection, Vgpu
 
 
 def _selecting(submit: Submit, cards: Selection | None) -> Submit:
-    containers = [
-        replace(each, share=replace(each.share, cards=cards)) if isinstance(each.share, Vgpu) else each
-        for each in containers_of(submit)
-    ]
+    containers = [replace(each, share=each.share and on_cards(each.share, cards)) for each in containers_of(submit)]
     return with_containers(submit, containers)
 
 
@@ -31,7 +30,7 @@ def combined(ids: tuple[str, ...], model: tuple[str, ...]) -> list[Selection]:
 
 def _selection_of(step: Step) -> Selection | None:
     shares = shares_of(step) if isinstance(step, Submit) else ()
-    return next((share.cards for share in shares if isinstance(share, Vgpu)), None)
+    return next((share.cards for share in shares), None)
 
 
 class Selections(Dimension):
@@ -39,7 +38,8 @@ class Selections(Dimension):
     hardware = "mixed"
 
     def applies(self, family: Family, features: Sequence[str]) -> bool:
-        return family == "vgpu" and any(feature.startswith("selection") for feature in features)
+        by_amounts = "amounts" in families.family(family).geometry.traits
+        return by_amounts and any(feature.startswith("selection") for feature in features)
 
     def offer(self, draw: Draw) -> Iterator[Step]:
         """Pods of one selection until they have no room, and one more."""
@@ -62,7 +62,7 @@ class Selections(Dimension):
         by_id = [Selection(ids=ids), Selection(barred_ids=ids)]
         choices = [_selecting(submit, each) for each in (*by_model, *by_id, *combined(ids, model))]
         (first, *rest), numa = containers_of(submit), Selection(same_numa=True)
-        if isinstance(first.share, Vgpu):
+        if first.share:
             pair = with_containers(submit, [replace(first, share=replace(first.share, count=2)), *rest])
             choices.append(_selecting(pair, numa))
         return draw.chance.choice([each for each in choices if draw.scene.allows(each)] or [submit])

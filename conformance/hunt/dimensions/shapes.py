@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from conformance.devices.shares import halves
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.steps import Step, Submit, containers_of, shares_of
-from conformance.model.share import Container, Role, Share, Vgpu
+from conformance.model.share import Container, Role
 
 _ROLES: tuple[Role, ...] = ("main", "main", "init", "sidecar")
 
@@ -13,16 +14,6 @@ _ROLES: tuple[Role, ...] = ("main", "main", "init", "sidecar")
 def with_containers(submit: Submit, containers: Sequence[Container]) -> Submit:
     parts = (each.share if each.share and each.role == "main" else each for each in containers)
     return replace(submit, parts=tuple(parts))
-
-
-def _halves(share: Share | None) -> tuple[Share, Share] | None:
-    """Two shares that come to this one, in the measure by which it is at an edge."""
-    if share is None:
-        return None
-    measure = "count" if not isinstance(share, Vgpu) else "compute" if share.compute else "memory"
-    whole: int = getattr(share, measure) or 0
-    first, second = ({measure: amount} for amount in (whole // 2, whole - whole // 2))
-    return (replace(share, **first), replace(share, **second)) if whole > 1 else None  # type: ignore[arg-type]
 
 
 class Shapes(Dimension):
@@ -33,9 +24,9 @@ class Shapes(Dimension):
         # Each container fits what is left. Together they need a further device, or just do not.
         most, over = draw.chance.choice(draw.scene.edges())
         for share in (over, most) if draw.happens(0.7) else ():
-            if halves := _halves(share):
+            if pair := halves(share):
                 role: Role = "sidecar" if draw.happens(1 / 3) else "main"
-                yield with_containers(draw.plain(), [Container(halves[0], role=role), Container(halves[1])])
+                yield with_containers(draw.plain(), [Container(pair[0], role=role), Container(pair[1])])
         yield from draw.at_the_edge()
 
     def vary(self, submit: Submit, draw: Draw) -> Submit:

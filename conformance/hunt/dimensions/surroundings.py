@@ -23,7 +23,7 @@ class Surroundings(Dimension):
         yield from draw.at_the_edge()
 
     def vary(self, submit: Submit, draw: Draw) -> Submit:
-        cards, names = draw.scene.hardware.family == "vgpu", [pod.name for pod in draw.scene.live]
+        cards, names = draw.scene.hardware.has("amounts"), [pod.name for pod in draw.scene.live]
         original = draw.chance.choice(names) if cards and names and draw.happens(0.2) else ""
         return replace(
             submit,

@@ -37,7 +37,7 @@ def pairs(*factors: Sequence[Any]) -> list[list[Any]]:
 def most_of_a_device(draw: Draw) -> Share:
     """Two of them need two devices, where the dialect has such a share."""
     hardware = draw.scene.hardware
-    most = Vgpu(hardware.memory * 6 // 10) if hardware.family == "vgpu" else draw.scene.ordinary()[-1]
+    most = Vgpu(hardware.memory * 6 // 10) if hardware.has("amounts") else draw.scene.ordinary()[-1]
     return most if draw.scene.can_ask(most) else draw.scene.unit()
 
 

@@ -36,7 +36,7 @@ def writes(fault: WriteFault) -> Sweep:
         share = most_of_a_device(draw)
         if draw.scene.has_room(share, draw.scene.unit()):
             yield replace(draw.plain(draw.scene.unit()), namespace="neighbour")
-        if isinstance(share, Vgpu) and draw.scene.allows(quota := Quota(share.memory)):
+        if share.memory and draw.scene.allows(quota := Quota(share.memory)):
             yield quota
         for write in range(1, _MOST_WRITES + 1):
             before = len(draw.scene.state.windows)
@@ -61,7 +61,7 @@ def slow_allocate(draw: Draw) -> Iterator[Step]:
 
 def failed_devices(draw: Draw) -> Iterator[Step]:
     """A device fails between two sound ones, and pods for two devices take what is left."""
-    pair = replace(most_of_a_device(draw) if draw.scene.hardware.family == "vgpu" else draw.scene.unit(), count=2)
+    pair = replace(most_of_a_device(draw) if draw.scene.hardware.has("amounts") else draw.scene.unit(), count=2)
     yield Fault("device-failed", device=1, lasts=True)
     while draw.scene.can_ask(pair) and draw.scene.has_room(pair):
         yield draw.plain(pair)
@@ -110,7 +110,7 @@ def quota_over_nodes(draw: Draw) -> Iterator[Step]:
 def slow_start(draw: Draw) -> Iterator[Step]:
     """One pod waits for a device and one for any quota, while the target starts with each sort of list slow in turn."""
     share, small = most_of_a_device(draw), Vgpu(1000)
-    if isinstance(share, Vgpu) and draw.scene.allows(quota := Quota(small.memory, "team")):
+    if share.memory and draw.scene.allows(quota := Quota(small.memory, "team")):
         yield quota
         yield from (replace(draw.plain(small), namespace="team", waits=True) for _ in range(2))
     while draw.scene.has_room(share):

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import cycle, product
 from typing import get_args
 
-from conformance.audit.fit import pod_fits
+from conformance.devices.fit import pod_fits
+from conformance.devices.shapes import shape_of
 from conformance.hunt.dimensions import quotas
 from conformance.hunt.dimensions.base import Draw
 from conformance.hunt.dimensions.endings import Stage, life
 from conformance.hunt.dimensions.names import NAMES
-from conformance.hunt.dimensions.quantities import odd_quantities
 from conformance.hunt.dimensions.selection import combined
 from conformance.hunt.dimensions.shapes import with_containers
 from conformance.hunt.steps import AddNodes, Drain, End, Fault, Idle, Meddle, Quota, Step, Submit
@@ -24,7 +24,7 @@ def quantities(*sorts: str, only: Callable[[Share], bool] = bool) -> Sweep:
     """Each odd quantity on a full node, then beside the ones before it, and alone where it was refused there."""
 
     def steps(draw: Draw) -> Iterator[Step]:
-        every = odd_quantities(draw.scene.hardware)
+        every = shape_of(draw.scene.hardware).odd_quantities()
         shares = [share for sort in every if sort in sorts for share in filter(only, every[sort])]
         shares = list(filter(draw.scene.can_ask, shares))
         yield from draw.fill()

@@ -211,7 +211,7 @@ class Mig:
 
     def _card(self, device: int) -> Device:
         card = self._handles.card(device)
-        if self._silicon.hardware.family != "mig":
+        if not self._silicon.hardware.has("placements"):
             raise NvmlError(Status.NOT_SUPPORTED)
         return card
 

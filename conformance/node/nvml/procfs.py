@@ -37,7 +37,7 @@ def reached_through(nodes: Sequence[str], silicon: Silicon) -> Grant:
     """What a container with these device nodes can use. A slice takes its card's node and both of its own."""
     hardware = silicon.hardware
     cards = {card.id: card.index for card in hardware.devices if f"/dev/nvidia{card.index}" in nodes}
-    if hardware.family != "mig":
+    if not hardware.has("placements"):
         return tuple(map(Part, cards))
     minors = _minors(hardware)
     held = {int(found[1]) for node in nodes if (found := re.fullmatch(r"/dev/nvidia-caps/nvidia-cap(\d+)", node))}

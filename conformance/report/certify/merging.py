@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from conformance.catalogue import manifest
+from conformance.devices.families import in_order
 from conformance.model.errors import UsageError
-from conformance.model.hardware import FAMILIES
 from conformance.report.certify.status import summarize
 from conformance.report.folder import Run
 from conformance.report.model import Report
@@ -22,12 +22,13 @@ def merge(runs: Sequence[Run]) -> Report:
     first = next((report for report in reports if _had_cluster(report)), reports[0])
     catalogue = manifest.require(first.catalogue_version, str(runs[0].path))
     position = {name: index for index, name in enumerate(catalogue.cases)}
+    order = in_order(result.family for report in reports for result in report.results)
     results = sorted(
         (result for report in reports for result in report.results),
-        key=lambda result: (position.get(result.name, len(position)), result.name, FAMILIES.index(result.family)),
+        key=lambda result: (position.get(result.name, len(position)), result.name, order.index(result.family)),
     )
     components = {family: summary.components for report in reports for family, summary in report.families.items()}
-    families = [family for family in FAMILIES if family in components]
+    families = in_order(components)
     merged = {
         "shard": None,
         "planned": sum(report.planned for report in reports),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.catalogue import manifest
-from conformance.model.hardware import FAMILIES, Family
+from conformance.model.hardware import Family
 from conformance.model.verdict import Harm
 from conformance.report.causes import read_causes
 from conformance.report.folder import Run
@@ -58,7 +58,7 @@ class Comparison:
 def compare(
     entrants: Sequence[Entrant],
     *,
-    families: Sequence[Family] = FAMILIES,
+    families: Sequence[Family],
     differences: bool = False,
     based: bool = False,
 ) -> Comparison:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from conformance.model.hardware import FAMILIES
+from conformance.devices.families import in_order
 from conformance.report.model import WORST_FIRST, Result
 
 
@@ -12,7 +12,7 @@ class Filters:
 
     def __init__(self, results: Sequence[Result]) -> None:
         self.verdicts = [verdict for verdict in WORST_FIRST if any(result.verdict is verdict for result in results)]
-        self.families = [family for family in FAMILIES if any(result.family == family for result in results)]
+        self.families = in_order(result.family for result in results)
         features = {feature for result in results for feature in _features(result)}
         self.features = sorted(features, key=lambda feature: (feature != "core", feature))
 

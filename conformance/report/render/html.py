@@ -5,9 +5,10 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from conformance.devices.families import in_order
 from conformance.files.packed import ARCHIVE, PackedFile, StoredFile
 from conformance.model.errors import UsageError
-from conformance.model.hardware import FAMILIES, Family
+from conformance.model.hardware import Family
 from conformance.report.causes import Causes
 from conformance.report.folder import Run
 from conformance.report.grouping import grouped, tally
@@ -54,7 +55,7 @@ def _contents(run: Run) -> dict[str, object]:
     for result in report.results:
         name = " ".join(filter(None, [result.name, result.particulars]))
         rows.setdefault(name, {})[result.family] = by_title[result.title]
-    families = [family for family in FAMILIES if any(family in cells for cells in rows.values())]
+    families = in_order(family for cells in rows.values() for family in cells)
     anchors = {title: section.anchor for title, section in by_title.items()}
     return {"report": report, "sections": sections, "rows": rows, "families": families, "anchors": anchors}
 

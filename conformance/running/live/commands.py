@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 
-from conformance.audit.fit import on_device
 from conformance.audit.pods import PodState
+from conformance.devices.counters import on_device
 from conformance.files.bundled import MOST_DEVICES
 from conformance.harness.trial import Harness
 from conformance.lab.lab import Lab

@@ -15,7 +15,6 @@ from conformance.kube.api import Obj
 from conformance.kube.mirror import Mirror
 from conformance.model import history as h
 from conformance.model.errors import UsageError
-from conformance.model.share import Vgpu
 from conformance.running.live import guests
 from conformance.running.live.authors import Authors
 from conformance.running.live.limits import Queues, Quotas
@@ -213,7 +212,7 @@ class Following:
 
     def _unread(self, pod: Obj, guest: Guest, wishes: guests.Wishes) -> Iterator[str]:
         yield from wishes.unread_cards
-        if wishes.cards and not any(isinstance(each.share, Vgpu) for each in guest.containers):
+        if wishes.cards and not any(each.share and each.share.cards for each in guest.containers):
             yield "its selection of cards, as it asks for no vGPU share that is known"
         if wishes.unread_terms:
             yield f"its queue, gang and priority: {wishes.unread_terms}"

@@ -1,16 +1,16 @@
 """Pods that the user makes with kubectl, read as a case's would be."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import NamedTuple
 
+from conformance.devices.shares import on_cards
 from conformance.dialects.api import BatchDialect, containers_of
 from conformance.files.workloads import containers_in
 from conformance.harness.observer import Guest
 from conformance.kube.api import Obj, annotations
 from conformance.model.batch import Terms
 from conformance.model.errors import CannotExpressError, UsageError
-from conformance.model.share import Container, Selection, Vgpu
+from conformance.model.share import Container, Selection
 from conformance.running.live.selections import read_selection
 from conformance.running.own_workloads import ShareReader
 
@@ -45,7 +45,7 @@ def read_guest(reader: ShareReader, pod: Obj, cards: Selection | None = None, te
     # A webhook may have renamed its resources, and some targets are asked by annotation.
     shares = [share for share, asked in zip(read, written, strict=True) if any(asked.resources.values())]
     containers = (
-        Container(replace(share, cards=cards) if isinstance(share, Vgpu) else share, role=each.role, name=entry["name"])
+        Container(share and on_cards(share, cards), role=each.role, name=entry["name"])
         for share, each, entry in zip(read, written, containers_of(pod), strict=True)
     )
     only_on = pod["spec"].get("nodeSelector", {}).get(_HOSTNAME, "")

@@ -6,17 +6,19 @@ recorded at once, and a tighter one only when that time is over.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import gcd, inf
+from math import inf
 from typing import Generic, TypeVar
 
+from conformance.devices.shapes import amount, shape_of
 from conformance.dialects.api import BatchDialect, QueueAmounts
+from conformance.files import families
 from conformance.harness.recorder import Recorder
 from conformance.harness.tenancy import looser
 from conformance.kube.api import Obj, quantity
 from conformance.model import history as h
-from conformance.model.batch import Queue, amount
+from conformance.model.batch import Queue
 from conformance.model.hardware import Hardware
-from conformance.model.share import Mig, NeuronCores, Share, Vgpu
+from conformance.model.share import Share
 
 T = TypeVar("T")
 _SAMPLE_MIB = 2**20
@@ -51,7 +53,11 @@ class Quotas:
     ) -> None:
         self._recorder, self._word_for, self._say, self._notice = recorder, word_for, say, notice
         trial = recorder.state.trial
-        claimed = trial is not None and trial.family == "vgpu" and "quota" in trial.features
+        claimed = (
+            trial is not None
+            and "amounts" in families.family(trial.family).geometry.traits
+            and "quota" in trial.features
+        )
         hard = (batch.devices.quota(_SAMPLE_MIB) if claimed else None) or {}
         self._units = {key: _SAMPLE_MIB // quantity(str(each)) for key, each in hard.items()}
         self._versions = _Versions[int]()
@@ -107,7 +113,7 @@ class Queues:
         state = self._recorder.state
         recent = {name: self._versions.since(name, now - state.deadlines.notice) for name in self._versions.of}
         sizes = [size for each in recent.values() for q in each if q for size in (q.guarantee, q.limit or 0)]
-        share = _measuring(sizes, self._hardware)
+        share = shape_of(self._hardware).measure(sizes)
         for name, versions in recent.items():
             queue = self._loosest([each for each in versions if each], share) if versions[-1] else None
             if self._amounts(queue) != self._amounts(state.queue(name)):
@@ -139,12 +145,3 @@ class Queues:
         unit = amount(queue.share, self._hardware)
         limit = None if queue.limit is None else queue.limit * unit
         return QueueAmounts(queue.name, limit, queue.guarantee * unit, queue.parent)
-
-
-def _measuring(sizes: Sequence[int], hardware: Hardware) -> Share:
-    """A share in which these amounts can be counted."""
-    if hardware.family == "neuron":
-        return NeuronCores(1)
-    if hardware.family == "mig":
-        return Mig(min(hardware.profiles, key=lambda profile: profile.size).name)
-    return Vgpu(gcd(hardware.memory, *sizes))
