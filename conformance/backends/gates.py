@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from conformance.model.deadlines import Seconds
 from conformance.process.tools import ToolError, output_of
 
 
@@ -15,7 +16,10 @@ def absent(gates: Sequence[str], kube_scheduler: Path) -> list[str]:
 
 def _takes(gates: Sequence[str], program: Path) -> bool:
     try:
-        output_of([program, f"--feature-gates={','.join(f'{gate}=true' for gate in gates)}", "--version"], seconds=60)
+        output_of(
+            [program, f"--feature-gates={','.join(f'{gate}=true' for gate in gates)}", "--version"],
+            seconds=Seconds.PROGRAM_QUERY,
+        )
     except ToolError as error:
         # Any other complaint will be made again, and shown, when the cluster starts.
         return "unrecognized feature gate" not in str(error)

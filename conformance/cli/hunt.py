@@ -14,6 +14,7 @@ from conformance.hunt.dimensions import DIMENSIONS
 from conformance.hunt.generating import Recipe, recipes
 from conformance.hunt.jobs import Job, Outcome
 from conformance.hunt.search import Search
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError, HarnessError, UsageError, suggestion
 from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
@@ -26,9 +27,8 @@ from conformance.running.own_hardware import large_enough
 from conformance.running.pool import Pool
 from conformance.running.reporting import Reporter
 
-_PROGRESS_SECONDS = 15
-_LAST_PART, _LAST_SECONDS = 0.15, 180
-"""In the shorter of these no scenario begins, so that the others can end and their findings be shrunk."""
+_LAST_PART = 0.15
+"""In this part, or in `HUNT_ENDING` if shorter, no scenario begins, so that the others can end and be shrunk."""
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -99,7 +99,7 @@ def _warn_of(unreached: set[str], reporter: Reporter) -> None:
 
 def _hunt(search: Search, pool: Pool[Job, Outcome], publisher: Publisher, reporter: Reporter, seconds: float) -> None:
     began = shown = time.monotonic()
-    exploring = seconds - min(_LAST_PART * seconds, _LAST_SECONDS)
+    exploring = seconds - min(_LAST_PART * seconds, Seconds.HUNT_ENDING)
     while (spent := time.monotonic() - began) < seconds:
         while pool.busy < reporter.plan.jobs and (job := search.next_job(explore=spent < exploring)):
             pool.start(job)
@@ -113,7 +113,7 @@ def _hunt(search: Search, pool: Pool[Job, Outcome], publisher: Publisher, report
             raise HarnessError("no scenario could be played; the first errors are above")
         for finding in publisher.publish(final=False):
             print(f"Found {finding.outcome.result.title}: {case_files.requirement(finding)}", flush=True)
-        if time.monotonic() - shown > _PROGRESS_SECONDS:
+        if time.monotonic() - shown > Seconds.HUNT_PROGRESS_PERIOD:
             shown = time.monotonic()
             print(f"{spent:4.0f} s  {_progress(search)}", flush=True)
 

@@ -13,6 +13,7 @@ from conformance.harness.waiter import Waiter
 from conformance.harness.worker_cluster import WorkerCluster
 from conformance.kube.api import ApiError, Obj, condition, quantity
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.hardware import Hardware
 from conformance.model.nodes import MAX_NODES, NODE_NAMES
@@ -20,7 +21,6 @@ from conformance.node.driver import DriverSocket
 from conformance.node.silicon import Silicon
 from conformance.node.software import NodeSoftware
 from conformance.process.waiting import poll
-from conformance.targets.installation import GRACE_SECONDS
 
 _RESERVED = "reserved"
 _BOOTING = {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}
@@ -149,7 +149,7 @@ class AcceleratorNode:
         """Returns once the kubelet shows it, or the target's own plugin has had its time to tell the kubelet."""
         restart = by_operator and self.side.lists_once
         if restart:
-            self.lose_plugin(grace=GRACE_SECONDS)
+            self.lose_plugin(grace=Seconds.STOP_GRACE)
         else:
             self.side.expect_news()
         self.silicon.change(self._named(hardware))

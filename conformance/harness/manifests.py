@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from conformance.dialects.api import BatchDialect, Dialect
 from conformance.kube.api import Obj
 from conformance.model.batch import PRIORITIES, Gang, Terms
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Measures, Share
@@ -13,7 +14,6 @@ from conformance.node.containers import BEHAVIOUR, Behaviour
 
 TRIAL_LABEL, WORKLOAD_LABEL = "conformance/trial", "conformance/workload"
 # Longer than any trial: a lingering container ends when the case says so.
-_LINGER_SECONDS = 3600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,7 +142,7 @@ class Manifests:
             "spec": {
                 "schedulerName": self.scheduler_name,
                 "restartPolicy": "Always" if options.restarts else "Never",
-                "terminationGracePeriodSeconds": _LINGER_SECONDS if options.lingers else 2,
+                "terminationGracePeriodSeconds": Seconds.LINGERING_POD_GRACE if options.lingers else Seconds.POD_GRACE,
                 "automountServiceAccountToken": False,
                 "enableServiceLinks": False,
                 "initContainers": [container for role, container in written if role != "main"],

@@ -7,16 +7,11 @@ from tenacity import RetryCallState, Retrying, retry_if_not_result, wait_fixed
 
 from conformance.audit.pods import PodState
 from conformance.harness.recorder import Recorder
-from conformance.model.deadlines import Deadlines
+from conformance.model.deadlines import Deadlines, Seconds
 from conformance.model.errors import HarnessError
 from conformance.process import run_queue
 
-_REQUEUE_SECONDS = 1.0
 _TICK_SECONDS = 0.2
-_AUDIT_SECONDS = 4.0
-_SKEW_SECONDS = 1.0
-_PROMPT_SECONDS = 2.5
-"""Most waits are over by then, and need not pay for a look at every thread."""
 
 
 class SettledError(AssertionError):
@@ -40,9 +35,9 @@ class Waiter:
         Time that the cluster or the target spent queueing for a CPU is given back, once.
         """
         if self.stops_at_once and self.recorder.violations():
-            time.sleep(_SKEW_SECONDS)
-            self.stop_if_failed(_SKEW_SECONDS)
-        prompt = min(seconds, _PROMPT_SECONDS)
+            time.sleep(Seconds.EVENT_SKEW)
+            self.stop_if_failed(Seconds.EVENT_SKEW)
+        prompt = min(seconds, Seconds.PROMPT_WAIT)
         if (met := self._wait(reached, prompt, requeue=requeue)) or seconds == prompt:
             return met
         before = run_queue.queued_seconds()
@@ -57,10 +52,10 @@ class Waiter:
         def attempt() -> bool:
             nonlocal requeued, audited
             self.check()
-            if self.audits and spent - audited >= _AUDIT_SECONDS:
+            if self.audits and spent - audited >= Seconds.AUDIT_PERIOD:
                 audited = spent
-                self.stop_if_failed(_AUDIT_SECONDS)
-            if requeue and spent - requeued >= _REQUEUE_SECONDS:
+                self.stop_if_failed(Seconds.AUDIT_PERIOD)
+            if requeue and spent - requeued >= Seconds.REQUEUE_PERIOD:
                 requeued = spent
                 self._requeue()
             with self.recorder.changed:

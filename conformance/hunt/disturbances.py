@@ -11,15 +11,13 @@ from conformance.harness.workloads import Workloads
 from conformance.hunt.steps import Fault, NodeFault, TargetFault
 from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
+from conformance.model.deadlines import Seconds
 
 _HELD = "held"
 _HEALED_FIRST = (_HELD, "lagging")
 """Under these a decision may be on its way, and a node must not change."""
 _OF_CARDS = ("device-failed", "device-lost")
 _MOST_DEVICES = 8
-_SPACING_SECONDS = 0.4
-_OVERTAKING_SECONDS = 1.5
-"""What the pods that came after a held write get to pass it."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ class Disturbances:
     def space_out(self) -> None:
         """Lets a target whose watches lag decide on one pod before the next comes."""
         if self._any("lagging"):
-            self._waiter.sleep(_SPACING_SECONDS)
+            self._waiter.sleep(Seconds.POD_SPACING)
 
     def hold(self, call: ExitStack, stalled: str = "") -> None:
         self.lasting.append(_InForce(_HELD, "", call, stalled))
@@ -94,7 +92,7 @@ class Disturbances:
 
     def heal(self) -> None:
         if self.holding and not self._stalled and len(self._waiting()) > 1:
-            self._waiter.sleep(_OVERTAKING_SECONDS, requeue=True)
+            self._waiter.sleep(Seconds.OVERTAKING, requeue=True)
         first = [fault for kind in _HEALED_FIRST for fault in self.lasting if fault.kind == kind]
         for fault in (first or self.lasting)[:1]:
             self._undo(fault)

@@ -12,11 +12,10 @@ from conformance.hunt.steps import Step
 from conformance.lab.lab import Lab
 from conformance.model import history as h
 from conformance.model.case import Case
+from conformance.model.deadlines import Seconds
 from conformance.model.verdict import Breach, Verdict
 from conformance.report.model import Result
 
-_SCENARIO_SECONDS = 45
-"""No step is drawn after this long, so that a finding is cheap to replay and a slow target gets many scenarios."""
 _OF_PODS = (h.Expect.RUNS, h.Expect.PLACED, h.Expect.WAITS, h.Expect.REFUSED, h.Expect.ANSWERED)
 
 
@@ -86,7 +85,7 @@ class ScenarioRun:
                 yield step
 
         # Each change of a node or a quota costs a `notice`.
-        until = began + _SCENARIO_SECONDS + 2 * recorder.state.deadlines.notice
+        until = began + Seconds.SCENARIO + 2 * recorder.state.deadlines.notice
         drawn = takewhile(lambda _: recorder.now() < until, generate(job.recipe, player.scene))
         player.play_all(noted(drawn if job.steps is None else iter(job.steps)))
         if not job.probe:

@@ -29,6 +29,7 @@ from conformance.hunt.steps import (
 from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.proxy.writes import WriteFaultKind
 
 _WRITE_FAULTS = {
@@ -37,13 +38,8 @@ _WRITE_FAULTS = {
     "write-kills": WriteFaultKind.KILL,
     "write-held": WriteFaultKind.HOLD,
 }
-_AUDIT_SECONDS = 1.0
 _AUDIT_SHARE = 0.01
 """The most of a scenario's time that goes into auditing it before its end."""
-_MEDDLING_SECONDS = 0.3
-"""For a watch to show it. A target that is right needs no time at all."""
-_WRITE_SECONDS = 2.0
-"""How long a step waits for a write to hold. The target may have no such write."""
 
 
 def play(lab: Lab, *steps: Step) -> None:
@@ -78,9 +74,9 @@ class Player:
             # What follows a violation would only have to be shrunk away.
             if self._recorder.now() > self._audit_due:
                 began = time.thread_time()
-                self._waiter.stop_if_failed(_AUDIT_SECONDS)
+                self._waiter.stop_if_failed(Seconds.SCENARIO_AUDIT_PERIOD)
                 self._audit_due = self._recorder.now() + max(
-                    _AUDIT_SECONDS, (time.thread_time() - began) / _AUDIT_SHARE
+                    Seconds.SCENARIO_AUDIT_PERIOD, (time.thread_time() - began) / _AUDIT_SHARE
                 )
         while self._faults.lasting:
             self._play(Heal())
@@ -140,7 +136,7 @@ class Player:
             self._workloads.gather_crowd()
         else:
             self._workloads.toggle_idle_quota(step.namespace, on_devices=step.how == "looser-quota")
-        self._waiter.sleep(_MEDDLING_SECONDS)
+        self._waiter.sleep(Seconds.MEDDLING)
 
     def _submit(self, step: Submit) -> None:
         if step.fault or not step.burst:
@@ -208,7 +204,9 @@ class Player:
         """What is held stays so until `Heal`. Any other fault ends with its step."""
         if lasts_until_healed(step.fault):
             if step.fault == "write-held":
-                self._waiter.until(lambda: any(w.open and w.blocking for w in self._state.windows), _WRITE_SECONDS)
+                self._waiter.until(
+                    lambda: any(w.open and w.blocking for w in self._state.windows), Seconds.WRITE_TO_HOLD
+                )
             self._faults.hold(fault.pop_all(), stalled)
         else:
             self._answers.settle()

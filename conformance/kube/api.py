@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from urllib3.exceptions import HTTPError
 
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError
 
 Obj = dict[str, Any]
@@ -151,7 +152,9 @@ class Api:
 
     def _read(self, method: str, path: str, body: Obj | None, headers: Obj, query: dict[str, str]) -> str:
         try:
-            return str(self._open(method, path, body, headers, query, 60).data.decode(errors="replace"))
+            return str(
+                self._open(method, path, body, headers, query, Seconds.API_REQUEST).data.decode(errors="replace")
+            )
         except self._unreachable as error:
             raise ApiError(f"{method} {path}", 0, str(error)) from error
 

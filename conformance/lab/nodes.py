@@ -9,11 +9,10 @@ from conformance.harness.machines import AcceleratorNode
 from conformance.harness.waiter import Waiter
 from conformance.harness.workloads import Workloads
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.hardware import Hardware
 from conformance.model.nodes import MAINTENANCE_TAINT
-
-_HOLD_SECONDS = 4.0
 
 
 class Node:
@@ -145,7 +144,7 @@ class Node:
             self._recorder.record(h.Step(f"hold the Allocate calls of {self.name}"))
             yield
             # Time for kube-scheduler's first two retries of the pods that came meanwhile.
-            self._waiter.sleep(_HOLD_SECONDS, requeue=True)
+            self._waiter.sleep(Seconds.HELD_ALLOCATION, requeue=True)
             self._recorder.record(h.Step(f"answer the Allocate calls of {self.name}"))
 
     def await_held_allocation(self) -> bool:

@@ -5,10 +5,9 @@ from conformance.harness.expectations import Expectations
 from conformance.harness.waiter import Waiter
 from conformance.harness.workloads import Workloads
 from conformance.kube.api import Obj
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError
 from conformance.process.waiting import poll
-
-_LONGEST_MOUNT_PAUSE = 122.0
 
 
 class Pod:
@@ -64,7 +63,7 @@ class Pod:
             self._workloads.supply_config(self.uid)
             if (bound_at := self.state.bound_at) is not None:
                 # The kubelet doubles its pause after each failed mount, so the next may be as far off as the first.
-                pause = min(self._waiter.recorder.now() - bound_at, _LONGEST_MOUNT_PAUSE)
+                pause = min(self._waiter.recorder.now() - bound_at, Seconds.LONGEST_MOUNT_BACKOFF)
                 self._waiter.until(lambda: self.state.starts or not self.state.holds, pause)
 
     def finish(self) -> None:
@@ -197,7 +196,7 @@ class Deployment:
 
         # A ReplicaSet that was turned away may back off for minutes, which is no doing of the target's.
         for _ in range(round(waiter.deadlines.decide)):
-            if waiter.until(live, 1):
+            if waiter.until(live, Seconds.REPLICA_NUDGE):
                 return live()[-1].uid
             workloads.requeue_replica_sets(self.name)
         if obstacle := workloads.obstacle(self.name):

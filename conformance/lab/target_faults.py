@@ -13,15 +13,14 @@ from conformance.kube.api import Obj, annotations
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Pod
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotExpressError, CannotStageError, HarnessError, UnsupportedError
 from conformance.proxy.delays import LaggingWatches, Reads, SlowLists
 from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
-from conformance.targets.installation import GRACE_SECONDS
 
 if TYPE_CHECKING:
     from conformance.proxy.proxy import Proxy
 
-_AFTER_READ_SECONDS = 0.5
 _REPEATED = (
     "The suite itself repeated the filter and bind calls for a pod that was already bound. kube-scheduler could do "
     "that before Kubernetes 1.21, and is not known to do it since."
@@ -77,7 +76,7 @@ class TargetFaults:
                 target.installation.uninstall()
                 for node in stripped:
                     recorder.record(h.FaultBegan(h.Fault.NODE_CHANGE, node.name))
-                    node.detach(grace=GRACE_SECONDS)
+                    node.detach(grace=Seconds.STOP_GRACE)
                     recorder.record(h.Stopped(f"the node side of {node.name}"))
                     self._note_leftovers(node.name, node.as_seen() or {})
                 self._require_effect(h.Fault.TARGET_DOWN, "uninstalled")
@@ -289,7 +288,7 @@ class TargetFaults:
             self._waiter.check()
             if fault.reads:
                 # The next refusal would cut short what the target makes of this one.
-                self._waiter.sleep(_AFTER_READ_SECONDS)
+                self._waiter.sleep(Seconds.AFTER_REFUSED_READ)
             self._recorder.record(h.FaultEnded(h.Fault.WRITE, text))
 
     def _bind_of(self, pod: str) -> Callable[[Write], bool]:

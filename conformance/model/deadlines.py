@@ -1,4 +1,4 @@
-"""Every time limit of a trial, in seconds. Reports print this table."""
+"""Every time limit, in seconds: the deadlines of a trial, which reports print, and the fixed ones."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Self
@@ -35,6 +35,90 @@ class Deadlines:
 
 
 class Seconds:
-    """The time limits that are the same for every target and every run. `--timeout-scale` leaves them alone."""
+    """The time limits that no report records. `--timeout-scale` stretches only those that say so."""
 
+    # Other programs, and what they fetch
+    PROGRAM_QUERY = 60
+    """For a program to print its version, its help or a few facts."""
+    VERSION_GUESS = 20
+    """For each way in which a target's program might tell its version."""
+    DOWNLOAD_SILENCE = 60
+    COMPILE = 120
+    HELM = 300
+    IMAGE_DIGEST = 120
+    IMAGE_PULL = 3600
+    ENGINE_INFO = 20
+    ENGINE_COMMAND = 120
+    ENGINE_TRANSFER = 1800
+    IMAGE_IMPORT = 900
+    PLUGIN_COMMAND = 30
+    """For a command that runs beside a real device plugin."""
+
+    # Requests
+    API_REQUEST = 60
+    EXTENDER_CALL = 30
+    PLUGIN_CALL = 10
+    READINESS_CALL = 1
+    WATCH_LAG = 10
+    """For a stand-in to see the pod for which the kubelet calls it."""
+    START_SEEN = 2
+    """For the live lab to see a start that kubectl has seen."""
+    BENEFIT_OF_DOUBT = 5
+    """For a target's pods to do what not every target does, such as to elect a leader."""
+
+    # Endings
+    STOP_GRACE = 5
+    """Between SIGTERM and SIGKILL, for a process that is stopped in good order."""
+    INTERRUPT_GRACE = 15
+    """Further signals are dropped for this long, so that work can be saved."""
     LIVE_WORKER_EXIT = 5
+    PROXY_SHUTDOWN = 0.1
+
+    # What we tell Kubernetes, and what we know of it
+    POD_GRACE = 2
+    LINGERING_POD_GRACE = 3600
+    SCHEDULER_LEASE, SCHEDULER_LEASE_RENEWAL = 60, 50
+    SCHEDULER_BACKOFF = 1
+    NODE_LEASE, NODE_GRACE, NODE_GRACE_IN_OUTAGE = 4, 120, 6
+    """`--timeout-scale` stretches these three."""
+    CONTAINER_BACKOFF = (1, 10, 20, 40, 80, 160, 300)
+    """The kubelet's, before each further start of a container."""
+    LONGEST_MOUNT_BACKOFF = 122.0
+    TAINTS_APART = 5
+    """The most that lies between the lifting of a dead node's two taints."""
+
+    # Waiting in a trial
+    ENDLESS = 7 * 24 * 3600.0
+    """A deadline under `--no-deadlines`."""
+    PROMPT_WAIT = 2.5
+    """Most waits are over by then, and need not pay for a look at every thread."""
+    REQUEUE_PERIOD = 1.0
+    AUDIT_PERIOD = 4.0
+    EVENT_SKEW = 1.0
+    REPLICA_NUDGE = 1
+    """How long a Deployment gets to make its pod before it is woken again."""
+    PLUGIN_RESYNC = 0.5
+    """A dialect's plugin may depend on more than the silicon."""
+
+    # Faults
+    HELD_ALLOCATION = 4.0
+    SLOW_LIST = 4.0
+    """Enough for kube-scheduler to start and ask, and under the 5 s that it gives an extender by default."""
+    LATE_EVENT = 1.5
+    SLOW_REFUSAL = 0.4
+    AFTER_REFUSED_READ = 0.5
+
+    # Scenarios and hunts
+    SCENARIO = 45
+    """No step is drawn after this long, so that a finding is cheap to replay and a slow target gets many scenarios."""
+    SCENARIO_AUDIT_PERIOD = 1.0
+    POD_SPACING = 0.4
+    OVERTAKING = 1.5
+    """What the pods that came after a held write get to pass it."""
+    MEDDLING = 0.3
+    """For a watch to show it. A target that is right needs no time at all."""
+    WRITE_TO_HOLD = 2.0
+    """How long a step waits for a write to hold. The target may have no such write."""
+    HUNT_ENDING = 180
+    HUNT_PROGRESS_PERIOD = 15
+    LONGEST_REPRODUCER_SLEEP = 3600

@@ -2,8 +2,7 @@
 
 import threading
 
-_LOOK_ANYWAY_SECONDS = 0.5
-"""A dialect's plugin may depend on more than the silicon."""
+from conformance.model.deadlines import Seconds
 
 
 class Bell:
@@ -17,6 +16,6 @@ class Bell:
             self.rings += 1
             self._rung.notify_all()
 
-    def wait(self, heard: int, seconds: float = _LOOK_ANYWAY_SECONDS) -> None:
+    def wait(self, heard: int, seconds: float = Seconds.PLUGIN_RESYNC) -> None:
         with self._rung:
-            self._rung.wait_for(lambda: self.rings != heard, min(seconds, _LOOK_ANYWAY_SECONDS))
+            self._rung.wait_for(lambda: self.rings != heard, min(seconds, Seconds.PLUGIN_RESYNC))

@@ -19,6 +19,7 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message_factory import GetMessageClass
 from grpc_tools import protoc
 
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError
 
 Reply = dict[str, Any]
@@ -111,7 +112,7 @@ def call(path: Path, service: str, name: str, fields: Reply) -> bool:
     with grpc.insecure_channel(f"unix:{path}", options=options) as channel:
         try:
             method: Any = channel.unary_unary(f"/{service}/{name}")
-            method(request, timeout=10)
+            method(request, timeout=Seconds.PLUGIN_CALL)
         except grpc.RpcError:
             return False
     return True

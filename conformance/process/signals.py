@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from conformance.model.deadlines import Seconds
+
 SHIELD = ("sh", "-c", 'trap "" INT TERM HUP; exec "$@"', "sh")
 """Goes before a worker's command. A wrapper that died of a signal would take the worker with it, unsaved."""
-_GRACE_SECONDS = 15
 
 
 @contextmanager
@@ -20,7 +21,7 @@ def interruptible() -> Iterator[None]:
         nonlocal deaf_until
         _leave_closed_terminal()
         if time.monotonic() >= deaf_until:
-            deaf_until = time.monotonic() + _GRACE_SECONDS
+            deaf_until = time.monotonic() + Seconds.INTERRUPT_GRACE
             raise KeyboardInterrupt
 
     # Under nohup a run outlives its terminal, and a worker always hears of a hang-up from the first process.

@@ -6,13 +6,11 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from conformance.model.deadlines import Seconds
 from conformance.proxy.writes import Write
 
 Reads = Literal["pods", "nodes", "others"]
 """`others` is every further resource, such as quotas, claims and the target's own."""
-_LIST_SECONDS = 4.0
-"""Enough for kube-scheduler to start and ask, and under the 5 s that it gives an extender by default."""
-_EVENT_SECONDS = 1.5
 
 
 def sort_of(read: Write) -> Reads:
@@ -44,7 +42,7 @@ class SlowLists(Delay):
 
     @property
     def seconds_left(self) -> float:
-        return 0.0 if self.hit_at is None else max(0.0, self.hit_at + _LIST_SECONDS - time.monotonic())
+        return 0.0 if self.hit_at is None else max(0.0, self.hit_at + Seconds.SLOW_LIST - time.monotonic())
 
     async def hold(self, read: Write, watching: bool, query: Mapping[str, str]) -> None:
         """A watch may bring the list, as its first events."""
@@ -57,9 +55,9 @@ class SlowLists(Delay):
 class LaggingWatches(Delay):
     """No event is lost, and those of one watch keep their order."""
 
-    most_seconds = 2 * _EVENT_SECONDS
+    most_seconds = 2 * Seconds.LATE_EVENT
     """An event that comes while an earlier one is held waits for that, and then for its own turn."""
 
     async def hold(self, watch: Write) -> None:
         if self.hits(watch):
-            await asyncio.sleep(_EVENT_SECONDS)
+            await asyncio.sleep(Seconds.LATE_EVENT)

@@ -16,6 +16,7 @@ from yarl import URL
 
 from conformance.kube.api import Access, Obj
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.process.ports import free_port
 from conformance.proxy import statuses
 from conformance.proxy.delays import sort_of
@@ -25,7 +26,6 @@ from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
 T = TypeVar("T")
 _HOP_BY_HOP = {"host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"}
 # A real conflict or overload takes a while, in which the sender's caches catch up with its earlier writes.
-_REFUSAL_SECONDS = 0.4
 
 
 class Proxy:
@@ -95,7 +95,9 @@ class Proxy:
         app.router.add_route("*", "/{path:.*}", self._handle)
         # Components are killed in mid-request all the time, and each would be logged as an error.
         logging.getLogger("aiohttp.server").disabled = True
-        self._runner = web.AppRunner(app, handler_cancellation=True, access_log=None, shutdown_timeout=0.1)
+        self._runner = web.AppRunner(
+            app, handler_cancellation=True, access_log=None, shutdown_timeout=Seconds.PROXY_SHUTDOWN
+        )
         await self._runner.setup()
         await web.TCPSite(self._runner, self.host, self.port, ssl_context=serving).start()
 
@@ -187,7 +189,7 @@ class Proxy:
 
     async def _pass_on(self, request: web.Request, write: Write, traffic: Traffic, fault: str) -> web.Response:
         if fault == WriteFaultKind.REFUSE:
-            await asyncio.sleep(_REFUSAL_SECONDS)
+            await asyncio.sleep(Seconds.SLOW_REFUSAL)
             reply = statuses.unavailable()
         else:
             if write.evicts:

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from conformance.backends.backend import ClusterChoice, ImageBuild
-from conformance.model.deadlines import Deadlines
+from conformance.model.deadlines import Deadlines, Seconds
 from conformance.model.hardware import Hardware
 from conformance.model.workload import Workload
 from conformance.report.model import Report, Shard, Trial, Waiver
@@ -16,8 +16,6 @@ from conformance.targets import needs
 from conformance.targets.spec.target import Target
 
 __all__ = ["Plan", "Trial"]
-
-_ENDLESS = 7 * 24 * 3600.0
 
 
 class Plan(BaseModel, frozen=True):
@@ -87,7 +85,11 @@ class Plan(BaseModel, frozen=True):
     @property
     def deadlines(self) -> Deadlines:
         file = self.target.file
-        usual = Deadlines(start=_ENDLESS, kubernetes=_ENDLESS, decide=_ENDLESS) if self.no_deadlines else Deadlines()
+        usual = (
+            Deadlines(start=Seconds.ENDLESS, kubernetes=Seconds.ENDLESS, decide=Seconds.ENDLESS)
+            if self.no_deadlines
+            else Deadlines()
+        )
         return usual.stretched(
             scale=self.timeout_scale, period=file.period, release_delay=file.release_delay, expiry=self.target.expiry
         )

@@ -12,9 +12,6 @@ from conformance.model.deadlines import Deadlines
 if TYPE_CHECKING:
     from conformance.proxy.proxy import Proxy
 
-GRACE_SECONDS = 5
-"""Between SIGTERM and SIGKILL, for a process that is stopped in good order."""
-
 
 @dataclass(frozen=True)
 class Site:

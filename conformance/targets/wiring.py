@@ -9,6 +9,7 @@ from trustme import CA
 
 from conformance.files.documents import read_manifests
 from conformance.kube.api import Api, ApiError, Obj, condition
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process.waiting import poll
 from conformance.targets.spec.placeholders import Lookup, fill, fill_all
@@ -22,14 +23,19 @@ WEBHOOK_PATH = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurati
 
 def scheduler_configuration(name: str, extender: Extender | None, lookup: Lookup, *, elect: bool) -> Obj:
     # A leader that a busy machine keeps from renewing its lease exits.
-    election = {"resourceName": name, "leaseDuration": "60s", "renewDeadline": "50s", "retryPeriod": "500ms"}
+    election = {
+        "resourceName": name,
+        "leaseDuration": f"{Seconds.SCHEDULER_LEASE}s",
+        "renewDeadline": f"{Seconds.SCHEDULER_LEASE_RENEWAL}s",
+        "retryPeriod": "500ms",
+    }
     return {
         "apiVersion": "kubescheduler.config.k8s.io/v1",
         "kind": "KubeSchedulerConfiguration",
         "clientConnection": {"kubeconfig": lookup("kubeconfig")},
         "leaderElection": {"leaderElect": elect, **election},
         # The default of ten seconds would be waiting of Kubernetes' own, charged to the target's deadline.
-        "podMaxBackoffSeconds": 1,
+        "podMaxBackoffSeconds": Seconds.SCHEDULER_BACKOFF,
         "profiles": [{"schedulerName": name}],
         "extenders": [_extender(extender, lookup)] if extender else [],
     }
@@ -45,7 +51,7 @@ def _extender(extender: Extender, lookup: Lookup) -> Obj:
         "bindVerb": extender.bind_verb,
         "prioritizeVerb": extender.prioritize_verb,
         "weight": 1,
-        "httpTimeout": "30s",
+        "httpTimeout": f"{Seconds.EXTENDER_CALL}s",
         "nodeCacheCapable": extender.node_cache_capable,
         "managedResources": [
             {"name": name, "ignoredByScheduler": ignored} for name in fill_all(extender.managed_resources, lookup)

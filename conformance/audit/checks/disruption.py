@@ -6,9 +6,8 @@ from conformance.audit.findings import Findings, Inconclusive
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.model.verdict import Breach, Violation
-
-_TAINT_SECONDS = 5
 
 
 def no_crash(crash: h.Crashed, state: State) -> Findings:
@@ -29,7 +28,7 @@ def pods_kept(event: h.PodSeen | h.ContainerStarted, state: State) -> Findings:
     if h.Fault.POWER_CUT in outages or (outages and not (pod.seen.terminating or pod.seen.gone)):
         return
     # Kubernetes lifts a dead node's two taints apart, and at once evicts a Deployment's pod that is bound in between.
-    just_booted = h.Fault.POWER_CUT in state.faults_on(pod.seen.node, event.at - _TAINT_SECONDS, event.at)
+    just_booted = h.Fault.POWER_CUT in state.faults_on(pod.seen.node, event.at - Seconds.TAINTS_APART, event.at)
     if just_booted and pod.seen.terminating and not pod.starts:
         return
     if pod.seen.reason == "Evicted" and not pod.seen.terminating:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from conformance.backends.binaries import cache, conda_forge, official
 from conformance.files.cache import cache_dir
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process.tools import ToolError, output_of
 
@@ -63,7 +64,7 @@ def tool(name: str) -> Path:
 def minor_of(program: Path) -> int | None:
     """What one of Kubernetes' programs says of itself, if it runs and has a version."""
     try:
-        said = re.search(r"v1\.(\d+)", output_of([program, "--version"], seconds=60))
+        said = re.search(r"v1\.(\d+)", output_of([program, "--version"], seconds=Seconds.PROGRAM_QUERY))
     except ToolError:
         return None
     return int(said[1]) if said else None

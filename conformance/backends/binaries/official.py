@@ -14,12 +14,12 @@ from pathlib import Path
 import requests
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError, UsageError
 
 _KUBERNETES = ("CONFORMANCE_KUBERNETES_MIRROR", "https://dl.k8s.io/release")
 _ETCD = ("CONFORMANCE_ETCD_MIRROR", "https://github.com/etcd-io/etcd/releases/download")
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
-_SILENT_SECONDS = 60
 _CHUNK_BYTES = 2**20
 
 
@@ -106,7 +106,7 @@ def _download(url: str, checksum: str, path: Path) -> None:
 def _response(url: str) -> Iterator[requests.Response]:
     cure = "--kubernetes also takes a folder of programs"
     try:
-        with requests.get(url, stream=True, timeout=_SILENT_SECONDS) as response:
+        with requests.get(url, stream=True, timeout=Seconds.DOWNLOAD_SILENCE) as response:
             if response.status_code == 404:
                 raise UsageError(f"--kubernetes: conda-forge lacks this release, and there is no {_shown(url)}; {cure}")
             response.raise_for_status()

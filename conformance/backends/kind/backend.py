@@ -15,6 +15,7 @@ from conformance.backends import binaries
 from conformance.backends.backend import Abilities, ClusterChoice, ClusterPlan, Needs
 from conformance.backends.kind import engine
 from conformance.backends.protocol import Cluster
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError, UsageError
 from conformance.process import containment
 from conformance.process.tools import ToolError, output_of
@@ -129,7 +130,9 @@ def _hand_over(plan: ClusterPlan, name: str) -> bool:
     """Prints how to reach a cluster, unless its creation never got that far."""
     kubeconfig = _scratch(plan) / f"{name}.kubeconfig"
     try:
-        kubeconfig.write_text(output_of([plan.programs["kind"], "get", "kubeconfig", "--name", name], seconds=60))
+        kubeconfig.write_text(
+            output_of([plan.programs["kind"], "get", "kubeconfig", "--name", name], seconds=Seconds.PROGRAM_QUERY)
+        )
     except ToolError:
         return False
     path = shlex.quote(str(kubeconfig))

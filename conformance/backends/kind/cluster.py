@@ -24,6 +24,7 @@ from conformance.files.documents import read_manifests
 from conformance.files.syntax import yaml_data
 from conformance.kube.api import Access, Api, condition
 from conformance.kube.mirror import Mirror
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.node.containers import ContainerListener
 from conformance.process.child import log_tail
@@ -130,7 +131,7 @@ class KindCluster:
             nodes = [self._control_plane, *(worker.node for worker in self._workers)]
             script = f'{CTR} images import --digests "$@" {_ARCHIVES}/{archive.name}'
             with ThreadPoolExecutor() as pool:
-                list(pool.map(lambda node: node.run(script, *naming, seconds=900), nodes))
+                list(pool.map(lambda node: node.run(script, *naming, seconds=Seconds.IMAGE_IMPORT), nodes))
             archive.unlink()
             self._loaded[image] = alias if naming else image
         return self._loaded[image]

@@ -10,15 +10,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError
 from conformance.process.tools import ToolError, output_of
 
 _CLUSTER_LABEL = "io.x-k8s.kind.cluster"
-_TRANSFER_SECONDS = 1800
 _GZIP = b"\x1f\x8b"
 
 
-def docker(*arguments: str | Path, seconds: float = 120) -> str:
+def docker(*arguments: str | Path, seconds: float = Seconds.ENGINE_COMMAND) -> str:
     try:
         return output_of(["docker", *arguments], seconds=seconds)
     except ToolError as error:
@@ -31,7 +31,7 @@ def obstacle() -> str | None:
     if not shutil.which("docker"):
         return f"--cluster kind needs Docker Engine, and there is no docker on PATH. {instead}"
     try:
-        info = json.loads(output_of(["docker", "info", "--format={{json .}}"], seconds=20))
+        info = json.loads(output_of(["docker", "info", "--format={{json .}}"], seconds=Seconds.ENGINE_INFO))
         if info.get("ServerErrors"):
             raise ToolError(f"docker said: {info['ServerErrors'][0]}")
     except (ToolError, ValueError) as error:
@@ -58,7 +58,7 @@ def ensure_image(image: str) -> None:
         return
     print(f"Pulling {image}", file=sys.stderr, flush=True)
     try:
-        output_of(["docker", "pull", "--quiet", "--", image], seconds=_TRANSFER_SECONDS)
+        output_of(["docker", "pull", "--quiet", "--", image], seconds=Seconds.ENGINE_TRANSFER)
     except ToolError as error:
         raise HarnessError(
             f"the image {image} is not in the engine, and cannot be pulled: {error}\n"
@@ -78,7 +78,7 @@ def save_image(image: str, archive: Path) -> None:
     """As a plain tar file, which is all that containerd imports."""
     if not is_saved(image):
         ensure_image(image)
-        docker("save", "--output", archive, "--", image, seconds=_TRANSFER_SECONDS)
+        docker("save", "--output", archive, "--", image, seconds=Seconds.ENGINE_TRANSFER)
     elif Path(image).is_dir():
         with tarfile.open(archive, "w") as tar:
             for entry in Path(image).iterdir():
@@ -90,7 +90,9 @@ def save_image(image: str, archive: Path) -> None:
 
 def build_image(tag: str, dockerfile: Path, context: Path, arguments: Mapping[str, str]) -> None:
     flags = [f"--build-arg={name}={value}" for name, value in arguments.items()]
-    docker("build", "--force-rm", f"--tag={tag}", f"--file={dockerfile}", *flags, context, seconds=_TRANSFER_SECONDS)
+    docker(
+        "build", "--force-rm", f"--tag={tag}", f"--file={dockerfile}", *flags, context, seconds=Seconds.ENGINE_TRANSFER
+    )
 
 
 def clusters(prefix: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from conformance.backends.kind.engine import docker
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError
 from conformance.process.waiting import poll
 
@@ -17,7 +18,7 @@ class KindNode:
         self.running = True
         self._seconds = seconds
 
-    def run(self, script: str, *arguments: str, seconds: float = 120) -> str:
+    def run(self, script: str, *arguments: str, seconds: float = Seconds.ENGINE_COMMAND) -> str:
         """The arguments reach the script as `$1` and so on, never as its text."""
         return docker("exec", self.container, "sh", "-ec", script, "sh", *arguments, seconds=seconds)
 

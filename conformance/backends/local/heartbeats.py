@@ -3,6 +3,7 @@
 import math
 
 from conformance.kube.api import Obj
+from conformance.model.deadlines import Seconds
 
 
 class Heartbeats:
@@ -12,10 +13,10 @@ class Heartbeats:
         self.kubelet: Obj = {
             # It is also the timeout of a heartbeat, so none arrives while every request takes longer than this.
             "nodeStatusUpdateFrequency": f"{500 * scale:.0f}ms",
-            "nodeLeaseDurationSeconds": math.ceil(4 * scale),
+            "nodeLeaseDurationSeconds": math.ceil(Seconds.NODE_LEASE * scale),
         }
-        self.usual_monitor = _monitor(grace=120 * scale)
-        self.outage_monitor = _monitor(grace=6 * scale)
+        self.usual_monitor = _monitor(grace=Seconds.NODE_GRACE * scale)
+        self.outage_monitor = _monitor(grace=Seconds.NODE_GRACE_IN_OUTAGE * scale)
 
 
 def _monitor(*, grace: float) -> list[str]:

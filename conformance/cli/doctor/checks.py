@@ -15,6 +15,7 @@ from conformance.audit.judge import judge
 from conformance.files.histories import load_history
 from conformance.files.latest import LATEST
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError, UsageError
 from conformance.model.grant import describe
 from conformance.model.verdict import Breach, Judgement, Verdict
@@ -151,7 +152,7 @@ def _programs(programs: dict[str, Path]) -> Iterator[Check]:
     broken, folders = False, dict.fromkeys(str(program.parent) for program in programs.values())
     for name, program in programs.items():
         try:
-            output_of([program, "--help"], seconds=60, env={"KUBECONFIG": os.devnull})
+            output_of([program, "--help"], seconds=Seconds.PROGRAM_QUERY, env={"KUBECONFIG": os.devnull})
         except ToolError as error:
             broken = True
             cure = (

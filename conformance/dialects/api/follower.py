@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from conformance.dialects.api.base import Context, containers_of, limits_of
 from conformance.kube.api import Obj, quantity
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError
 from conformance.node.device_plugin import AllocateError
 from conformance.process.waiting import poll
-
-_WATCH_LAG_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Follower:
     def peek(self, resource: str, count: int) -> Turn:
         """The container that is next in line for that many of a resource."""
         try:
-            poll(lambda: self._in_line(resource, count), seconds=_WATCH_LAG_SECONDS, what="a pod", every=0.01)
+            poll(lambda: self._in_line(resource, count), seconds=Seconds.WATCH_LAG, what="a pod", every=0.01)
         except HarnessError:
             raise AllocateError(f"no pod on {self._node} is waiting for {count} of {resource}") from None
         turns = self._in_line(resource, count)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from conformance.kube.api import Access
 from conformance.model.builds import Build
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import UsageError
 
 Version = tuple[int, int, int]
@@ -31,7 +32,12 @@ def said_by(program: str, *arguments: str) -> str:
         env = {"HOME": home, "KUBECONFIG": str(nowhere)}
         try:
             done = subprocess.run(
-                [program, *arguments], cwd=home, env=env, capture_output=True, timeout=20, check=False
+                [program, *arguments],
+                cwd=home,
+                env=env,
+                capture_output=True,
+                timeout=Seconds.VERSION_GUESS,
+                check=False,
             )
         except (OSError, subprocess.TimeoutExpired):
             return ""

@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from conformance.files.cache import cache_dir
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError
 from conformance.process.tools import ToolError, output_of
 
@@ -20,7 +21,6 @@ SOCKET_VARIABLE = "CONFORMANCE_NVML"
 """The environment variable from which the library takes the path of its `NvmlSocket`."""
 SOURCE = Path(__file__).with_name("c")
 _FLAGS = ("-std=gnu11", "-O1", "-Wall", "-Wextra", "-shared", "-fPIC", "-fvisibility=hidden", f"-Wl,-soname,{NAME}")
-_COMPILE_SECONDS = 120
 
 
 def folder() -> Path:
@@ -84,7 +84,7 @@ def _compile(library: Path) -> None:
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=library.parent.parent) as scratch:
         partial = Path(scratch) / NAME
         try:
-            output_of([*_compiler(), *_FLAGS, "-o", partial, *sorted(SOURCE.glob("*.c"))], seconds=_COMPILE_SECONDS)
+            output_of([*_compiler(), *_FLAGS, "-o", partial, *sorted(SOURCE.glob("*.c"))], seconds=Seconds.COMPILE)
         except ToolError as error:
             raise HarnessError(f"cannot compile the emulated NVML library: {error}") from error
         if not partial.exists():

@@ -14,7 +14,7 @@ from conformance.files.syntax import yaml_data
 from conformance.harness.requeue import STORAGE_CLASS
 from conformance.model import history as h
 from conformance.model.action import Action
-from conformance.model.deadlines import Deadlines
+from conformance.model.deadlines import Deadlines, Seconds
 from conformance.model.nodes import MAINTENANCE_TAINT
 from conformance.model.verdict import Breach, Verdict, Violation
 from conformance.report.bundle.manual_steps import case_began, manual_steps
@@ -27,7 +27,6 @@ _EXPECTATION = re.compile(r"expect (.+) to (run|wait|be refused|be placed)")
 _CORDON = re.compile(r"(cordon|uncordon) ([a-z0-9][a-z0-9.-]*)")
 _TAINT = re.compile(r"(un)?taint ([a-z0-9][a-z0-9.-]*)")
 _MAINTENANCE = "{key}:{effect}".format(**MAINTENANCE_TAINT)
-_LONGEST_SLEEP = 3600
 _AWAITED = {Breach.STARVED, Breach.REJECTED, Breach.PLACED_WITHOUT_ROOM}
 
 
@@ -157,7 +156,7 @@ class Reproducer:
         yield "\n# What came of it"
         if any(violation.kind not in _AWAITED for violation in self._violations):
             # A crash or a wrong grant may follow the last step by a while, and no command waits for it.
-            yield f"sleep {ceil(min(self._deadlines.decide, _LONGEST_SLEEP))}"
+            yield f"sleep {ceil(min(self._deadlines.decide, Seconds.LONGEST_REPRODUCER_SLEEP))}"
         # A trial stops at a rejection, which may come before the step that says what was expected of the pod.
         rejected = [
             uid for violation in self._violations if violation.kind is Breach.REJECTED for uid in violation.pods
@@ -215,7 +214,7 @@ def _paced(lines: Sequence[_Line], *, since: float) -> Iterator[str]:
         if line.text:
             yield line.text
         if not (line.waits or following.waits) and (gap := following.at - max(line.at, since)) >= 1:
-            yield f"sleep {ceil(min(gap, _LONGEST_SLEEP))}"
+            yield f"sleep {ceil(min(gap, Seconds.LONGEST_REPRODUCER_SLEEP))}"
 
 
 def _exit(action: Action, container: str) -> str:

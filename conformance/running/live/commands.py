@@ -13,6 +13,7 @@ from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Pod
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.grant import describe
 from conformance.running.live.following import Following, unjudged
@@ -129,7 +130,7 @@ class Commands:
 
         # kubectl may have seen it start before we have.
         with self._recorder.changed:
-            if not self._recorder.changed.wait_for(lambda: name in running(), 2):
+            if not self._recorder.changed.wait_for(lambda: name in running(), Seconds.START_SEEN):
                 raise UsageError(f"no pod {name!r} is running; {suggestion(name, running())}")
             return running()[name]
 

@@ -15,6 +15,7 @@ from conformance.files import values as helm_values
 from conformance.files.paths import user_path
 from conformance.files.syntax import yaml_data
 from conformance.kube.api import Obj
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import UsageError
 from conformance.process.tools import ToolError, output_of
 
@@ -92,7 +93,7 @@ class Chart:
     def _run(self, *arguments: str | Path) -> str:
         private = {f"HELM_{kind}_HOME": str(self._home / kind.lower()) for kind in ("CACHE", "CONFIG", "DATA")}
         try:
-            return output_of([self._helm, *arguments], env={**private, "KUBECONFIG": os.devnull}, seconds=300)
+            return output_of([self._helm, *arguments], env={**private, "KUBECONFIG": os.devnull}, seconds=Seconds.HELM)
         except ToolError as error:
             raise UsageError(f"--chart {self._reference}: {error}") from error
 

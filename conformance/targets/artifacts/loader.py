@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from typing import IO
 
+from conformance.model.deadlines import Seconds
 from conformance.node.nvml import library
 
 _ELF = b"\x7fELF"
@@ -61,7 +62,9 @@ def _unlinked(loader: str, program: Path) -> str | None:
     env = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", "")}
     command = [loader, *(["--list"] if "musl" in loader else []), str(program.resolve())]
     try:
-        done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=False)
+        done = subprocess.run(
+            command, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=Seconds.PROGRAM_QUERY, check=False
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"its loader {loader} does not run: {error}"
     said = (done.stdout + done.stderr).decode(errors="replace")

@@ -11,6 +11,7 @@ from http.client import HTTPException
 from conformance.backends.protocol import Machine
 from conformance.files.bundled import PACKAGE
 from conformance.kube.api import Obj
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError
 from conformance.node.nvml import library
 from conformance.process.child import Child
@@ -152,7 +153,7 @@ def post(url: str, body: Obj) -> None:
     """Calls an extender. Whatever it answers is its own business; not reaching it is ours."""
     request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
     try:
-        _open(request, seconds=30)
+        _open(request, seconds=Seconds.EXTENDER_CALL)
     except urllib.error.HTTPError:
         pass
     except OSError as error:
@@ -161,7 +162,7 @@ def post(url: str, body: Obj) -> None:
 
 def answers(url: str) -> bool:
     try:
-        _open(urllib.request.Request(url), seconds=1)
+        _open(urllib.request.Request(url), seconds=Seconds.READINESS_CALL)
     except (OSError, HTTPException):
         return False
     return True

@@ -8,11 +8,12 @@ from conformance.backends.binaries import GO_SETTINGS
 from conformance.backends.protocol import Machine
 from conformance.kube.api import Obj
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError
 from conformance.process.waiting import poll
 from conformance.targets import wiring
 from conformance.targets.host.instance import Instance, Replica, post
-from conformance.targets.installation import GRACE_SECONDS, Site
+from conformance.targets.installation import Site
 from conformance.targets.spec.loading import prerequisite_files
 from conformance.targets.spec.placeholders import fill
 from conformance.targets.spec.schema import Component
@@ -50,7 +51,7 @@ class Processes:
         self._up = False
         self._api.delete(wiring.WEBHOOK_PATH)
         for instance in self._take(list(self._instances)):
-            instance.child.stop(GRACE_SECONDS)
+            instance.child.stop(Seconds.STOP_GRACE)
         while self._objects:
             self._api.delete(self._api.path_of(self._objects.pop()))
 

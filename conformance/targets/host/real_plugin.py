@@ -10,6 +10,7 @@ from pathlib import Path
 
 from conformance.backends.protocol import Machine
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.node import cdi
 from conformance.node.checkpoint import Checkpoint
@@ -30,8 +31,6 @@ from conformance.targets.spec.target import Target
 
 _KUBECONFIG = "/run/kubeconfig"
 _MOUNT_FAILED = 32
-_BACK_OFF_SECONDS = (1, 10, 20, 40, 80, 160, 300)
-"""The kubelet's, before each further start of a container."""
 
 
 class RealPlugin:
@@ -100,7 +99,7 @@ class RealPlugin:
             if self._child is None:
                 return
             self._child.kill()
-        time.sleep(_BACK_OFF_SECONDS[0])
+        time.sleep(Seconds.CONTAINER_BACKOFF[0])
         self._launch_again()
         with suppress(HarnessError):
             poll(lambda: self._look() or not self._child, seconds=self._site.deadlines.decide, what=self.name)
@@ -182,7 +181,7 @@ class RealPlugin:
             raise HarnessError(f"{self.name} called {function}, which the suite's NVML library lacks")
         if status < 0 or panicked(log):
             return h.Crashed(self.name, status, child.tail())
-        pause = _BACK_OFF_SECONDS[min(self._exits, len(_BACK_OFF_SECONDS) - 1)]
+        pause = Seconds.CONTAINER_BACKOFF[min(self._exits, len(Seconds.CONTAINER_BACKOFF) - 1)]
         self._exits, self._due = self._exits + 1, time.monotonic() + pause
         self._site.proxy.traffic.record(h.Note(f"{self.name} exited with status {status}, and restarts in {pause} s"))
         return None
@@ -236,7 +235,9 @@ class RealPlugin:
         """A real runtime only logs the failure of a hook that runs after a container has stopped."""
         command = self._root.wrapped(["env", "--ignore-environment", *hook.env, hook.path, *hook.args[1:]])
         with (self._site.logs / f"cdi-hooks-{self._machine.name}.log").open("ab") as log:
-            done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=30, check=False)
+            done = subprocess.run(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=Seconds.PLUGIN_COMMAND, check=False
+            )
         if done.returncode == _MOUNT_FAILED:
             self._on_error(HarnessError(f"cannot make the root for a CDI hook of {self.name}"))
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from conformance.backends.protocol import Containers, Machine
 from conformance.kube.api import ApiError, Obj, pod_path
 from conformance.model import history as h
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.phrases import KubernetesSays
 from conformance.process.waiting import poll
@@ -23,7 +24,6 @@ from conformance.targets.spec.target import Target
 NODE_LABEL = "conformance/accelerator"
 _UNREACHABLE = (0, 502, 503, 504)
 # Nothing says whether a pod is ever going to call the API, to lead, or to be deleted with its release.
-_BENEFIT_SECONDS = 5
 
 
 class Pods:
@@ -179,7 +179,9 @@ class Pods:
         while self._prerequisites:
             self._api.delete(self._api.path_of(self._prerequisites.pop()))
         with suppress(HarnessError):
-            poll(lambda: not self._fleet.live(), seconds=_BENEFIT_SECONDS, what="the target's pods to be deleted")
+            poll(
+                lambda: not self._fleet.live(), seconds=Seconds.BENEFIT_OF_DOUBT, what="the target's pods to be deleted"
+            )
 
     def _leader(self) -> Obj:
         deployments = [obj for obj in self._objects if obj["kind"] == "Deployment"]
@@ -189,7 +191,7 @@ class Pods:
             return [pod for pod in deployed if self._fleet.leases_of(pod)]
 
         with suppress(HarnessError):
-            poll(leaders, seconds=_BENEFIT_SECONDS, what="a leader", every=0.2)
+            poll(leaders, seconds=Seconds.BENEFIT_OF_DOUBT, what="a leader", every=0.2)
         if not (found := leaders()):
             raise CannotStageError("a standby needs a Deployment whose pods elect a leader with a Lease")
         return found[0]
@@ -209,7 +211,7 @@ class Pods:
 
         poll(ready, seconds=self._seconds, what=why_not, every=0.1)
         with suppress(HarnessError):
-            poll(calling, seconds=_BENEFIT_SECONDS, what="each pod to call the API")
+            poll(calling, seconds=Seconds.BENEFIT_OF_DOUBT, what="each pod to call the API")
         self._fleet.watch()
 
     def _open_gates(self) -> None:

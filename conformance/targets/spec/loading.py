@@ -16,6 +16,7 @@ from conformance.files.bundled import FIXTURES
 from conformance.files.documents import read_document
 from conformance.files.paths import expanded, user_path
 from conformance.kube.api import Obj
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError, UsageError, suggestion
 from conformance.targets.artifacts import loader
 from conformance.targets.artifacts.charts import open_chart
@@ -114,7 +115,7 @@ def _output_elsewhere(command: Sequence[str]) -> bytes:
     """In an empty folder, as a component runs: `python -m` would import from the user's."""
     words = [str(Path(word).absolute()) if _names_a_file(word) else word for word in command]
     with TemporaryDirectory(prefix="conformance-") as empty:
-        return subprocess.run(words, cwd=empty, capture_output=True, check=True, timeout=60).stdout
+        return subprocess.run(words, cwd=empty, capture_output=True, check=True, timeout=Seconds.PROGRAM_QUERY).stdout
 
 
 def _names_a_file(word: str) -> bool:
