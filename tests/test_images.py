@@ -235,7 +235,9 @@ def test_odd_names_write_nothing_but_the_program(load, tmp_path):
     target = load(image=saved(docker_save({**odd, "bin/scheduler": b"right"})))
 
     assert canary.read_text() == "ours"
-    written = {path for path in tmp_path.rglob("*") if path.is_file() and path.suffix != ".lock"}
+    written = {
+        path for path in tmp_path.rglob("*") if path.is_file() and not path.name.endswith((".lock", ".complete"))
+    }
     assert written == {canary, tmp_path / "boxed.yaml", tmp_path / "image.tar", Path(target.settings["binary"])}
 
 

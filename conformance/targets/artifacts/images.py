@@ -4,7 +4,6 @@ import hashlib
 import json
 import platform
 import re
-import shutil
 import sys
 import tarfile
 import zlib
@@ -12,13 +11,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from io import BufferedReader
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
-
-from filelock import FileLock
+from tempfile import TemporaryDirectory
+from typing import IO, Any, cast
 
 from conformance.backends import binaries
-from conformance.model.errors import HarnessError, UsageError
+from conformance.backends.binaries import cache
+from conformance.model.errors import UsageError
 from conformance.process.tools import ToolError, output_of
 from conformance.targets.artifacts import layers
 
@@ -82,24 +82,15 @@ def _from_registry(reference: str, paths: _Wanted) -> Extracted:
 
 def _cached(digest: str, paths: _Wanted, get: Callable[[Path], AbstractContextManager[_Image]]) -> list[Path | None]:
     wanted = hashlib.sha256(json.dumps([_PLATFORM, *paths]).encode()).hexdigest()[:8]
-    folder = binaries.cache_dir() / "images" / f"{digest.removeprefix('sha256:')}-{wanted}"
-    scratch = folder.with_suffix(".partial")
-    try:
-        if not any(folder.glob("*")):
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder.with_suffix(".lock")):
-                if not any(folder.glob("*")):
-                    shutil.rmtree(scratch, ignore_errors=True)
-                    (scratch / "program").mkdir(parents=True)
-                    try:
-                        with get(scratch) as image:
-                            _extract(image, paths, scratch / "program")
-                        (scratch / "program").replace(folder)
-                    finally:
-                        shutil.rmtree(scratch, ignore_errors=True)
-        return [next((folder / str(index)).iterdir(), None) for index in range(len(paths))]
-    except OSError as error:
-        raise HarnessError(f"cannot fill the cache {folder.parent}: {error}; CONFORMANCE_CACHE moves it") from error
+    numbers = [str(index) for index in range(len(paths))]
+
+    def fill(prefix: Path) -> None:
+        (prefix / "bin").mkdir(parents=True)
+        with TemporaryDirectory(dir=prefix) as scratch, get(Path(scratch)) as image:
+            _extract(image, paths, prefix / "bin")
+
+    folder = cache.filled(f"images/{digest.removeprefix('sha256:')}-{wanted}", numbers, fill)
+    return [next((folder / number).iterdir(), None) for number in numbers]
 
 
 def _extract(image: _Image, paths: _Wanted, folder: Path) -> None:
@@ -191,8 +182,5 @@ def _json(read: _Opener, name: str) -> Any:
 
 
 def _hash(layer: layers.Layer) -> str:
-    digest = hashlib.sha256()
     with layer() as content:
-        while chunk := content.read(1 << 20):
-            digest.update(chunk)
-    return digest.hexdigest()
+        return hashlib.file_digest(cast(BufferedReader, content), "sha256").hexdigest()
