@@ -14,9 +14,9 @@ from test_loader import for_a_newer_glibc
 
 from conformance.backends import binaries
 from conformance.model.errors import HarnessError, UsageError
+from conformance.process import host
 from conformance.process.ports import free_port, listening
 from conformance.process.waiting import poll
-from conformance.targets.artifacts import images
 from conformance.targets.artifacts.layers import zstd
 from conformance.targets.spec.loading import load_target
 
@@ -30,7 +30,7 @@ settings:
   binary: {type: program, in_image: {setting: image, paths: [/bin/scheduler, /opt/scheduler]}}
   image: {type: image, default: ""}
 """
-OURS = images._ARCHITECTURE
+OURS = host.architecture()
 
 
 def symlink(to):

@@ -13,7 +13,6 @@ from conformance.model.share import Container, Measures, Share
 from conformance.node.containers import BEHAVIOUR, Behaviour
 
 TRIAL_LABEL, WORKLOAD_LABEL = "conformance/trial", "conformance/workload"
-# Longer than any trial: a lingering container ends when the case says so.
 
 
 @dataclass(frozen=True, kw_only=True)

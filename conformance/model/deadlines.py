@@ -52,7 +52,7 @@ class Seconds:
     ENGINE_TRANSFER = 1800
     IMAGE_IMPORT = 900
     PLUGIN_COMMAND = 30
-    """For a command that runs beside a real device plugin."""
+    """For a CDI hook."""
 
     # Requests
     API_REQUEST = 60
@@ -64,7 +64,7 @@ class Seconds:
     START_SEEN = 2
     """For the live lab to see a start that kubectl has seen."""
     BENEFIT_OF_DOUBT = 5
-    """For a target's pods to do what not every target does, such as to elect a leader."""
+    """Nothing says whether a target's pod is ever going to call the API, to lead, or to go with its release."""
 
     # Endings
     STOP_GRACE = 5
@@ -77,6 +77,7 @@ class Seconds:
     # What we tell Kubernetes, and what we know of it
     POD_GRACE = 2
     LINGERING_POD_GRACE = 3600
+    """Longer than any trial: a lingering container ends when the case says so."""
     SCHEDULER_LEASE, SCHEDULER_LEASE_RENEWAL = 60, 50
     SCHEDULER_BACKOFF = 1
     NODE_LEASE, NODE_GRACE, NODE_GRACE_IN_OUTAGE = 4, 120, 6
@@ -106,6 +107,7 @@ class Seconds:
     """Enough for kube-scheduler to start and ask, and under the 5 s that it gives an extender by default."""
     LATE_EVENT = 1.5
     SLOW_REFUSAL = 0.4
+    """A real conflict or overload takes a while, in which the sender's caches catch up with its earlier writes."""
     AFTER_REFUSED_READ = 0.5
 
     # Scenarios and hunts

@@ -25,7 +25,6 @@ from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
 
 T = TypeVar("T")
 _HOP_BY_HOP = {"host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"}
-# A real conflict or overload takes a while, in which the sender's caches catch up with its earlier writes.
 
 
 class Proxy:

@@ -1,6 +1,5 @@
 """Gathers a run's results, and keeps its report on disk current."""
 
-import os
 import platform
 import time
 from collections.abc import Collection
@@ -11,6 +10,7 @@ from itertools import count
 from conformance.catalogue import manifest
 from conformance.files.output import Output
 from conformance.model.hardware import Family
+from conformance.process import host
 from conformance.report.certify.status import summarize
 from conformance.report.model import Host, Provenance, Report, Result, TargetSummary
 from conformance.report.render import publishing
@@ -152,8 +152,8 @@ def _host(jobs: int) -> Host:
     return Host(
         system=f"{platform.system()} {platform.release()}",
         architecture=platform.machine(),
-        cpus=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1,
-        memory_gib=round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30),
+        cpus=host.cpus(),
+        memory_gib=round(host.memory_gib()),
         python=platform.python_version(),
         jobs=jobs,
     )

@@ -82,41 +82,45 @@ def labels_meeting(selector: Obj) -> dict[str, str]:
 def webhook_configuration(webhook: Webhook, target: Target, lookup: Lookup, authority: CA, *, live: bool) -> Obj:
     terms = [*target.namespace_selector.get("matchExpressions", ()), _OF_USERS if live else _OF_TRIALS]
     hook = {
-        "name": "target.conformance.test",
-        "clientConfig": {"url": fill(webhook.url, lookup), "caBundle": ca_bundle(authority)},
         "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}],
         "namespaceSelector": {**target.namespace_selector, "matchExpressions": terms},
         "objectSelector": target.object_selector,
         "failurePolicy": fill(webhook.failure_policy, lookup),
         "admissionReviewVersions": webhook.review_versions,
-        "sideEffects": "None",
     }
-    return {
-        "apiVersion": "admissionregistration.k8s.io/v1",
-        "kind": "MutatingWebhookConfiguration",
-        "metadata": {"name": WEBHOOK_PATH.rpartition("/")[2]},
-        "webhooks": [hook],
-    }
+    return _configuration("Mutating", WEBHOOK_PATH.rpartition("/")[2], fill(webhook.url, lookup), authority, hook)
 
 
 def other_webhook_configuration(webhook: OtherWebhook, lookup: Lookup, authority: CA, *, live: bool) -> Obj:
     resource, _, group = webhook.resource.partition(".")
     rule = {"apiGroups": [group], "apiVersions": ["*"], "operations": webhook.operations, "resources": [resource]}
     hook = {
-        "name": "target.conformance.test",
-        "clientConfig": {"url": fill(webhook.url, lookup), "caBundle": ca_bundle(authority)},
         "rules": [rule],
         "namespaceSelector": {"matchExpressions": [_OF_USERS if live else _OF_TRIALS]},
         "failurePolicy": webhook.failure_policy,
         "admissionReviewVersions": ["v1"],
-        "sideEffects": "None",
     }
+    kind = "Validating" if webhook.validating else "Mutating"
+    return _configuration(kind, webhook.name, fill(webhook.url, lookup), authority, hook)
+
+
+def _configuration(kind: str, name: str, url: str, authority: CA, hook: Obj) -> Obj:
+    client = {"url": url, "caBundle": ca_bundle(authority)}
     return {
         "apiVersion": "admissionregistration.k8s.io/v1",
-        "kind": f"{'Validating' if webhook.validating else 'Mutating'}WebhookConfiguration",
-        "metadata": {"name": webhook.name},
-        "webhooks": [hook],
+        "kind": f"{kind}WebhookConfiguration",
+        "metadata": {"name": name},
+        "webhooks": [{"name": "target.conformance.test", "clientConfig": client, "sideEffects": "None", **hook}],
     }
+
+
+def awaited_webhook(api: Api, pod: Obj, untouched: Obj | str) -> str:
+    """Empty once the webhook is in force. `untouched` is the pod's dry run from before the install."""
+    admitted = dry_run(api, pod)
+    if isinstance(admitted, dict) and admitted != untouched:
+        return ""
+    outcome = admitted if isinstance(admitted, str) else "the pod came back unchanged"
+    return f"the webhook to change a pod that asks for a share: {outcome}"
 
 
 def dry_run(api: Api, pod: Obj) -> Obj | str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import platform
 import re
 import shutil
 import sys
@@ -16,10 +15,10 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError, UsageError
+from conformance.process import host
 
 _KUBERNETES = ("CONFORMANCE_KUBERNETES_MIRROR", "https://dl.k8s.io/release")
 _ETCD = ("CONFORMANCE_ETCD_MIRROR", "https://github.com/etcd-io/etcd/releases/download")
-_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 _CHUNK_BYTES = 2**20
 
 
@@ -40,7 +39,7 @@ def newest_patch(minor: str) -> str:
 
 
 def kubernetes(version: str, programs: Sequence[str], prefix: Path) -> None:
-    root = f"{_root(*_KUBERNETES)}/v{version}/bin/linux/{_architecture()}"
+    root = f"{_root(*_KUBERNETES)}/v{version}/bin/linux/{host.architecture()}"
     print(f"Fetching Kubernetes {version} from {_shown(root)} into {prefix}", file=sys.stderr)
     for name in programs:
         _download(f"{root}/{name}", _checksum(f"{root}/{name}.sha256", name), prefix / "bin" / name)
@@ -48,7 +47,7 @@ def kubernetes(version: str, programs: Sequence[str], prefix: Path) -> None:
 
 
 def etcd(version: str, prefix: Path) -> None:
-    root, stem = f"{_root(*_ETCD)}/v{version}", f"etcd-v{version}-linux-{_architecture()}"
+    root, stem = f"{_root(*_ETCD)}/v{version}", f"etcd-v{version}-linux-{host.architecture()}"
     archive, program = prefix / "bin" / f"{stem}.tar.gz", prefix / "bin" / "etcd"
     print(f"Fetching etcd {version} from {_shown(root)} into {prefix}", file=sys.stderr)
     _download(f"{root}/{archive.name}", _checksum(f"{root}/SHA256SUMS", archive.name), archive)
@@ -65,10 +64,6 @@ def etcd(version: str, prefix: Path) -> None:
 
 def _root(variable: str, usual: str) -> str:
     return (os.environ.get(variable) or usual).rstrip("/")
-
-
-def _architecture() -> str:
-    return _ARCHITECTURES.get(platform.machine(), platform.machine())
 
 
 def _shown(url: str) -> str:

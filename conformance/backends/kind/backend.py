@@ -17,7 +17,7 @@ from conformance.backends.kind import engine
 from conformance.backends.protocol import Cluster
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError, UsageError
-from conformance.process import containment
+from conformance.process import containment, host
 from conformance.process.tools import ToolError, output_of
 
 _WORKLOAD_IMAGE = "busybox:1.37"
@@ -69,8 +69,7 @@ class Kind:
 
     def default_jobs(self, *, mostly_waiting: bool = False) -> int:
         # A trial waits about half of the time. Each node takes some of the host's inotify instances, which run out.
-        gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**30
-        return max(1, min(len(os.sched_getaffinity(0)), gigabytes // 4, 2))
+        return max(1, min(host.cpus(), int(host.memory_gib()) // 4, 2))
 
     def longest_socket(self) -> tuple[Path, str]:
         return Path(tempfile.gettempdir()), "conformance-123456/1234567/c10/worker2/device-plugins/12345678.sock"

@@ -1,6 +1,5 @@
 """How a run gets local clusters."""
 
-import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -9,7 +8,7 @@ from conformance.backends import binaries
 from conformance.backends.backend import Abilities, ClusterChoice, ClusterPlan, Needs
 from conformance.backends.protocol import Cluster
 from conformance.model.errors import HarnessError, UsageError
-from conformance.process import containment
+from conformance.process import containment, host
 
 
 class Local:
@@ -37,8 +36,7 @@ class Local:
 
     def default_jobs(self, *, mostly_waiting: bool = False) -> int:
         # A trial mostly waits for the kubelet's one-second ticks, and a worker takes under a gigabyte.
-        gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**30
-        return max(1, min((5 if mostly_waiting else 3) * len(os.sched_getaffinity(0)), gigabytes - 1, 16))
+        return max(1, min((5 if mostly_waiting else 3) * host.cpus(), int(host.memory_gib()) - 1, 16))
 
     def longest_socket(self) -> tuple[Path, str]:
         return containment.SCRATCH, "c10/garbled/lib/kubelet/device-plugins/12345678.sock"

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import platform
 import re
 import sys
 import tarfile
@@ -18,14 +17,14 @@ from typing import IO, Any, cast
 
 from conformance.backends import binaries
 from conformance.backends.binaries import cache
+from conformance.model.deadlines import Seconds
 from conformance.model.errors import UsageError
+from conformance.process import host
 from conformance.process.tools import ToolError, output_of
 from conformance.targets.artifacts import layers
 
-_ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
-_PLATFORM = f"linux/{_ARCHITECTURE}"
+_PLATFORM = f"linux/{host.architecture()}"
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
-_PULL_SECONDS = 3600
 _Opener = Callable[[str], IO[bytes]]
 _Wanted = Sequence[Sequence[str]]
 
@@ -69,12 +68,12 @@ def _from_registry(reference: str, paths: _Wanted) -> Extracted:
     name, _, digest = reference.partition("@")
     if not _DIGEST.fullmatch(digest):
         # A tag is looked up each time: a verdict on last week's `latest` would be a wrong one.
-        digest = output_of([binaries.tool("crane"), "digest", "--", reference], seconds=120).strip()
+        digest = output_of([binaries.tool("crane"), "digest", "--", reference], seconds=Seconds.IMAGE_DIGEST).strip()
 
     def pulled(scratch: Path) -> AbstractContextManager[_Image]:
         print(f"Fetching {name}@{digest}", file=sys.stderr)
         pull = ["pull", "--format=oci", f"--platform={_PLATFORM}", "--", f"{name}@{digest}", str(scratch / "layout")]
-        output_of([binaries.tool("crane"), *pull], seconds=_PULL_SECONDS)
+        output_of([binaries.tool("crane"), *pull], seconds=Seconds.IMAGE_PULL)
         return _opened(scratch / "layout")
 
     return Extracted(_cached(digest, paths, pulled), digest)

@@ -1,4 +1,4 @@
-"""What a pod finds, for a host process that reads no kubeconfig: its account's variables and files, and its /etc."""
+"""What a pod finds, for a host process that reads no kubeconfig: its account, its /etc and its host name."""
 
 import shutil
 from collections.abc import Sequence
@@ -12,7 +12,6 @@ _MOUNT = """
 mount -n -t tmpfs run /var/run
 mkdir -p /var/run/secrets/kubernetes.io
 ln -s "$0" /var/run/secrets/kubernetes.io/serviceaccount
-exec setpriv --pdeathsig KILL "$@"
 """
 
 
@@ -29,11 +28,20 @@ def write_account(access: Access, folder: Path) -> None:
 
 
 def wrapped(command: Sequence[str], access: Access, folder: Path) -> list[str]:
-    """The files' path is fixed, so the command gets a /var/run of its own. A new user namespace clears pdeathsig."""
+    """The files' path is fixed, so the command gets a /var/run of its own."""
     write_account(access, folder)
-    return ["unshare", "--map-root-user", "--mount", "sh", "-ec", _MOUNT, str(folder), *command]
+    return _unshared("--mount", _MOUNT, folder, command)
 
 
 def with_etc(command: Sequence[str], folder: Path) -> list[str]:
-    mount = 'mount -n --bind "$0" /etc; exec setpriv --pdeathsig KILL "$@"'
-    return ["unshare", "--map-root-user", "--mount", "sh", "-ec", mount, str(folder), *command]
+    return _unshared("--mount", 'mount -n --bind "$0" /etc', folder, command)
+
+
+def with_hostname(command: Sequence[str], name: str) -> list[str]:
+    return _unshared("--uts", 'hostname "$0"', name, command)
+
+
+def _unshared(namespace: str, script: str, argument: Path | str, command: Sequence[str]) -> list[str]:
+    """A new user namespace clears pdeathsig, so that is set again."""
+    script += '\nexec setpriv --pdeathsig KILL "$@"'
+    return ["unshare", "--map-root-user", namespace, "sh", "-ec", script, str(argument), *command]

@@ -108,7 +108,8 @@ class Instance:
         self._site.proxy.traffic.callers.discard(self.name)
         command = fill_all(component.command, self.value)
         if self.replica.elects and self.replica.follows_lease and not self.machine:
-            command = _on_host(self.replica.hostname, [*command, *fill_all(component.election_flags, self.value)])
+            command += fill_all(component.election_flags, self.value)
+            command = in_cluster.with_hostname(command, self.replica.hostname)
         if component.own_etc:
             (self._home / "etc").mkdir(exist_ok=True)
             command = in_cluster.with_etc(command, self._home / "etc")
@@ -141,12 +142,6 @@ class Instance:
         if self._words:
             signs += f" and log {self._words!r}"
         return f"{self.name} to {signs}; its log ends:\n{self.child.tail()}"
-
-
-def _on_host(name: str, command: list[str]) -> list[str]:
-    """A new user namespace clears pdeathsig, so that is set again."""
-    script = 'hostname "$0" && exec setpriv --pdeathsig KILL "$@"'
-    return ["unshare", "--map-root-user", "--uts", "sh", "-c", script, name, *command]
 
 
 def post(url: str, body: Obj) -> None:

@@ -209,14 +209,5 @@ class Processes:
                 webhook, self._target, self._leader.value, self._site.cluster.authority, live=self._site.live
             )
         )
-        admitted = partial(wiring.dry_run, self._api, self._site.sample_pod)
-
-        def in_force() -> bool:
-            pod = admitted()
-            return isinstance(pod, dict) and pod != self._untouched
-
-        def why_not() -> str:
-            outcome = said if isinstance(said := admitted(), str) else "the pod came back unchanged"
-            return f"the webhook to change a pod that asks for a share: {outcome}\n{self.log_ends()}"
-
-        poll(in_force, seconds=self._site.deadlines.start, what=why_not)
+        awaited = partial(wiring.awaited_webhook, self._api, self._site.sample_pod, self._untouched)
+        poll(lambda: not awaited(), seconds=self._site.deadlines.start, what=lambda: f"{awaited()}\n{self.log_ends()}")

@@ -23,7 +23,6 @@ from conformance.targets.spec.target import Target
 
 NODE_LABEL = "conformance/accelerator"
 _UNREACHABLE = (0, 502, 503, 504)
-# Nothing says whether a pod is ever going to call the API, to lead, or to be deleted with its release.
 
 
 class Pods:
@@ -235,10 +234,8 @@ class Pods:
         if self._section.extender and (trouble := self._ask_extender("GET", "", None)):
             yield f"the extender to answer at {self._section.extender.url}: {trouble}"
         if self._target.file.routes_pods:
-            admitted = wiring.dry_run(self._api, self._site.sample_pod)
-            if isinstance(admitted, str) or admitted == self._untouched:
-                outcome = admitted if isinstance(admitted, str) else "the pod came back unchanged"
-                yield f"the webhook to change a pod that asks for a share: {outcome}"
+            if lack := wiring.awaited_webhook(self._api, self._site.sample_pod, self._untouched):
+                yield lack
         elif KubernetesSays.WEBHOOK_FAILED in str(said := wiring.dry_run(self._api, self._site.sample_pod)):
             yield f"the webhook to answer: {said}"
 

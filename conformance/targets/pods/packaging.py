@@ -1,6 +1,5 @@
 """What the `pods` section of a target file comes to: objects, a chart and images. Every mistake is a UsageError."""
 
-import glob
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -42,13 +41,9 @@ class Package:
         return found
 
     def manifests(self) -> list[Obj]:
-        objects = []
-        for index, pattern in enumerate(self.section.manifests):
-            filled = expanded(placeholders.fill(pattern, lambda name: glob.escape(str(self._values[name]))))
-            if not (found := sorted(glob.glob(filled, root_dir=self._folder))):  # noqa: PTH207 - it may be absolute
-                raise UsageError(f"{self.target.path}: pods.manifests[{index}]: no file matches {filled}")
-            objects += [obj for name in found for obj in self._read(self._folder / name)]
-        return objects
+        lookup = self._values.__getitem__
+        files = placeholders.files_matching(self.section.manifests, lookup, self.target.path, "pods.manifests")
+        return [obj for file in files for obj in self._read(file)]
 
     def chart(self) -> str:
         assert self.section.helm is not None

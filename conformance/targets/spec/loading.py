@@ -1,6 +1,5 @@
 """From a target's name or file, and the user's settings, to a Target. Every mistake is a UsageError."""
 
-import glob
 import json
 import os
 import shutil
@@ -129,14 +128,7 @@ def mutants_of(target: Target) -> dict[str, Obj]:
 
 
 def prerequisite_files(target: Target) -> list[Path]:
-    files = []
-    for index, pattern in enumerate(target.file.prerequisites):
-        filled = expanded(placeholders.fill(pattern, lambda name: glob.escape(str(target.value(name)))))
-        found = sorted(glob.glob(filled, root_dir=target.path.parent))  # noqa: PTH207 - Path.glob takes no absolute one
-        if not found:
-            raise UsageError(f"{target.path}: prerequisites[{index}]: no file matches {filled}")
-        files += [target.path.parent / name for name in found]
-    return files
+    return placeholders.files_matching(target.file.prerequisites, target.value, target.path, "prerequisites")
 
 
 def _blame_values(

@@ -1,7 +1,12 @@
 """`${settings.binary}`, `${port.http}` and the like, in the strings of a target file."""
 
+import glob
 import re
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from conformance.files.paths import expanded
+from conformance.model.errors import UsageError
 
 Lookup = Callable[[str], str | list[str]]
 OF_PODS = {
@@ -53,6 +58,17 @@ def fill(text: str, lookup: Lookup) -> str:
         return value if isinstance(value, str) else " ".join(value)
 
     return _PLACEHOLDER.sub(replacement, text)
+
+
+def files_matching(patterns: Sequence[str], lookup: Lookup, file: Path, field: str) -> list[Path]:
+    """`patterns` are that field of that target file, and each must match."""
+    files = []
+    for index, pattern in enumerate(patterns):
+        filled = expanded(fill(pattern, lambda name: glob.escape(str(lookup(name)))))
+        if not (found := sorted(glob.glob(filled, root_dir=file.parent))):  # noqa: PTH207 - it may be absolute
+            raise UsageError(f"{file}: {field}[{index}]: no file matches {filled}")
+        files += [file.parent / name for name in found]
+    return files
 
 
 def fill_all(texts: Sequence[str], lookup: Lookup) -> list[str]:
