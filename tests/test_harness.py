@@ -7,6 +7,7 @@ from conformance.harness.trial import event_for
 from conformance.harness.waiter import Waiter
 from conformance.lab import garbling
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Deadlines
 from conformance.model.errors import CannotExpressError
 from conformance.proxy import statuses
@@ -20,7 +21,7 @@ def event_of(body):
 
 def test_an_assert_in_a_case_is_its_failure_with_message_and_line():
     def body():
-        with Recorder().step("a step"):
+        with Recorder().act(Act(Verb.RELABEL)):
             raise AssertionError("wrong card")
 
     event = event_of(body)

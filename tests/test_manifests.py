@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from stored_runs import unpack
-from written_runs import ONE, passes
+from written_runs import ONE
 
 from conformance.catalogue import drafting, manifest
 from conformance.catalogue.drafting import draft, outlines_in
@@ -14,6 +14,8 @@ from conformance.catalogue.manifest import CATALOGUE, numbered
 from conformance.catalogue.outline import first_missing, outline_of
 from conformance.files.documents import read_manifests
 from conformance.model import history as h
+from conformance.model.acts import Act, Mark, Verb
+from conformance.model.share import Container, Vgpu
 from conformance.model.verdict import Verdict
 from conformance.report.certify.status import summarize
 from conformance.report.folder import read_run
@@ -73,8 +75,11 @@ def test_a_catalogue_only_appends(number):
 
 def test_a_new_revision_loses_its_outline():
     entry = numbered().entries[0]
-    outlines = {(entry.name, entry.revision, "vgpu"): ("kept",), (entry.name, entry.revision - 1, "mig"): ("stale",)}
-    assert draft(outlines).entries[0].outlines == {"vgpu": ("kept",)}
+    outlines = {
+        (entry.name, entry.revision, "vgpu"): (Mark(name="kept"),),
+        (entry.name, entry.revision - 1, "mig"): (Mark(name="stale"),),
+    }
+    assert draft(outlines).entries[0].outlines == {"vgpu": (Mark(name="kept"),)}
 
 
 def test_an_outline_from_one_target_holds_for_another(suite):
@@ -90,15 +95,16 @@ def test_an_outline_from_one_target_holds_for_another(suite):
 
 def test_an_outline_leaves_out_what_a_target_may_choose():
     def history(*steps):
-        return [h.CaseBegan(), *map(h.Step, steps), h.ProbeBegan(), h.Step("refill probe")]
+        return [h.CaseBegan(), *steps, h.ProbeBegan(), Act(Verb.PROBE)]
 
-    one = history("submit pod a-0 for 1 MiB", "submit pod a-1 for 1 MiB", "kill the target", "cordon node-a")
-    other = history("submit pod a-0 for 9 MiB", "delete pod a-0", "cordon node-a")
-    assert outline_of([one]) == ("submit pod a-N", "kill the target", "cordon node-a")
-    assert outline_of([one, other]) == ("submit pod a-N", "cordon node-a")
-    assert first_missing(outline_of([one]), other) == "kill the target"
-    assert first_missing(("cordon node-a", "submit pod a-N"), one) == "submit pod a-N"
-    assert first_missing((), passes("vgpu").events) is None
+    kill, cordon = Act(Verb.KILL_TARGET), Act(Verb.CORDON, node="node-a")
+    one = history(*(Act(Verb.SUBMIT, name, containers=(Container(Vgpu(1)),)) for name in ("a-0", "a-1")), kill, cordon)
+    other = history(Act(Verb.SUBMIT, "a-0", containers=(Container(Vgpu(9)),)), Act(Verb.DELETE, "a-0"), cordon)
+    submitted = Mark(act=Verb.SUBMIT, name="a-N")
+    assert outline_of([one]) == (submitted, Mark.of(kill), Mark(act=Verb.CORDON, node="node-a"))
+    assert outline_of([one, other]) == (submitted, Mark.of(cordon))
+    assert first_missing(outline_of([one]), other) == Mark.of(kill)
+    assert first_missing((Mark.of(cordon), submitted), one) == submitted
 
 
 def status_of(entries, verdicts, claimed):

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -14,12 +15,12 @@ from stored_runs import unpack
 from written_runs import CASE, HOSTILE, ONE, starves, write_causes
 
 from conformance.files import bundled
-from conformance.files.actions import dump_actions
+from conformance.files.histories import dump_history
 from conformance.harness.manifests import Manifests, PodOptions, named
 from conformance.harness.recorder import Recorder
 from conformance.harness.workloads import Workloads
 from conformance.model import history as h
-from conformance.model.action import Action
+from conformance.model.acts import Act, Verb, is_request
 from conformance.model.deadlines import Deadlines
 from conformance.model.share import Vgpu
 from conformance.model.verdict import Breach, Violation
@@ -29,6 +30,7 @@ from conformance.report.bundle.reproducer import Reproducer
 from conformance.targets.spec.loading import load_target
 
 TRIAL = "trials/completed-pod-release.succeeded.vgpu"
+EARLIER = '{"format": "conformance-actions", "schema_version": 1}\n'
 _KUBECTL = """#!/bin/sh
 [ "$*" != "config current-context" ] || { echo production; exit; }
 [ "$1" = --context=production ] || exit 1
@@ -103,7 +105,7 @@ def test_what_the_harness_does_comes_back_as_kubectl_commands(lab, tmp_path):
     workloads.evict("evicted")
     workloads.deploy("app", named([Vgpu(1000)]))
     workloads.delete_namespace("")
-    written(tmp_path, recorder.close(), workloads.actions)
+    written(tmp_path, recorder.close(), list(filter(is_request, recorder.close())))
 
     done, calls = play(tmp_path)
 
@@ -125,12 +127,23 @@ def test_what_the_harness_does_comes_back_as_kubectl_commands(lab, tmp_path):
 
 
 def pod(at, name):
-    return Action(at, "create", "Pod", name, "ns", {"kind": "Pod", "metadata": {"name": name}})
+    return Act(
+        Verb.CREATE_OBJECT,
+        name,
+        kind="Pod",
+        namespace="ns",
+        manifest={"kind": "Pod", "metadata": {"name": name}},
+        at=at,
+    )
 
 
 def test_the_script_stops_for_a_fault_and_tells_a_missed_expectation(tmp_path):
-    steps = ["expect first to wait", "kill the target", "cordon node-a", "expect first to run"]
-    written(tmp_path, [h.Step(text, at=at) for at, text in enumerate(steps, 1)], [pod(0, "first")])
+    steps = [Verb.EXPECT_WAITING, Verb.KILL_TARGET, Verb.CORDON, Verb.EXPECT_RUNNING]
+    written(
+        tmp_path,
+        [Act(verb, names=("first",), node="node-a", at=at) for at, verb in enumerate(steps, 1)],
+        [pod(0, "first")],
+    )
 
     done, calls = play(tmp_path)
     assert (done.returncode, "BY HAND: kill the target" in done.stdout, len(calls)) == (2, True, 2)
@@ -156,14 +169,14 @@ def test_the_script_shows_the_context_and_changes_nothing_without_a_yes(tmp_path
 
 @pytest.mark.parametrize(("cluster", "answer", "taken"), [("its-uid", "", "LAB"), ("other", "yes\n\n", "BY HAND")])
 def test_the_script_asks_nothing_and_uses_lab_only_on_the_labs_own_cluster(tmp_path, cluster, answer, taken):
-    written(tmp_path, [h.Step("kill the target", at=1)], [pod(0, "first")])
+    written(tmp_path, [Act(Verb.KILL_TARGET, at=1)], [pod(0, "first")])
     done, calls = play(tmp_path, answer=answer, CONFORMANCE_LAB_CLUSTER=cluster)
     assert (done.returncode, calls[0][0], bool(done.stderr)) == (0, "create", bool(answer))
     assert done.stdout.startswith(taken)
 
 
 def test_a_pod_that_admission_turned_away_does_not_stop_the_script(tmp_path):
-    history = [h.Denied("denied-1", "giant", (), "no", at=1), h.Step("expect giant to be refused", at=2)]
+    history = [h.Denied("denied-1", "giant", (), "no", at=1), Act(Verb.EXPECT_REFUSED, names=("giant",), at=2)]
     written(tmp_path, history, [pod(0, "giant")])
     done, calls = play(tmp_path, fails="create*")
     assert (done.returncode, [call[0] for call in calls]) == (0, ["create", "get"])
@@ -171,14 +184,18 @@ def test_a_pod_that_admission_turned_away_does_not_stop_the_script(tmp_path):
 
 @pytest.mark.parametrize(("between", "start"), [([h.Nudged(at=2)], "requeuing kubectl wait"), ([], "kubectl wait")])
 def test_the_script_wakes_a_pod_only_if_the_lab_did(tmp_path, between, start):
-    history = [h.Step("expect first to run", at=1), *between, h.Expected(h.Expect.RUNS, "first", False, at=16)]
+    history = [
+        Act(Verb.EXPECT_RUNNING, names=("first",), at=1),
+        *between,
+        h.Expected(h.Expect.RUNS, "first", False, at=16),
+    ]
     assert f"\n{start} pod/first" in written(tmp_path, history, [pod(0, "first")]).commands
 
 
 @pytest.mark.parametrize("what", [h.Expect.PLACED, h.Expect.RUNS])
 def test_the_script_misses_the_pod_that_the_refill_probe_missed(tmp_path, what):
     history = [
-        h.Step("refill probe", at=1),
+        Act(Verb.PROBE, at=1),
         h.PodCreated("u", "refill-0", (), at=2),
         h.Expected(what, "u", False, 2, at=17),
     ]
@@ -196,7 +213,7 @@ def test_the_script_tells_a_rejection_that_came_before_any_expectation(tmp_path,
 
 
 def test_time_that_the_case_let_pass_passes_in_the_script(tmp_path):
-    history = [h.Step("expect things to stay as they are", at=1), h.Expected(h.Expect.LASTS, "", True, at=13)]
+    history = [Act(Verb.EXPECT_LASTING, at=1), h.Expected(h.Expect.LASTS, "", True, at=13)]
     assert "as they are\nsleep 12\n" in written(tmp_path, history, []).commands
 
 
@@ -207,34 +224,35 @@ def test_the_script_gives_the_target_time_for_what_no_command_awaits(tmp_path, k
 
 
 def test_queues_are_set_by_kubectl():
-    assert not list(manual_steps([h.Step("set the queues a, b"), h.Step("delete the queue a")]))
+    assert not list(manual_steps([Act(Verb.SET_QUEUES, names=("a", "b")), Act(Verb.DELETE_QUEUE, "a")]))
 
 
 def test_text_of_a_run_stays_text_in_the_shell(tmp_path):
     odd = "-a'b\"\n$(echo >made) `echo >made`; echo >made ../x"
-    history = [h.Step(f"expect {odd}", at=1), h.Step(odd, at=2), h.Step(f"cordon {odd}", at=3)]
+    history = [Act(Verb.EXPECT_RECORD, odd, at=1), Act(Verb.OTHER, odd, at=2), Act(Verb.CORDON, node=odd, at=3)]
     written(
         tmp_path,
         history,
-        [pod(0, odd), Action(4, "fail", odd, odd, odd, containers=(odd,))],
+        [pod(0, odd), Act(Verb.EXIT_CONTAINERS, odd, kind=odd, namespace=odd, names=(odd,), amount=1, at=4)],
         [Violation(kind=Breach.CRASHED, message=" ".join(odd.split()), at=5)],
     )
 
     done, calls = play(tmp_path, typed="\n\n", fails="exec*")
 
     assert (done.returncode, done.stderr.partition("go on: ")[2], (tmp_path / "made").exists()) == (0, "", False)
-    assert calls[1][2] == f"--namespace={odd.replace(chr(10), ' ')}"
+    assert calls[1] == ["cordon", " ".join(odd[1:].split())]
+    assert calls[2][2] == f"--namespace={odd.replace(chr(10), ' ')}"
     assert done.stdout.count("$(echo >made)") == 4
 
 
 def test_a_fault_with_no_step_of_its_own_is_named():
     history = [
-        h.Step("install theirs", at=1),
+        Act(Verb.INSTALL, "theirs", at=1),
         h.CaseBegan(at=2),
         h.FaultBegan(h.Fault.FAILED_ALLOCATE, "a", at=3),
         h.FaultBegan(h.Fault.WRITE, "hold the bind of x", at=4),
-        h.Step("hold the bind of x", at=5),
-        h.Step("delete pod x", at=6),
+        Act(Verb.HOLD_BIND, "x", at=5),
+        Act(Verb.DELETE, "x", at=6),
         h.FaultEnded(h.Fault.WRITE, "hold the bind of x", at=7),
     ]
     assert [at for at, _ in manual_steps(history)] == [3, 5, 7]
@@ -256,7 +274,8 @@ def test_the_excerpt_of_a_log(marks, where):
 
 def test_a_bundle_is_a_whole_reproducer_and_a_draft(suite):
     suite.run("out", *ONE, stories={CASE: starves})
-    Path("out", TRIAL, "actions.jsonl").write_text(dump_actions([pod(0, "holder"), pod(0, "waiter"), pod(999, "late")]))
+    actions = [pod(0, "holder"), pod(0, "waiter"), pod(999, "late")]
+    Path("out", TRIAL, "actions.jsonl").write_text(dump_history(actions, trial=TRIAL))
     Path("out", TRIAL, "extender.log").write_text("early\n" * 50 + "no room for waiter\n" + "late\n" * 50)
     write_causes("out", leak=[CASE])
 
@@ -287,12 +306,12 @@ def test_a_run_of_the_first_release_is_bundled_with_what_it_lacks_named(suite):
         assert words in draft
 
 
-@pytest.mark.parametrize(("text", "line"), [("", 1), (dump_actions([]) + '{"at": 1, "what": "explode"}', 2)])
+@pytest.mark.parametrize(("text", "line"), [("", 1), (EARLIER + '{"at": 1, "what": "explode"}', 2)])
 def test_damaged_actions(suite, text, line):
     suite.run("out", *ONE, stories={CASE: starves})
     Path("out", TRIAL, "actions.jsonl").write_text(text)
     said = suite("bundle", "out")
-    assert (said.status, f"actions.jsonl: line {line}: not a trial's actions" in said.stderr) == (2, True)
+    assert (said.status, f"actions.jsonl: line {line}: not a history" in said.stderr) == (2, True)
 
 
 @pytest.mark.cluster
@@ -310,8 +329,8 @@ def test_a_real_trial_leaves_what_a_reproducer_needs(conformance, tmp_path):
 
 def test_an_owned_pod_names_its_owner_by_the_uid_of_the_day_and_a_taint_is_a_command(tmp_path):
     owners = [{"kind": "ConfigMap", "name": "app", "uid": "0a-1b"}]
-    owned = Action(0, "create", "Pod", "first", "ns", {"kind": "Pod", "metadata": {"ownerReferences": owners}})
-    steps = [h.Step("taint node-a", at=1), h.Step("untaint node-a", at=1)]
+    owned = replace(pod(0, "first"), manifest={"kind": "Pod", "metadata": {"ownerReferences": owners}})
+    steps = [Act(Verb.TAINT, node="node-a", at=1), Act(Verb.UNTAINT, node="node-a", at=1)]
 
     commands = written(tmp_path, steps, [owned]).commands.splitlines()
 

@@ -126,7 +126,9 @@ def cut_probe(*replacement):
 def cut_body(events):
     kinds = [event["event"] for event in events]
     body = range(kinds.index("CaseBegan"), kinds.index("ProbeBegan"))
-    return [event for at, event in enumerate(events) if at not in body or event["event"] not in ("Step", "Expected")]
+    return [
+        event for at, event in enumerate(events) if at not in body or event["event"] not in ("Step", "Act", "Expected")
+    ]
 
 
 def appended(event):
@@ -174,11 +176,11 @@ EDITS = {
     "another's history and header": (copied(KILLED, PASSED), "has the very pods of"),
     "another's history, header and pods": (
         together(POLISHED, copied("node-reboot/target-up", FAILED), in_history(FAILED, with_new_uids)),
-        "every pass of this case shows: fault target-down begins",
+        "every pass of this case shows: begins: target-down",
     ),
     "a history on other hardware": (
         together(copied("split-count-exhaustion/new-node", PASSED), in_history(PASSED, with_new_uids)),
-        "every pass of this case shows: add node-a (t4)",
+        "every pass of this case shows: act: add-nodes, name: node-a, kind: t4",
     ),
     "probe removed": (in_history(PASSED, cut_probe()), "does not show a case, then the refill probe"),
     "probe emptied": (in_history(PASSED, cut_probe(PROBE)), "a refill probe that stops before its last pod"),
@@ -187,7 +189,7 @@ EDITS = {
         "a refill probe that stops before its last pod",
     ),
     "body removed": (in_history(PASSED, cut_body), "shows no step of a case"),
-    "faults removed": (without(KILLED, "FaultBegan", "FaultEnded"), "shows: fault target-down begins"),
+    "faults removed": (without(KILLED, "FaultBegan", "FaultEnded"), "shows: begins: target-down"),
     "containers removed": (without(PASSED, "ContainerStarted", "ContainerEnded"), "shows no container of it"),
     "refusals removed": (
         in_history(PASSED, lambda events: [{**e, "refusal": ""} if "refusal" in e else e for e in events]),

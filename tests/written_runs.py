@@ -14,6 +14,7 @@ from conformance.devices.fit import placements
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.share import Mig, NeuronDevices, Vgpu
 from conformance.model.verdict import Judgement, Verdict
 from conformance.running import backends, session, setup_notes
@@ -31,7 +32,7 @@ def _queued(family):
     hardware, share = _WHOLE[family]
     story = Trial(hardware)
     grant = next(placements(share, story.hardware, [], must=True))
-    story.add(h.Step("fill the node"))
+    story.add(Act(Verb.OTHER, "fill the node"))
     story.run("holder", share, *grant)
     story.queue("waiter", share)
     story.add(h.Staged())
@@ -48,7 +49,7 @@ def passes(family):
 
 def starves(family, words="no free device"):
     story, _ = _queued(family)
-    story.add(h.Step("let pod holder finish"))
+    story.add(Act(Verb.FINISH, "holder"))
     story.finish("holder")
     story.see("waiter", words=words)
     story.expect(h.Expect.RUNS, "waiter", met=False)

@@ -3,13 +3,10 @@
 from dataclasses import dataclass, field
 
 from conformance.model import history as h
+from conformance.model.acts import describe_asks
 from conformance.model.batch import Terms
 from conformance.model.grant import Grant, Part, Promise
 from conformance.model.share import Container
-
-
-def describe_asks(containers: tuple[Container, ...]) -> str:
-    return " and ".join(str(container.share) for container in containers if container.share) or "no device"
 
 
 @dataclass(eq=False)

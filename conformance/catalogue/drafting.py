@@ -8,12 +8,13 @@ from conformance.catalogue.manifest import CATALOGUE, Catalogue, Entry, KnownSym
 from conformance.files import bundled
 from conformance.files.documents import read_yaml
 from conformance.files.syntax import yaml_data
+from conformance.model.acts import Mark
 from conformance.model.case import Case
 from conformance.model.deadlines import Deadlines
 from conformance.model.hardware import Family
 from conformance.targets.spec.loading import read_target_file
 
-Outlines = Mapping[tuple[str, int, Family], tuple[str, ...]]
+Outlines = Mapping[tuple[str, int, Family], tuple[Mark, ...]]
 """By a case's name, its revision and the family."""
 
 
@@ -24,7 +25,7 @@ def draft(outlines: Outlines) -> Catalogue:
     symptoms = read_yaml(bundled.FIXTURES / "symptoms.yaml")
     hardware = sorted({name for case in cases for name in case.families.values()})
     return Catalogue(
-        schema_version=1,
+        schema_version=2,
         number=CATALOGUE,
         version=str(CATALOGUE),
         required_as="required cases",

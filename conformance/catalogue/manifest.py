@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict
 
 from conformance.files import bundled
 from conformance.files.documents import read_manifests
+from conformance.files.earlier_histories import mark_of
+from conformance.model.acts import Mark
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.hardware import Family
@@ -36,7 +38,7 @@ class Entry(_Part):
     sources: tuple[str, ...] = ()
     cause: Literal["confirmed", "inferred"] | None = None
     hardware: dict[Family, str]
-    outlines: dict[Family, tuple[str, ...]] = {}
+    outlines: dict[Family, tuple[Mark, ...]] = {}
     """What every passing history shows, in order. See `outline.py`."""
 
     @property
@@ -59,7 +61,7 @@ class ShippedTarget(_Part):
 
 
 class Catalogue(_Part):
-    schema_version: Literal[1]
+    schema_version: Literal[1, 2]
     number: int
     version: str
     """What a report has as its `catalogue_version`."""
@@ -78,13 +80,16 @@ class Catalogue(_Part):
         """By name, in the order of a run."""
         return {entry.name: entry.case for entry in self.entries}
 
-    def outline(self, name: str, family: Family) -> tuple[str, ...]:
+    def outline(self, name: str, family: Family) -> tuple[Mark, ...]:
         return next((entry.outlines.get(family, ()) for entry in self.entries if entry.name == name), ())
 
 
 @cache
 def numbered(number: int = CATALOGUE) -> Catalogue:
-    return Catalogue.model_validate(read_manifests(MANIFESTS / f"{number}.yaml")[0])
+    stored = read_manifests(MANIFESTS / f"{number}.yaml")[0]
+    for entry in stored["entries"] if stored["schema_version"] == 1 else ():
+        entry["outlines"] = {family: list(map(mark_of, lines)) for family, lines in entry.get("outlines", {}).items()}
+    return Catalogue.model_validate(stored)
 
 
 def find(version: str) -> Catalogue | None:

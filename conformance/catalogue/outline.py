@@ -3,81 +3,70 @@
 What a target may choose is left out: the sizes of shares, how many pods fill a node, and the probe.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import reduce
 from itertools import takewhile
 
 from conformance.model import history as h
+from conformance.model.acts import EXPECTATIONS, Act, Mark, Verb
 
-_SCRIPTED = "steps that the case makes up"
-_SETTLE = "expect as many pods to run as fit"
-_FILL = ["submit pod holder-N", "outcome runs holder"]
+_FILL = [Mark(act=Verb.SUBMIT, name="holder-N"), Mark(outcome=h.Expect.RUNS, name="holder")]
 _LONGEST_LOOP = 6
-_NUMBER = re.compile(r"\d+")
-_CARD = re.compile(r"GPU-\S+")
-"""Its id is a UUID under a real device plugin."""
-_ASKS = re.compile(r"^((?:submit pod|deploy) \S+) for .*", re.DOTALL)
 
 
-def marks(history: h.History) -> list[str]:
-    """What a history shows up to its probe, in the words of an outline."""
-    return list(_marks(list(takewhile(lambda event: not isinstance(event, h.ProbeBegan), history))))
-
-
-def outline_of(histories: Sequence[h.History]) -> tuple[str, ...]:
+def outline_of(histories: Sequence[h.History]) -> tuple[Mark, ...]:
     """What these passing histories of one trial have in common."""
     each = []
-    for shown in map(marks, histories):
+    for shown in (list(_marks(history)) for history in histories):
         # What follows these depends on the seed, or on how many pods fit.
-        end = next((number for number, mark in enumerate(shown, 1) if mark in (_SCRIPTED, _SETTLE)), None)
+        end = next((n for n, mark in enumerate(shown, 1) if mark.act in (Verb.PLAY, Verb.EXPECT_SETTLED)), None)
         each.append(_without_later_fills(_without_loops(shown[:end])))
     return tuple(reduce(_common, each))
 
 
-def first_missing(outline: Sequence[str], history: h.History) -> str | None:
-    remaining = iter(marks(history))
-    # The outlines of catalogue 1 name their cards.
-    return next((mark for mark in outline if _CARD.sub("a card", mark) not in remaining), None)
+def first_missing(outline: Sequence[Mark], history: h.History) -> Mark | None:
+    remaining = _marks(history)
+    return next((mark for mark in outline if mark not in remaining), None)
 
 
-def _marks(history: h.History) -> Iterator[str]:
+def _marks(whole: h.History) -> Iterator[Mark]:
+    """What a history shows up to its probe."""
+    history = list(takewhile(lambda event: not isinstance(event, h.ProbeBegan), whole))
     names = {event.uid: event.name for event in history if isinstance(event, h.PodCreated)}
     placed = {names.get(event.uid) for event in history if isinstance(event, h.PodSeen) and event.node}
-    step, began = "", False
+    step, began = None, False
     for event in history:
         match event:
             case h.CaseBegan():
                 began = True
-            case h.Step(step) if step.startswith("add node-") or step == _SETTLE:
-                yield step
-            case h.Step(step) if step.startswith("delete pod ") and step.split()[2] not in placed:
+            case Act(Verb.PLAY):
+                yield Mark(act=Verb.PLAY)
+            case Act(verb, name) if verb.sentence:
+                step = verb
                 # A pod that admission turned away needs no deleting.
-                pass
-            case h.Step(step) if began and not step.startswith("expect "):
-                yield _NUMBER.sub("N", _CARD.sub("a card", _ASKS.sub(r"\1", step)))
-            case h.Scripted():
-                yield _SCRIPTED
+                needless = verb in (Verb.DELETE, Verb.FORCE_DELETE) and name not in placed
+                if verb in (Verb.ADD_NODES, Verb.EXPECT_SETTLED) or (began and not (needless or verb in EXPECTATIONS)):
+                    yield Mark.of(event)
             case h.Expected(h.Expect.REFUSED | h.Expect.ANSWERED as what):
                 # The pod may never have existed.
-                yield f"outcome {what}"
+                yield Mark(outcome=what)
             case h.Expected(h.Expect.PROGRESS):
                 # The lab does not wait for it where the target was quicker.
                 pass
-            case h.Expected(what, uid) if step != _SETTLE and what is not h.Expect.ACCEPTED:
+            case h.Expected(what, uid) if step is not Verb.EXPECT_SETTLED and what is not h.Expect.ACCEPTED:
                 # The rest of a name is a number, or a Deployment's random suffix.
-                yield f"outcome {what} {names.get(uid, '').partition('-')[0]}".rstrip()
+                yield Mark(outcome=what, name=names.get(uid, "").partition("-")[0])
             # Whether a step changes a node depends on who ships the device plugin.
             case h.FaultBegan(fault) if fault is not h.Fault.NODE_CHANGE:
-                yield f"fault {fault} begins"
+                yield Mark(begins=fault)
             case h.FaultEnded(fault) if fault is not h.Fault.NODE_CHANGE:
-                yield f"fault {fault} ends"
+                yield Mark(ends=fault)
 
 
-def _without_loops(shown: Sequence[str]) -> list[str]:
+def _without_loops(shown: Sequence[Mark]) -> list[Mark]:
     """Keeps one round of whatever repeats."""
-    kept: list[str] = []
+    kept: list[Mark] = []
     for mark in shown:
         kept.append(mark)
         for size in range(1, _LONGEST_LOOP + 1):
@@ -87,16 +76,16 @@ def _without_loops(shown: Sequence[str]) -> list[str]:
     return kept
 
 
-def _without_later_fills(shown: Sequence[str]) -> list[str]:
+def _without_later_fills(shown: Sequence[Mark]) -> list[Mark]:
     """Once any pod has been submitted, there may be no room for a fill to take."""
-    kept: list[str] = []
+    kept: list[Mark] = []
     for mark in shown:
         kept.append(mark)
-        if kept[-2:] == _FILL and any(earlier.startswith("submit pod") for earlier in kept[:-2]):
+        if kept[-2:] == _FILL and any(earlier.act is Verb.SUBMIT for earlier in kept[:-2]):
             del kept[-2:]
     return kept
 
 
-def _common(one: list[str], other: list[str]) -> list[str]:
+def _common(one: list[Mark], other: list[Mark]) -> list[Mark]:
     blocks = SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks()
     return [mark for start, _, size in blocks for mark in one[start : start + size]]

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from conformance.catalogue.finding import same_report
-from conformance.files.actions import ACTIONS
+from conformance.files.histories import ACTIONS
 from conformance.files.latest import LATEST
 from conformance.files.paths import user_path
 from conformance.files.whole import write_whole

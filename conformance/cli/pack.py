@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from conformance.files import latest, limits
-from conformance.files.actions import ACTIONS
 from conformance.files.documents import read_bytes
+from conformance.files.histories import ACTIONS
 from conformance.files.output import Output
 from conformance.files.packed import ARCHIVE, PACKED_REPORT, SMALLEST, StoredFile, pack
 from conformance.files.paths import user_path

@@ -8,17 +8,19 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from conformance.files import families, limits
+from conformance.files import earlier_histories, families, limits
 from conformance.files.documents import read_text
-from conformance.files.first_histories import FirstVersion
 from conformance.files.packed import StoredFile
 from conformance.files.syntax.json_data import TooDeepError, parse_json
 from conformance.model.acts import Act
 from conformance.model.errors import UsageError
 from conformance.model.history import Event, History
 
-SCHEMA_VERSION = 2
-_EVENTS = {event.__name__: event for event in (Act, *Event.__subclasses__())}
+SCHEMA_VERSION = 3
+_EVENTS: dict[str, type[Event]] = {event.__name__: event for event in (Act, *Event.__subclasses__())}
+ACTIONS = "actions.jsonl"
+"""A trial's requests. They are kept beside its history, as no verdict needs them and a filed copy leaves them out."""
+_EARLIER_ACTIONS = {"format": "conformance-actions", "schema_version": 1}
 _LINE = re.compile(r".*\n|.+")
 
 
@@ -28,8 +30,13 @@ class _TooLongError(ValueError):
 
 def dump_history(history: History, *, trial: str) -> str:
     header = {"format": "conformance-history", "schema_version": SCHEMA_VERSION, "trial": trial}
-    lines = [header, *({"event": type(event).__name__, **asdict(event)} for event in history)]
+    lines = [header, *({"event": type(event).__name__, **_stored(event)} for event in history)]
     return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+def _stored(event: Event) -> dict[str, Any]:
+    """An act uses few of its fields."""
+    return {key: value for key, value in asdict(event).items() if value or key == "at" or not isinstance(event, Act)}
 
 
 def load_history(path: StoredFile, *, trial: str | None = None) -> list[Event]:
@@ -38,17 +45,21 @@ def load_history(path: StoredFile, *, trial: str | None = None) -> list[Event]:
     try:
         lines = _LINE.finditer(read_text(path))
         header = _parsed(next(lines))
-        if header["format"] != "conformance-history":
+        of_actions = trial is None and header == _EARLIER_ACTIONS
+        if header["format"] != "conformance-history" and not of_actions:
             raise ValueError("it has another format's header")
         if header["schema_version"] > SCHEMA_VERSION:
             raise UsageError(f"{path}: schema_version {header['schema_version']} needs a newer release of this suite")
-        if trial not in (None, header["trial"]):
+        if trial is not None and trial != header["trial"]:
             raise UsageError(f"{path}: this is the history of {header['trial']}, not of {trial}")
-        events, first_version = [], FirstVersion()
+        events, earlier = [], header["schema_version"] < 3
+        upgraded = (
+            earlier_histories.upgraded_action if of_actions else earlier_histories.reader(header["schema_version"])
+        )
         for line in lines:
             number += 1
             stored = _parsed(line)
-            for fields in first_version.upgraded(stored) if header["schema_version"] == 1 else [stored]:
+            for fields in upgraded(stored) if earlier else [stored]:
                 events.append(_adapter(fields.pop("event")).validate_python(_with_geometry(fields)))
     except (TooDeepError, _TooLongError) as error:
         raise UsageError(f"{path}: line {number}: {error}") from error
@@ -56,7 +67,7 @@ def load_history(path: StoredFile, *, trial: str | None = None) -> list[Event]:
         raise UsageError(f"{path}: line 1: not a history of this suite, or cut short (it is empty)") from None
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise UsageError(f"{path}: line {number}: not a history of this suite, or cut short ({error})") from error
-    return events
+    return earlier_histories.with_asks(events) if earlier else events
 
 
 def _with_geometry(fields: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from conformance.harness.waiter import Waiter
 from conformance.harness.worker_cluster import WorkerCluster
 from conformance.kube.api import ApiError, Obj, condition, quantity
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.hardware import Hardware
@@ -237,7 +238,7 @@ class Machines:
             raise CannotStageError(f"a trial has at most {MAX_NODES} nodes")
         added = dict(zip(NODE_NAMES[taken:], kinds, strict=False))
         described = ", ".join(dict.fromkeys(kind.name for kind in kinds))
-        with self._waiter.recorder.step(f"add {', '.join(added)} ({described})"):
+        with self._waiter.recorder.act(Act(Verb.ADD_NODES, names=tuple(added), kind=described)):
             joined = [self._join(name, self.configured(kind, name)) for name, kind in added.items()]
             for node in joined:
                 node.come_up()

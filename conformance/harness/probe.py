@@ -14,6 +14,7 @@ from conformance.harness.manifests import PodOptions, named
 from conformance.harness.waiter import Waiter
 from conformance.harness.workloads import Workloads
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.share import Share
 
 
@@ -25,7 +26,7 @@ class Probe:
 
     def run(self) -> None:
         self._recorder.record(h.ProbeBegan())
-        with self._recorder.step("refill probe"):
+        with self._recorder.act(Act(Verb.PROBE)):
             self._await_calm()
             surplus = self._fill("one-more")
             self._drain(surplus)
@@ -69,7 +70,7 @@ class Probe:
             # They may be placed in any order, so the deadline is for the next one and not for each.
             self._expect.settled(list(wave.values()))
             for name, uid in wave.items():
-                with self._recorder.step(f"expect {name} to run"):
+                with self._recorder.act(Act(Verb.EXPECT_RUNNING, names=(name,))):
                     self._expect_running(uid)
         with self._recorder.changed:
             self._recorder.record(h.Filled(tuple(shares)))
@@ -78,7 +79,7 @@ class Probe:
             self._recorder.record(h.Note("the refill probe asked for nothing more: what is left may fit, but need not"))
             return []
         surplus = [self._submit(surplus_name, too_much[-1])]
-        with self._recorder.step(f"expect {surplus_name} to wait"):
+        with self._recorder.act(Act(Verb.EXPECT_WAITING, names=(surplus_name,))):
             self._expect.kept_out(surplus, h.Expect.WAITS)
         return surplus
 
@@ -95,14 +96,14 @@ class Probe:
         if share:
             name = f"across-cards-{next(self._numbers)}"
             uid = self._submit(name, share)
-            with self._recorder.step(f"expect {name} to be refused"):
+            with self._recorder.act(Act(Verb.EXPECT_REFUSED, names=(name,))):
                 self._expect.kept_out([uid], h.Expect.REFUSED)
             if uid in state.pods:
                 self._workloads.delete(uid)
 
     def _drain(self, surplus: list[str]) -> None:
         """The pod that was one too many is the control: it has to run now."""
-        with self._recorder.step("delete every other pod"):
+        with self._recorder.act(Act(Verb.DELETE_OTHERS)):
             doomed = self._workloads.delete_all(but=surplus)
             self._waiter.for_kubernetes(
                 lambda: all(pod.ended_at is not None or pod.bound_at is None for pod in doomed), "the pods to end"
@@ -111,7 +112,7 @@ class Probe:
             self._waiter.until(lambda: all(pod.seen.gone for pod in doomed), self._waiter.deadlines.decide)
             self._recorder.record(h.Drained())
         for uid in surplus:
-            with self._recorder.step("expect one-more to run"):
+            with self._recorder.act(Act(Verb.EXPECT_RUNNING, names=("one-more",))):
                 self._expect_running(uid)
 
     def _expect_running(self, uid: str) -> None:

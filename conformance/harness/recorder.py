@@ -43,12 +43,6 @@ class Recorder:
         self.record(h.Trouble(self.troubles[-1]))
 
     @contextmanager
-    def step(self, text: str) -> Iterator[None]:
-        self.record(h.Step(text))
-        with allure.step(text):
-            yield
-
-    @contextmanager
     def act(self, act: Act) -> Iterator[None]:
         """Records the act, which the block carries out."""
         self.record(act)

@@ -11,7 +11,7 @@ from conformance.harness.manifests import priority_class
 from conformance.harness.waiter import Waiter
 from conformance.kube.api import Api, ApiError, Obj
 from conformance.model import history as h
-from conformance.model.action import Verb
+from conformance.model.acts import Verb
 from conformance.model.batch import PRIORITIES, Queue
 from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.features import BATCH_FEATURES
@@ -79,7 +79,7 @@ class Tenancy:
         written = self._target.batch.queue_objects(queues, Queue("", share, guarantee=holds), nodes[0])
         wanted = {self._api.path_of(obj): obj for obj in written}
         for path in reversed([path for path in self._objects if path not in wanted]):
-            self._noted("delete", self._objects.pop(path))
+            self._noted(Verb.DELETE_OBJECT, self._objects.pop(path))
             self._api.delete(path)
         self.apply([obj for path, obj in wanted.items() if self._objects.get(path) != obj])
         self._objects = wanted
@@ -98,7 +98,7 @@ class Tenancy:
                         raise
                     refusals.append(error.message)
                 else:
-                    self._noted("apply", pending.pop(path))
+                    self._noted(Verb.APPLY_OBJECT, pending.pop(path))
             return not pending
 
         poll(
@@ -118,7 +118,7 @@ class Tenancy:
             self._disbanded.add(gang.members[0].gang_key)
             namespace = self._target.manifests.namespace_name(gang.members[0].namespace)
             for obj in self._target.batch.gang_objects(gang.gang, namespace):
-                self._api.delete(self._api.path_of(self._noted("delete", obj)))
+                self._api.delete(self._api.path_of(self._noted(Verb.DELETE_OBJECT, obj)))
 
 
 def looser(old: Queue, new: Queue) -> Queue:

@@ -23,6 +23,7 @@ from conformance.harness.waiter import SettledError, Waiter
 from conformance.harness.worker_cluster import WorkerCluster
 from conformance.harness.workloads import Workloads
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.errors import HarnessError, UnsupportedError
 from conformance.process import room
 from conformance.proxy.points import Point
@@ -91,7 +92,7 @@ class Harness:
         if target.dialect.total_refusals:
             self.machines.add_reserved()
         self.workloads.tenancy.prepare()
-        with self._recorder.step(f"install {target.spec.file.name}"):
+        with self._recorder.act(Act(Verb.INSTALL, target.spec.file.name)):
             target.installation.install()
             self.workloads.tenancy.reconcile()
         self.machines.report()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from conformance.audit.pods import PodState, describe_asks
+from conformance.audit.pods import PodState
 from conformance.harness import manifests, requeue
 from conformance.harness.installed import InstalledTarget, scheduler_name
 from conformance.harness.machines import Machines
@@ -15,7 +15,7 @@ from conformance.harness.tenancy import MAX_PODS_A_NODE, Tenancy
 from conformance.harness.waiter import Waiter
 from conformance.kube.api import Api, ApiError, Obj, condition, if_present, pod_path
 from conformance.model import history as h
-from conformance.model.action import Action, Verb
+from conformance.model.acts import Act, Verb
 from conformance.model.errors import CannotExpressError, CannotStageError
 from conformance.model.phrases import KubernetesSays
 from conformance.model.share import Container
@@ -37,7 +37,6 @@ class Workloads:
     def __init__(self, api: Api, target: InstalledTarget, machines: Machines, waiter: Waiter) -> None:
         self.namespaces: list[str] = []
         """By their names in Kubernetes."""
-        self.actions: list[Action] = []
         self._api, self._target, self._machines, self._waiter = api, target, machines, waiter
         self._recorder, self._state, self._observer = waiter.recorder, waiter.recorder.state, target.observer
         self.tenancy = Tenancy(api, target, waiter, self._noted)
@@ -53,7 +52,7 @@ class Workloads:
         if name not in self.namespaces:
             self.namespaces.append(name)
             for obj in self._target.manifests.namespace(word):
-                self._api.apply(self._noted("apply", obj))
+                self._api.apply(self._noted(Verb.APPLY_OBJECT, obj))
         return name
 
     def submit(self, name: str, containers: tuple[Container, ...], options: PodOptions) -> str:
@@ -67,11 +66,11 @@ class Workloads:
             return self._deny(name, containers, error.message, options.namespace)
         if options.lingers and self._target.real_plugin and self._machines.hardware.has("placements"):
             self._recorder.record(h.Caveat(_NO_PROCESS))
-        with self._recorder.step(f"submit pod {name} for {describe_asks(containers)}"):
+        with self._recorder.act(Act(Verb.SUBMIT, name, containers=containers)):
             # This also waits out the restart of a component that a fault has killed.
             self._waiter.check()
             try:
-                created = self._api.create(self._noted("create", pod))
+                created = self._api.create(self._noted(Verb.CREATE_OBJECT, pod))
             except ApiError as error:
                 if not any(words in error.message for words in _OF_ADMISSION):
                     raise
@@ -84,8 +83,8 @@ class Workloads:
 
     def deploy(self, name: str, containers: tuple[Container, ...]) -> None:
         pod = self._deployments[name] = self._prepare(name, containers, PodOptions(restarts=True))
-        with self._recorder.step(f"deploy {name} for {describe_asks(containers)}"):
-            self._api.create(self._noted("create", manifests.deployment(pod)))
+        with self._recorder.act(Act(Verb.DEPLOY, name, containers=containers)):
+            self._api.create(self._noted(Verb.CREATE_OBJECT, manifests.deployment(pod)))
 
     def pods_of(self, deployment: str) -> list[PodState]:
         """Every pod that it has had, the oldest first."""
@@ -115,7 +114,7 @@ class Workloads:
             mains = {container.name for container in pod.containers if container.role == "main"}
             alive = [started for started in pod.alive.values() if started.container in mains]
         if alive:
-            self._noted("fail" if code else "finish", self.manifest(uid), [started.container for started in alive])
+            self._noted(Verb.EXIT_CONTAINERS, self.manifest(uid), [started.container for started in alive], code)
         for started in alive:
             self._machines.nodes[started.node].machine.exit_container(started.id, code)
 
@@ -123,14 +122,14 @@ class Workloads:
         self._recorder.record(h.Forced(uid) if force else h.Ending(uid))
         # Another pod may have its name by now.
         if not self._state.pods[uid].seen.gone:
-            self._noted("force-delete" if force else "delete", self.manifest(uid))
+            self._noted(Verb.FORCE_DELETE_OBJECT if force else Verb.DELETE_OBJECT, self.manifest(uid))
             self._api.delete(pod_path(self.manifest(uid)), **({"gracePeriodSeconds": "0"} if force else {}))
 
     def evict(self, uid: str) -> None:
         self._recorder.record(h.Ending(uid))
         if self._state.pods[uid].seen.gone:
             return
-        pod = self._noted("evict", self.manifest(uid))
+        pod = self._noted(Verb.EVICT_OBJECT, self.manifest(uid))
         eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod["metadata"]["name"]}}
         with if_present():
             self._api.request("POST", f"{pod_path(pod)}/eviction", eviction)
@@ -139,7 +138,7 @@ class Workloads:
         for pod in self._present():
             if pod.namespace == word:
                 self._recorder.record(h.Ending(pod.uid))
-        self._noted("delete", {"kind": "Namespace", "metadata": {"name": self.namespace(word)}})
+        self._noted(Verb.DELETE_OBJECT, {"kind": "Namespace", "metadata": {"name": self.namespace(word)}})
         self._api.delete(f"/api/v1/namespaces/{self.namespace(word)}")
 
     def delete_pods_on(self, node: str) -> None:
@@ -155,12 +154,12 @@ class Workloads:
         for pod in doomed:
             self._recorder.record(h.Ending(pod.uid))
         for name, template in self._deployments.items():
-            self._noted("scale-to-zero", manifests.deployment(template))
+            self._noted(Verb.SCALE_TO_ZERO, manifests.deployment(template))
             # Its ReplicaSet would replace a pod that we deleted.
             self._api.patch(self._deployment_path(name), {"spec": {"replicas": 0}})
         for pod in doomed:
             if pod.uid not in deployed or pod.ended_at is not None:
-                self._api.delete(pod_path(self._noted("delete", self.manifest(pod.uid))))
+                self._api.delete(pod_path(self._noted(Verb.DELETE_OBJECT, self.manifest(pod.uid))))
             if self.lingers(pod.uid):
                 self.exit(pod.uid, 0)
         return doomed
@@ -181,14 +180,14 @@ class Workloads:
             quota["spec"]["hard"] = {"services": str(_AMPLE)}
         before, change = self._state.quota(word), h.QuotaSet(memory, word)
         looser = memory is None or (before is not None and memory > before)
-        text = "lift the quota" if memory is None else f"set a quota of {memory} MiB"
-        with self._recorder.step(f"{text} in namespace {word}" if word else text):
+        verb = Verb.LIFT_QUOTA if memory is None else Verb.SET_QUOTA
+        with self._recorder.act(Act(verb, amount=memory or 0, namespace=word)):
             if looser:
                 self._recorder.record(change)
             if memory is None and not kept:
-                self._api.delete(self._api.path_of(self._noted("delete", quota)))
+                self._api.delete(self._api.path_of(self._noted(Verb.DELETE_OBJECT, quota)))
             else:
-                self._api.apply(self._noted("apply", quota))
+                self._api.apply(self._noted(Verb.APPLY_OBJECT, quota))
             # One that is down or cut off gets that time when it is back.
             if not self._state.target_hindered:
                 self._waiter.sleep(self._waiter.deadlines.notice)
@@ -201,8 +200,8 @@ class Workloads:
         quota = manifests.quota(name, self.namespace(word), hard)
         path = self._api.path_of(quota)
         there = self._api.find(path) is not None
-        with self._recorder.step(f"{'delete' if there else 'set'} a quota on {', '.join(hard)} that binds nobody"):
-            self._noted("delete" if there else "apply", quota)
+        with self._recorder.act(Act(Verb.DELETE_IDLE_QUOTA if there else Verb.SET_IDLE_QUOTA, names=tuple(hard))):
+            self._noted(Verb.DELETE_OBJECT if there else Verb.APPLY_OBJECT, quota)
             if there:
                 self._api.delete(path)
             else:
@@ -211,7 +210,7 @@ class Workloads:
     def relabel(self) -> None:
         """Changes a label that means nothing on every pod and every node."""
         value = str(next(self._numbers))
-        with self._recorder.step("change a label on every pod and node"):
+        with self._recorder.act(Act(Verb.RELABEL)):
             paths = [pod_path(self.manifest(pod.uid)) for pod in self._present()]
             for path in [*paths, *(f"/api/v1/nodes/{node}" for node in list(self._state.hardware))]:
                 with if_present():
@@ -220,24 +219,26 @@ class Workloads:
     def gather_crowd(self) -> None:
         """Pods of no concern to anyone, which come first in every list, and fill more than a page of it."""
         namespace = self.namespace("")
-        with self._recorder.step(f"create {_CROWD} pods for a scheduler that does not exist"):
+        with self._recorder.act(Act(Verb.CREATE_CROWD, amount=_CROWD)):
             for _ in range(_CROWD):
                 self._api.create(manifests.stranger(f"0-{next(self._numbers)}", namespace))
 
     def supply_config(self, uid: str) -> None:
         metadata = self.manifest(uid)["metadata"]
-        self._api.apply(self._noted("apply", manifests.empty("Secret", metadata["name"], metadata["namespace"])))
+        self._api.apply(
+            self._noted(Verb.APPLY_OBJECT, manifests.empty("Secret", metadata["name"], metadata["namespace"]))
+        )
 
     def _hard(self, memory: int) -> Mapping[str, object]:
         if (hard := self._target.dialect.quota(memory)) is None:
             raise CannotExpressError("this dialect has no quota on vGPU memory")
         return hard
 
-    def _noted(self, what: Verb, obj: Obj, containers: Sequence[str] = ()) -> Obj:
-        """Keeps the action for a reproducer. A pod that a watch has shown may not say its kind."""
-        metadata, sent = obj["metadata"], obj if what in ("create", "apply") else None
-        subject = obj.get("kind", "Pod"), metadata["name"], metadata.get("namespace", "")
-        self.actions.append(Action(self._recorder.now(), what, *subject, sent, tuple(containers)))
+    def _noted(self, verb: Verb, obj: Obj, containers: Sequence[str] = (), status: int = 0) -> Obj:
+        """Records the request for a reproducer. A pod that a watch has shown may not say its kind."""
+        metadata, sent = obj["metadata"], obj if verb in (Verb.CREATE_OBJECT, Verb.APPLY_OBJECT) else None
+        act = Act(verb, metadata["name"], kind=obj.get("kind", "Pod"), namespace=metadata.get("namespace", ""))
+        self._recorder.record(replace(act, manifest=sent, names=tuple(containers), amount=status))
         return obj
 
     def _present(self) -> list[PodState]:
@@ -262,7 +263,9 @@ class Workloads:
         namespace = self.namespace(options.namespace)
         if options.owner:
             # It stands for some operator's object. The controller of a Job or a StatefulSet would act on our pods.
-            owner = self._api.apply(self._noted("apply", manifests.empty("ConfigMap", options.owner, namespace)))
+            owner = self._api.apply(
+                self._noted(Verb.APPLY_OBJECT, manifests.empty("ConfigMap", options.owner, namespace))
+            )
             pod["metadata"]["ownerReferences"] = [manifests.controlled_by(owner)]
         if options.terms:
             if share := next((each.share for each in containers if each.share), None):
@@ -272,7 +275,7 @@ class Workloads:
             self.tenancy.apply(needs)
         else:
             for obj in needs:
-                self._api.apply(self._noted("apply", obj))
+                self._api.apply(self._noted(Verb.APPLY_OBJECT, obj))
         return pod
 
     def _deny(self, name: str, containers: tuple[Container, ...], message: str, namespace: str) -> str:

@@ -11,6 +11,7 @@ from conformance.hunt.player import Player
 from conformance.hunt.steps import Step
 from conformance.lab.lab import Lab
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.case import Case
 from conformance.model.deadlines import Seconds
 from conformance.model.verdict import Breach, Verdict
@@ -94,7 +95,7 @@ class ScenarioRun:
     def outcome(self, result: Result, evidence: Mapping[str, str], kubernetes: str) -> Outcome:
         history, first = self._history(), result.violations[:1]
         before = [event for event in history if not first or event.at <= first[0].at]
-        played = sum(isinstance(event, h.Scripted) for event in before)
+        played = sum(isinstance(event, Act) and event.verb is Verb.PLAY for event in before)
         names = {event.uid: event.name for event in history if isinstance(event, h.PodCreated)}
         names |= {event.id: event.name for event in history if isinstance(event, h.Denied)}
         return Outcome(

@@ -28,7 +28,7 @@ from conformance.hunt.steps import (
 )
 from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
-from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Seconds
 from conformance.proxy.writes import WriteFaultKind
 
@@ -68,7 +68,7 @@ class Player:
             if step is None:
                 break
             self.played.append(step)
-            self._recorder.record(h.Scripted(source(step)))
+            self._recorder.record(Act(Verb.PLAY, source=source(step)))
             if allowed:
                 self._play(step)
             # What follows a violation would only have to be shrunk away.
@@ -96,7 +96,7 @@ class Player:
             case End():
                 self._end(step)
             case Drain() if not self._faults.nodes_off:
-                with self._recorder.step("delete every pod"):
+                with self._recorder.act(Act(Verb.DELETE_ALL)):
                     self._pods.await_deletion(*self._workloads.delete_all())
                 self._answers.settle()
             case AddNodes(count) if self._faults.may_change:

@@ -8,6 +8,7 @@ from conformance.hunt.steps import (
 )
 from conformance.lab.lab import Lab
 from conformance.lab.pods import Pod
+from conformance.model.acts import Act, Verb
 
 _AS_THEY_ARE = ("namespace", "lingers", "restarts", "burstable", "privileged", "priority", "queue", "gang", "protected")
 """The fields of a step that are options of a pod."""
@@ -31,7 +32,7 @@ class Pods:
 
     def end(self, step: End) -> None:
         if pod := self.endable(step):
-            with self._recorder.step(f"end pod {step.name}: {step.how}"):
+            with self._recorder.act(Act(Verb.END, step.name, kind=step.how)):
                 self._end_as(step, pod)
 
     def selected_node(self, step: Submit) -> str:

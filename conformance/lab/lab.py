@@ -21,6 +21,7 @@ from conformance.lab.nodes import Node
 from conformance.lab.pods import Deployment, Pod
 from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.batch import Gang, Queue
 from conformance.model.errors import CannotExpressError, CannotStageError, HarnessError, UnsupportedError
 from conformance.model.hardware import Hardware
@@ -154,7 +155,7 @@ class Lab:
             live = annotations(first.as_seen() or {}) if how == "truncated" else {}
             garbled = {key: garbling.first_word(live.get(key, "")) for key in garbled}
         with (
-            self._recorder.step(f"add a node with {how} annotations"),
+            self._recorder.act(Act(Verb.ADD_GARBLED_NODE, kind=how)),
             self._spoiling("node", in_use()),
         ):
             self._machines.add_bare("garbled", garbled)
@@ -198,12 +199,12 @@ class Lab:
 
     def set_queues(self, *queues: Queue) -> None:
         """Creates or changes them. A trial's queues and batch pods should all count in one share."""
-        with self._recorder.step(f"set the queues {', '.join(queue.name for queue in queues)}"):
+        with self._recorder.act(Act(Verb.SET_QUEUES, names=tuple(queue.name for queue in queues))):
             self._workloads.tenancy.set_queues({queue.name: queue for queue in queues})
 
     def delete_queue(self, name: str) -> None:
         """For one that has no pods and no children. A target may refuse to delete any other."""
-        with self._recorder.step(f"delete the queue {name}"):
+        with self._recorder.act(Act(Verb.DELETE_QUEUE, name)):
             self._workloads.tenancy.set_queues({name: None})
 
     def run_bystander(self, **options: Any) -> Pod:
@@ -216,7 +217,7 @@ class Lab:
         holders = []
         while self.has_room(share):
             holders.append(self.submit(share, name=self._next_name("holder"), **options))
-            with self._recorder.step(f"expect {holders[-1].name} to run"):
+            with self._recorder.act(Act(Verb.EXPECT_RUNNING, names=(holders[-1].name,))):
                 self._expect.runs(holders[-1].uid)
         self._expect.await_status([holder.uid for holder in holders])
         return holders
@@ -243,30 +244,30 @@ class Lab:
     def expect_running(self, *workloads: Pod | Deployment, unaided: bool = False) -> None:
         """Each runs. Unless `unaided`, the lab makes a neutral cluster event every second meanwhile."""
         for workload in workloads:
-            with self._recorder.step(f"expect {workload.name} to run"):
+            with self._recorder.act(Act(Verb.EXPECT_RUNNING, names=(workload.name,))):
                 uid = workload.uid if isinstance(workload, Pod) else workload.current()
                 self._expect.runs(uid, requeue=not unaided)
                 self._expect.await_status([uid])
 
     def expect_waiting(self, *pods: Pod) -> None:
         """Each is refused for want of room. The case must later see it run, or delete it."""
-        with self._recorder.step(f"expect {', '.join(pod.name for pod in pods)} to wait"):
+        with self._recorder.act(Act(Verb.EXPECT_WAITING, names=tuple(pod.name for pod in pods))):
             if pods:
                 self._expect.kept_out([pod.uid for pod in pods], h.Expect.WAITS)
 
     def expect_refused(self, pod: Pod) -> None:
         """A pod that cannot run as things are: it waits, or admission turns it away."""
-        with self._recorder.step(f"expect {pod.name} to be refused"):
+        with self._recorder.act(Act(Verb.EXPECT_REFUSED, names=(pod.name,))):
             self._expect.kept_out([pod.uid], h.Expect.REFUSED)
 
     def expect_answered(self, pod: Pod) -> None:
         """The target places the pod, refuses it or turns it away; which of these is its own choice."""
-        with self._recorder.step(f"expect an answer for {pod.name}"):
+        with self._recorder.act(Act(Verb.EXPECT_ANSWERED, names=(pod.name,))):
             self._expect.kept_out([pod.uid], h.Expect.ANSWERED)
 
     def expect_placed(self, pod: Pod) -> None:
         """The pod is bound to a node, whatever the kubelet then makes of it."""
-        with self._recorder.step(f"expect {pod.name} to be placed"):
+        with self._recorder.act(Act(Verb.EXPECT_PLACED, names=(pod.name,))):
             self._expect.placed(pod.uid)
 
     def expect_turns(self, first: Share, second: Share) -> None:
@@ -279,54 +280,54 @@ class Lab:
 
     def expect_progress(self) -> None:
         """The target does all that the rules on gangs, preemption and queues make it do, as things stand."""
-        with self._recorder.step("expect the target to do what it owes"):
+        with self._recorder.act(Act(Verb.EXPECT_PROGRESS)):
             self._expect.progress()
 
     def expect_gang_running(self, gang: Gang) -> None:
         """At least its minimum runs."""
-        with self._recorder.step(f"expect gang {gang.name} to be whole"):
+        with self._recorder.act(Act(Verb.EXPECT_GANG_RUNNING, gang.name)):
             self._expect.gang(self._last_member(gang), h.Expect.GANG_RUNS)
 
     def expect_gang_waiting(self, gang: Gang) -> None:
         """It holds nothing, at the latest after the target's timeout. The case must later see it run, or delete it."""
-        with self._recorder.step(f"expect gang {gang.name} to hold nothing"):
+        with self._recorder.act(Act(Verb.EXPECT_GANG_WAITING, gang.name)):
             self._expect.gang(self._last_member(gang), h.Expect.GANG_WAITS)
 
     def expect_eviction(self, preemptor: Pod) -> None:
         """The target evicts for this pod. `Pod.evicted` says whom."""
-        with self._recorder.step(f"expect an eviction for {preemptor.name}"):
+        with self._recorder.act(Act(Verb.EXPECT_EVICTION, preemptor.name)):
             self._expect.evicts(preemptor.uid)
 
     def settle(self) -> list[Pod]:
         """Every pod that must fit runs, in any order. Returns those that are left waiting."""
-        with self._recorder.step("expect as many pods to run as fit"):
+        with self._recorder.act(Act(Verb.EXPECT_SETTLED)):
             waiting = self._expect.settled([pod.uid for pod in self._submitted])
             self._expect.await_status([pod.uid for pod in self._submitted if pod.running])
             return [pod for pod in self._submitted if pod.uid in waiting]
 
     def expect_lasting(self) -> None:
         """Things stay as they are for twice the target's longest timer: what runs runs on, and what waits waits on."""
-        with self._recorder.step("expect things to stay as they are"):
+        with self._recorder.act(Act(Verb.EXPECT_LASTING)):
             self._expect.lasts()
 
     def expect_undisturbed(self, *pods: Pod) -> None:
         """Each still runs, in the containers that it started with."""
-        with self._recorder.step("expect the running pods to be undisturbed"):
+        with self._recorder.act(Act(Verb.EXPECT_UNDISTURBED)):
             self._expect.undisturbed([pod.uid for pod in pods])
 
     def expect_true_record(self, pod: Pod) -> None:
         """The target's record of a running pod names what the pod has, and leaves no device pending."""
-        with self._recorder.step(f"expect the record of {pod.name} to be final"):
+        with self._recorder.act(Act(Verb.EXPECT_RECORD, pod.name)):
             self._expect.true_record(pod.uid)
 
     def expect_annotations(self, pod: Pod, expected: Mapping[str, str]) -> None:
         """The pod has these annotations, among others."""
-        with self._recorder.step(f"expect {pod.name} to have kept its annotations"):
+        with self._recorder.act(Act(Verb.EXPECT_ANNOTATIONS, pod.name)):
             self._expect.annotations_kept(pod.uid, expected)
 
     def expect_true_slice_count(self) -> None:
         """Each node comes to advertise as many MIG slices as it has, where the protocol has such a count."""
-        with self._recorder.step("expect the advertised slices to be the true ones"):
+        with self._recorder.act(Act(Verb.EXPECT_SLICE_COUNT)):
             self._expect.true_slice_count()
 
     def await_removal(self, pod: Pod) -> None:

@@ -9,6 +9,7 @@ from conformance.harness.machines import AcceleratorNode
 from conformance.harness.waiter import Waiter
 from conformance.harness.workloads import Workloads
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.hardware import Hardware
@@ -33,11 +34,11 @@ class Node:
         """Cuts the power, waits until Kubernetes finds the node dead, and boots it after the block."""
         with self._recorder.fault(h.Fault.POWER_CUT, self.name):
             with ExitStack() as outage:
-                with self._recorder.step(f"cut the power of {self.name}"):
+                with self._recorder.act(Act(Verb.POWER_OFF, node=self.name)):
                     outage.enter_context(self._node.outage())
                     self._waiter.for_kubernetes(lambda: not self._seen.ready, f"{self.name} to be NotReady")
                 yield
-            with self._recorder.step(f"boot {self.name}"):
+            with self._recorder.act(Act(Verb.BOOT, node=self.name)):
                 self._node.machine.power_on()
                 self._node.come_up()
         self._expect.in_service()
@@ -45,7 +46,7 @@ class Node:
     def restart_kubelet(self) -> None:
         """Its containers run on."""
         node, fault = self._node, h.Fault.KUBELET_RESTART
-        with self._recorder.step(f"restart the kubelet of {self.name}"), self._recorder.fault(fault, self.name):
+        with self._recorder.act(Act(Verb.RESTART_KUBELET, node=self.name)), self._recorder.fault(fault, self.name):
             node.machine.restart_kubelet()
             self._recorder.record(h.Fired(fault, "the kubelet was killed, and another started", self.name))
             node.side.kubelet_restarted()
@@ -62,11 +63,11 @@ class Node:
         if not (node.side.real or node.side.healthy_counts() or node.side.serves_claims):
             raise CannotStageError("this dialect has no plugin on its nodes")
         with self._recorder.fault(fault, self.name):
-            with self._changing(f"stop the plugin of {self.name}"):
+            with self._changing(Act(Verb.STOP_PLUGIN)):
                 node.lose_plugin()
                 self._recorder.record(h.Fired(fault, "the kubelet has lost the plugin", self.name))
             yield
-            with self._changing(f"start the plugin of {self.name}"):
+            with self._changing(Act(Verb.START_PLUGIN)):
                 node.attach()
         self._expect.in_service()
 
@@ -100,10 +101,10 @@ class Node:
         """
         if self.hardware.device(device) is None:
             raise HarnessError(f"the fault never fired: {self.name} has no device {device!r}")
-        self._change(f"fail {device} on {self.name}", self._with_health(device, healthy=False), by_operator=False)
+        self._change(Act(Verb.FAIL_DEVICE, device=device), self._with_health(device, healthy=False), by_operator=False)
         yield
         self._node.silicon.lost.discard(device)
-        self._change(f"mend {device} on {self.name}", self._with_health(device, healthy=True), by_operator=reset)
+        self._change(Act(Verb.MEND_DEVICE, device=device), self._with_health(device, healthy=True), by_operator=reset)
 
     def device_lost(self, device: str) -> AbstractContextManager[None]:
         """The card with this id falls off the bus: it has failed, and the driver answers no call about it."""
@@ -112,20 +113,20 @@ class Node:
 
     def set_split(self, count: int) -> None:
         """How many containers may share each card."""
-        self._change(f"set the split count of {self.name} to {count}", replace(self.hardware, split=count))
+        self._change(Act(Verb.SET_SPLIT, amount=count), replace(self.hardware, split=count))
 
     def set_memory(self, mebibytes: int) -> None:
         """Of each card."""
-        self._change(f"give each card of {self.name} {mebibytes} MiB", self.hardware.with_memory(lambda _: mebibytes))
+        self._change(Act(Verb.SET_MEMORY, amount=mebibytes), self.hardware.with_memory(lambda _: mebibytes))
 
     def set_device_count(self, count: int) -> None:
         """Adds devices, or removes the last ones."""
-        self._change(f"leave {self.name} with {count} devices", self.hardware.with_devices(count, self.name))
+        self._change(Act(Verb.SET_DEVICE_COUNT, amount=count), self.hardware.with_devices(count, self.name))
 
     def recreate(self, *, devices: int) -> None:
         """Deletes the node and its pods, as when a machine is given up. A new one then joins under the same name."""
-        text = f"replace {self.name} with a new machine of {devices} devices"
-        with self._changing(text), self._recorder.fault(h.Fault.POWER_CUT, self.name):
+        act = Act(Verb.RECREATE_NODE, amount=devices)
+        with self._changing(act), self._recorder.fault(h.Fault.POWER_CUT, self.name):
             self._node.remove()
             self._workloads.delete_pods_on(self.name)
             self._node.join(self.hardware.with_devices(devices, self.name))
@@ -141,11 +142,11 @@ class Node:
     def holding_allocations(self) -> Iterator[None]:
         """The plugin begins on no Allocate call within the block, so the kubelet admits and ends no pod."""
         with self._recorder.fault(h.Fault.SLOW_ALLOCATE, self.name), self._node.side.holding_allocations():
-            self._recorder.record(h.Step(f"hold the Allocate calls of {self.name}"))
+            self._recorder.record(Act(Verb.HOLD_ALLOCATE, node=self.name))
             yield
             # Time for kube-scheduler's first two retries of the pods that came meanwhile.
             self._waiter.sleep(Seconds.HELD_ALLOCATION, requeue=True)
-            self._recorder.record(h.Step(f"answer the Allocate calls of {self.name}"))
+            self._recorder.record(Act(Verb.ANSWER_ALLOCATE, node=self.name))
 
     def await_held_allocation(self) -> bool:
         """Whether a pod came to wait for the plugin. It may be one that the target made for the case's."""
@@ -161,19 +162,19 @@ class Node:
         devices = tuple(replace(each, healthy=healthy) if each.id == device else each for each in self.hardware.devices)
         return replace(self.hardware, devices=devices)
 
-    def _change(self, text: str, hardware: Hardware, *, by_operator: bool = True) -> None:
-        with self._changing(text):
+    def _change(self, act: Act, hardware: Hardware, *, by_operator: bool = True) -> None:
+        with self._changing(act):
             self._node.change(hardware, by_operator=by_operator)
 
     @contextmanager
-    def _changing(self, text: str) -> Iterator[None]:
-        with self._recorder.step(text), self._recorder.fault(h.Fault.NODE_CHANGE, self.name):
+    def _changing(self, act: Act) -> Iterator[None]:
+        with self._recorder.act(replace(act, node=self.name)), self._recorder.fault(h.Fault.NODE_CHANGE, self.name):
             yield
             self._waiter.sleep(self._waiter.deadlines.notice)
         self._expect.in_service()
 
     def _cordon(self, *, closed: bool) -> None:
-        with self._changing(f"{'cordon' if closed else 'uncordon'} {self.name}"):
+        with self._changing(Act(Verb.CORDON if closed else Verb.UNCORDON)):
             self._node.patch({"spec": {"unschedulable": closed}})
             self._waiter.for_kubernetes(
                 lambda: self._seen.cordoned == closed and (closed or self._seen.schedulable or self._seen.taints),
@@ -181,7 +182,7 @@ class Node:
             )
 
     def _taint(self, *, closed: bool) -> None:
-        with self._changing(f"{'taint' if closed else 'untaint'} {self.name}"):
+        with self._changing(Act(Verb.TAINT if closed else Verb.UNTAINT)):
             self._node.set_taint(MAINTENANCE_TAINT, present=closed)
             self._waiter.for_kubernetes(
                 lambda: (MAINTENANCE_TAINT["key"] in self._seen.taints) == closed, "the taint to show"

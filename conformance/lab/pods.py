@@ -5,6 +5,7 @@ from conformance.harness.expectations import Expectations
 from conformance.harness.waiter import Waiter
 from conformance.harness.workloads import Workloads
 from conformance.kube.api import Obj
+from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError
 from conformance.process.waiting import poll
@@ -21,7 +22,7 @@ class Pod:
         denial = waiter.recorder.state.denials.get(uid)
         self.denial = denial.message if denial else ""
         """What admission said, if it turned the pod away."""
-        self._workloads, self._waiter, self._step = workloads, waiter, waiter.recorder.step
+        self._workloads, self._waiter, self._act = workloads, waiter, waiter.recorder.act
 
     @property
     def devices(self) -> list[str]:
@@ -59,7 +60,7 @@ class Pod:
         """For a pod that `lacks_config`."""
         if self.denial or self.state.seen.gone:
             return
-        with self._step(f"make the Secret of pod {self.name}"):
+        with self._act(Act(Verb.SUPPLY_CONFIG, self.name)):
             self._workloads.supply_config(self.uid)
             if (bound_at := self.state.bound_at) is not None:
                 # The kubelet doubles its pause after each failed mount, so the next may be as far off as the first.
@@ -70,7 +71,7 @@ class Pod:
         """Its containers exit with status 0."""
         if self.denial:
             return
-        with self._step(f"let pod {self.name} finish"):
+        with self._act(Act(Verb.FINISH, self.name)):
             self._workloads.exit(self.uid, 0)
             self.await_end()
 
@@ -78,7 +79,7 @@ class Pod:
         """Its containers exit with status 1."""
         if self.denial:
             return
-        with self._step(f"make pod {self.name} fail"):
+        with self._act(Act(Verb.FAIL, self.name)):
             self._workloads.exit(self.uid, 1)
             self.await_end()
 
@@ -86,14 +87,14 @@ class Pod:
         """Crashes a pod that `restarts`, once. Returns when its containers have ended."""
         if self.denial:
             return
-        with self._step(f"crash pod {self.name}"):
+        with self._act(Act(Verb.CRASH, self.name)):
             self._workloads.exit(self.uid, 1)
 
     def crash_loop(self) -> None:
         """Crashes a pod that `restarts`, twice, so that the kubelet leaves it down for ten seconds."""
         if self.denial or self.state.ended_at is not None:
             return
-        with self._step(f"crash pod {self.name} until it backs off"):
+        with self._act(Act(Verb.CRASH_LOOP, self.name)):
             starts = self.state.starts
             self._workloads.exit(self.uid, 1)
             self._waiter.for_kubernetes(
@@ -110,7 +111,7 @@ class Pod:
         """A pod that `lingers` is left terminating, until `finish`."""
         if self.denial:
             return
-        with self._step(f"delete pod {self.name}"):
+        with self._act(Act(Verb.DELETE, self.name)):
             self._workloads.delete(self.uid)
             self._waiter.for_kubernetes(lambda: self.state.seen.terminating or self.state.seen.gone, "the deletion")
             if self.state.bound_at is not None and not self._workloads.lingers(self.uid):
@@ -120,7 +121,7 @@ class Pod:
         """Removes its object at once, while its containers still stop."""
         if self.denial:
             return
-        with self._step(f"delete pod {self.name} by force"):
+        with self._act(Act(Verb.FORCE_DELETE, self.name)):
             self._workloads.delete(self.uid, force=True)
             self.await_end()
 
@@ -128,7 +129,7 @@ class Pod:
         """Through the Eviction API, as a drain does."""
         if self.denial:
             return
-        with self._step(f"evict pod {self.name}"):
+        with self._act(Act(Verb.EVICT, self.name)):
             self._workloads.evict(self.uid)
             self.await_end()
 
@@ -137,7 +138,7 @@ class Pod:
         recorded = self._waiter.recorder.state
         if not (namespace := (recorded.denials.get(self.uid) or recorded.pods[self.uid]).namespace):
             raise HarnessError(f"pod {self.name} was not submitted with own_namespace=True")
-        with self._step(f"delete the namespace of pod {self.name}"):
+        with self._act(Act(Verb.DELETE_NAMESPACE, self.name)):
             self._workloads.delete_namespace(namespace)
             self.await_end()
 
@@ -180,7 +181,7 @@ class Deployment:
             evicted = any(pod.seen.terminating for pod in pods)
             return evicted and bool(len(pods) > 1 or self._workloads.obstacle(self.name))
 
-        with self._waiter.recorder.step(f"wait for the replacement of {self.name}"):
+        with self._waiter.recorder.act(Act(Verb.AWAIT_REPLACEMENT, self.name)):
             poll(tried, seconds=self._waiter.deadlines.kubernetes, what=f"the eviction of {self.name}", every=0.2)
 
     # The rest is the lab's own, and no part of the public API.

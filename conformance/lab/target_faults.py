@@ -13,6 +13,7 @@ from conformance.kube.api import Obj, annotations
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Pod
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotExpressError, CannotStageError, HarnessError, UnsupportedError
 from conformance.proxy.delays import LaggingWatches, Reads, SlowLists
@@ -51,14 +52,14 @@ class TargetFaults:
         With `slow`, their first lists of `"pods"`, of `"nodes"` or of all `"others"` take seconds.
         """
         with self._disturbing(h.Fault.TARGET_DOWN, "killed"):
-            with self._recorder.step("kill the target"):
+            with self._recorder.act(Act(Verb.KILL_TARGET)):
                 self._target.installation.kill()
                 self._require_effect(h.Fault.TARGET_DOWN, "killed")
             yield
             if slow:
                 self._start_slowly(slow)
             else:
-                with self._recorder.step("start the target again"):
+                with self._recorder.act(Act(Verb.START_TARGET)):
                     self._target.installation.revive()
 
     def restart(self) -> None:
@@ -72,7 +73,7 @@ class TargetFaults:
         target, recorder, nodes = self._target, self._recorder, list(self._machines.nodes.values())
         stripped = nodes if target.dialect.ships_node_side else []
         with self._disturbing(h.Fault.TARGET_DOWN, "uninstalled"):
-            with recorder.step("uninstall the target"):
+            with recorder.act(Act(Verb.UNINSTALL)):
                 target.installation.uninstall()
                 for node in stripped:
                     recorder.record(h.FaultBegan(h.Fault.NODE_CHANGE, node.name))
@@ -81,7 +82,7 @@ class TargetFaults:
                     self._note_leftovers(node.name, node.as_seen() or {})
                 self._require_effect(h.Fault.TARGET_DOWN, "uninstalled")
             yield
-            with recorder.step("install the target again"):
+            with recorder.act(Act(Verb.REINSTALL)):
                 target.close()
                 target.prepare(self._machines.hardware)
                 for node in stripped:
@@ -103,13 +104,13 @@ class TargetFaults:
 
     def start_standby(self) -> None:
         """Starts a second replica, which waits for the lease."""
-        with self._recorder.step("start a standby replica"):
+        with self._recorder.act(Act(Verb.START_STANDBY)):
             self._target.installation.start_standby()
             self._machines.report()
 
     def kill_leader(self) -> None:
         """Leaves the standby to take over."""
-        with self._recorder.step("kill the leader"), self._disturbing(h.Fault.TARGET_DOWN, "leader killed"):
+        with self._recorder.act(Act(Verb.KILL_LEADER)), self._disturbing(h.Fault.TARGET_DOWN, "leader killed"):
             self._target.installation.kill_leader()
 
     @contextmanager
@@ -117,7 +118,7 @@ class TargetFaults:
         """The target's requests hang within the block. Its watches then have expired, so it has to list again."""
         fault, subject, traffic = h.Fault.CUT_OFF, "from the API", self._proxy.traffic
         with self._disturbing(fault, subject):
-            with self._recorder.step("cut the target off from the API"):
+            with self._recorder.act(Act(Verb.CUT_OFF)):
                 traffic.cut_off = True
                 self._proxy.break_watches()
             yield
@@ -142,8 +143,7 @@ class TargetFaults:
     def repeat_calls(self, pod: Pod) -> None:
         """Sends the extender the filter and bind calls for a bound pod again, as kube-scheduler could before 1.21."""
         installation, nodes, fault = self._target.installation, self._machines.nodes, h.Fault.REPEATED_CALL
-        text = f"repeat the filter and bind calls for {pod.name}"
-        with self._recorder.step(text), self._recorder.fault(fault, f"pod {pod.name}"):
+        with self._recorder.act(Act(Verb.REPEAT_CALLS, pod.name)), self._recorder.fault(fault, f"pod {pod.name}"):
             self._recorder.record(h.Caveat(_REPEATED))
             queued, seen = self._target.observer.first_sight[pod.state.uid], [node.as_seen() for node in nodes.values()]
             names = {"PodName": pod.name, "PodNamespace": queued["metadata"]["namespace"], "PodUID": pod.uid}
@@ -157,21 +157,23 @@ class TargetFaults:
 
     def holding_bind(self, pod: str) -> AbstractContextManager[ArmedFault]:
         """The bind of the pod of that name hangs until the block ends, or its sender dies."""
-        return self._armed(WriteFault(f"hold the bind of {pod}", self._bind_of(pod), WriteFaultKind.HOLD), pod)
+        act = Act(Verb.HOLD_BIND, pod)
+        return self._armed(act, WriteFault(str(act), self._bind_of(pod), WriteFaultKind.HOLD), pod)
 
     def refusing_bind(self, pod: str, *, always: bool = False) -> AbstractContextManager[ArmedFault]:
         """The API server refuses the bind of the pod of that name once, or throughout the block."""
-        text = f"refuse the bind of {pod} {'always' if always else 'once'}"
-        return self._armed(WriteFault(text, self._bind_of(pod), WriteFaultKind.REFUSE, once=not always), pod)
+        act = Act(Verb.REFUSE_BIND_ALWAYS if always else Verb.REFUSE_BIND_ONCE, pod)
+        return self._armed(act, WriteFault(str(act), self._bind_of(pod), WriteFaultKind.REFUSE, once=not always), pod)
 
     def losing_bind_reply(self, pod: str) -> AbstractContextManager[ArmedFault]:
         """The bind of the pod of that name takes effect, and the target hears a timeout."""
-        text = f"lose the reply to the bind of {pod}"
-        return self._armed(WriteFault(text, self._bind_of(pod), WriteFaultKind.LOSE_REPLY), pod)
+        act = Act(Verb.LOSE_BIND_REPLY, pod)
+        return self._armed(act, WriteFault(str(act), self._bind_of(pod), WriteFaultKind.LOSE_REPLY), pod)
 
     def holding_eviction(self) -> AbstractContextManager[ArmedFault]:
         """The target's next eviction hangs until the block ends, or its sender dies."""
-        return self._armed(WriteFault("hold an eviction", lambda write: write.evicts, WriteFaultKind.HOLD))
+        act = Act(Verb.HOLD_EVICTION)
+        return self._armed(act, WriteFault(str(act), lambda write: write.evicts, WriteFaultKind.HOLD))
 
     def refusing_eviction(self) -> AbstractContextManager[ArmedFault]:
         """The API server refuses the next eviction once, and so too the write that decides on it, if there is one."""
@@ -182,7 +184,8 @@ class TargetFaults:
             refused.update([write.resource] if hit else [])
             return hit
 
-        return self._armed(WriteFault("refuse an eviction once", first_of_its_sort, WriteFaultKind.REFUSE, once=False))
+        act = Act(Verb.REFUSE_EVICTION)
+        return self._armed(act, WriteFault(str(act), first_of_its_sort, WriteFaultKind.REFUSE, once=False))
 
     @contextmanager
     def refusing_release(self, pod: Pod) -> Iterator[ArmedFault]:
@@ -194,10 +197,10 @@ class TargetFaults:
         def releases(write: Write) -> bool:
             return dialect.records_release(write, self._target.observer.last_sight[uid])
 
-        text = f"refuse the record of the release of {pod.name} once"
-        second_try = WriteFault(text, releases, WriteFaultKind.HOLD)
+        act = Act(Verb.REFUSE_RELEASE, pod.name)
+        second_try = WriteFault(str(act), releases, WriteFaultKind.HOLD)
         second_try.let_go.set()
-        with self._armed(WriteFault(text, releases, WriteFaultKind.REFUSE)) as armed:
+        with self._armed(act, WriteFault(str(act), releases, WriteFaultKind.REFUSE)) as armed:
             self._proxy.traffic.faults.append(second_try)
             yield armed
         # A pod that took the freed place at once would hide what the second try does.
@@ -210,8 +213,8 @@ class TargetFaults:
         def publishes(write: Write) -> bool:
             return write.resource.startswith("nodes") and write.name == node.name and node.name in write.component
 
-        text = f"refuse a write of {node.name} to its Node once"
-        with self._armed(WriteFault(text, publishes, WriteFaultKind.REFUSE)) as armed:
+        act = Act(Verb.REFUSE_NODE_WRITE, node=node.name)
+        with self._armed(act, WriteFault(str(act), publishes, WriteFaultKind.REFUSE)) as armed:
             yield armed
         self._waiter.sleep(self._target.dialect.report_period + self._waiter.deadlines.notice)
 
@@ -221,15 +224,17 @@ class TargetFaults:
         """Until the target is uninstalled."""
         target, urls = self._target, self._target.installation.metrics()
         if urls and not target.scraper:
-            with self._recorder.step("scrape the target's metrics without pause"):
+            with self._recorder.act(Act(Verb.SCRAPE)):
                 scraper = target.scraper = Scraper(target.installation.metrics)
                 if not self._waiter.until(lambda: scraper.answered.issuperset(urls), self._waiter.deadlines.decide):
                     raise HarnessError(f"{target.spec.path}: metrics: no answer from {' or '.join(urls)}")
 
     def hitting_write(self, kind: WriteFaultKind, number: int) -> AbstractContextManager[None]:
         """The fault befalls the target's write of that number within the block, if there are as many."""
-        text, left = f"{kind} the target's write number {number} from now", iter(range(number, 0, -1))
-        return self._if_it_comes(WriteFault(text, lambda _: next(left, 0) == 1, kind, kill=self._target.restart))
+        act, left = Act(Verb.HIT_WRITE, kind=kind, amount=number), iter(range(number, 0, -1))
+        return self._if_it_comes(
+            act, WriteFault(str(act), lambda _: next(left, 0) == 1, kind, kill=self._target.restart)
+        )
 
     def refusing_new_read(self) -> AbstractContextManager[None]:
         """Refuses the first get or list of a sort that has not been refused yet. Reads come in no fixed order."""
@@ -239,8 +244,8 @@ class TargetFaults:
             self._refused_reads.add((read.component, read.resource, bool(read.name)))
             return len(self._refused_reads) > before
 
-        text = f"refuse a read of the target's, of sort number {len(self._refused_reads) + 1}"
-        return self._if_it_comes(WriteFault(text, is_new, WriteFaultKind.REFUSE, reads=True))
+        act = Act(Verb.REFUSE_READ, amount=len(self._refused_reads) + 1)
+        return self._if_it_comes(act, WriteFault(str(act), is_new, WriteFaultKind.REFUSE, reads=True))
 
     @contextmanager
     def lagging_if_watched(self, reads: Reads) -> Iterator[LaggingWatches]:
@@ -252,7 +257,7 @@ class TargetFaults:
             record(h.Fired(h.Fault.LAG, effect))
 
         lag = LaggingWatches(reads, lambda: traffic.to_delay(watching=reads), began)
-        with self._recorder.step(f"let the target's watches {subject} lag"):
+        with self._recorder.act(Act(Verb.LAG_WATCHES, kind=reads)):
             traffic.lagging_watches = lag
         yield lag
         # The block's last pod is to be decided under the lag too. Then what is held has to arrive.
@@ -265,7 +270,7 @@ class TargetFaults:
     def _start_slowly(self, reads: Reads) -> None:
         traffic, record = self._proxy.traffic, self._recorder.record
         lists = SlowLists(reads, traffic.to_delay, lambda effect: record(h.Fired(h.Fault.TARGET_DOWN, effect)))
-        with self._recorder.step(f"start the target again, with slow lists of {reads}"):
+        with self._recorder.act(Act(Verb.START_TARGET_SLOWLY, kind=reads)):
             traffic.slow_lists = lists
             self._target.installation.revive()
             # One that reads only when it is asked may not have been hit yet.
@@ -274,10 +279,10 @@ class TargetFaults:
             traffic.slow_lists = None
 
     @contextmanager
-    def _if_it_comes(self, fault: WriteFault) -> Iterator[None]:
+    def _if_it_comes(self, act: Act, fault: WriteFault) -> Iterator[None]:
         text = fault.subject
         fault.began = lambda: self._recorder.record(h.FaultBegan(h.Fault.WRITE, text))
-        with self._recorder.step(text):
+        with self._recorder.act(act):
             self._proxy.traffic.faults.append(fault)
         try:
             yield
@@ -297,10 +302,10 @@ class TargetFaults:
         return lambda write: write.binds(pod)
 
     @contextmanager
-    def _armed(self, fault: WriteFault, pod: str = "") -> Iterator[ArmedFault]:
+    def _armed(self, act: Act, fault: WriteFault, pod: str = "") -> Iterator[ArmedFault]:
         armed = ArmedFault(fault, self._waiter)
         with self._recorder.fault(h.Fault.WRITE, fault.subject, pod=pod):
-            with self._recorder.step(fault.subject):
+            with self._recorder.act(act):
                 self._proxy.traffic.faults.append(fault)
             try:
                 yield armed

@@ -1,10 +1,11 @@
 """What a trial did, as data. Each sentence about an act is rendered here, and may be reworded freely."""
 
+import re
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
-from conformance.model.history import Event
+from conformance.model.history import Event, Expect, Fault, History
 from conformance.model.share import Container
 
 
@@ -102,9 +103,14 @@ class Verb(StrEnum):
     REFUSE_NODE_WRITE = "refuse-node-write", "refuse a write of {node} to its Node once"
     HIT_WRITE = "hit-write", "{kind} the target's write number {amount} from now"
     REFUSE_READ = "refuse-read", "refuse a read of the target's, of sort number {amount}"
+    OTHER = "other", "{name}"
+    """A step of a stored history that its reader does not know."""
 
-    # These have no sentence, and a narrative leaves them out. They are what a script is made from.
+    # The rest have no sentence, and a narrative leaves them out.
     PLAY = "play"
+    SKIP_PROBE = "skip-probe"
+    END_PROBE = "end-probe"
+    """Only catalogue 1 has these two: the probe was left out, or had no pod that must wait."""
     CREATE_OBJECT = "create-object"
     APPLY_OBJECT = "apply-object"
     DELETE_OBJECT = "delete-object"
@@ -115,6 +121,7 @@ class Verb(StrEnum):
 
 
 EXPECTATIONS = frozenset(verb for verb in Verb if verb.name.startswith("EXPECT_"))
+_REQUESTS = {Verb.SCALE_TO_ZERO, Verb.EXIT_CONTAINERS, *(verb for verb in Verb if verb.name.endswith("_OBJECT"))}
 
 
 @dataclass(frozen=True)
@@ -145,6 +152,39 @@ class Act(Event):
         in_namespace = f" in namespace {self.namespace}" if self.namespace else ""
         rendered = {"names": ", ".join(self.names), "asks": asks, "in_namespace": in_namespace}
         return self.verb.sentence.format_map(vars(self) | rendered)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mark:
+    """An entry of an outline: an act, the outcome of a wait, or the beginning or the end of a fault."""
+
+    act: Verb | None = None
+    outcome: Expect | None = None
+    begins: Fault | None = None
+    ends: Fault | None = None
+    name: str = ""
+    node: str = ""
+    namespace: str = ""
+    kind: str = ""
+
+    @classmethod
+    def of(cls, act: Act) -> Self:
+        """Amounts, devices and the numbers in names depend on the target, and are left out."""
+        name = re.sub(r"\d+", "N", act.name or ", ".join(act.names))
+        return cls(act=act.verb, name=name, node=act.node, namespace=act.namespace, kind=act.kind)
+
+    def __str__(self) -> str:
+        return ", ".join(f"{key}: {value}" for key, value in vars(self).items() if value)
+
+
+def is_request(event: Event) -> bool:
+    """Whether it is one call about one object, which a reproducer repeats with kubectl."""
+    return isinstance(event, Act) and event.verb in _REQUESTS
+
+
+def steps_in(history: History) -> list[Act]:
+    """The acts that a narrative tells."""
+    return [event for event in history if isinstance(event, Act) and event.verb.sentence]
 
 
 def describe_asks(containers: tuple[Container, ...]) -> str:

@@ -348,20 +348,6 @@ class Guessed(Event):
 
 
 @dataclass(frozen=True)
-class Step(Event):
-    """Something that the case did."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class Scripted(Event):
-    """A step of a scenario, as Python."""
-
-    line: str
-
-
-@dataclass(frozen=True)
 class Nudged(Event):
     """The neutral event that makes kube-scheduler try its parked pods again."""
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from conformance.files.actions import ACTIONS, load_actions
 from conformance.files.documents import read_bytes, validated
-from conformance.files.histories import load_history
+from conformance.files.histories import ACTIONS, load_history
 from conformance.files.packed import ARCHIVE, PACKED_REPORT, PackedFile, StoredFile, decompressed, unpack
 from conformance.files.syntax.json_data import TooDeepError, parse_json
-from conformance.model.action import Action
+from conformance.model.acts import Act
 from conformance.model.errors import UsageError
 from conformance.model.history import History, Interrupted
 from conformance.report.earlier import upgraded
@@ -64,9 +63,10 @@ class Run:
     def history(self, trial: str) -> History:
         return load_history(self.history_file(trial), trial=trial.removeprefix("trials/"))
 
-    def actions(self, trial: str) -> list[Action] | None:
+    def actions(self, trial: str) -> list[Act] | None:
         """None if they were not recorded, or have been removed."""
-        return next((load_actions(file) for file in self.files(trial) if file.name == ACTIONS), None)
+        file = next((file for file in self.files(trial) if file.name == ACTIONS), None)
+        return None if file is None else [event for event in load_history(file) if isinstance(event, Act)]
 
     def unreported(self) -> list[str]:
         """The trials that have a history and no result."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from conformance.catalogue.manifest import KnownSymptom
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.case import Case
 from conformance.model.hardware import Family
 from conformance.model.verdict import Judgement, Verdict
@@ -65,7 +66,7 @@ def as_case_body(steps: Sequence[str]) -> list[str]:
 
 def _script(history: h.History) -> list[str]:
     """Catalogue 1 recorded whole statements, and later ones record a scenario's steps."""
-    lines = [event.line for event in history if isinstance(event, h.Scripted)]
+    lines = [event.source for event in history if isinstance(event, Act) and event.verb is Verb.PLAY]
     return as_case_body(lines) if any(isinstance(event, h.TrialBegan) for event in history) else lines
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from conformance.catalogue import finding, manifest
 from conformance.files import families
 from conformance.model import history as h
+from conformance.model.acts import Mark
 from conformance.running.plan import Trial
 
 _WAITING_SHARE = 0.6
@@ -15,7 +16,7 @@ _WAITING_SHARE = 0.6
 def in_running_order(trials: Sequence[Trial]) -> list[Trial]:
     catalogue = manifest.numbered()
     outlines = {trial: catalogue.outline(trial.case, trial.family) for trial in trials}
-    waiting = [trial for trial in trials if f"outcome {h.Expect.LASTS}" in outlines[trial]]
+    waiting = [trial for trial in trials if Mark(outcome=h.Expect.LASTS) in outlines[trial]]
     # A long one would leave the other workers idle at the end: a sweep, which has no outline, or one on MIG, which
     # waits for the kubelet to count each slice.
     working = sorted(

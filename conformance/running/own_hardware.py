@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from conformance.audit.pods import describe_asks
 from conformance.devices.fit import pod_fits
 from conformance.files import bundled
 from conformance.files.bundled import MOST_DEVICES
 from conformance.files.families import family as family_named
 from conformance.files.hardware import read_hardware
+from conformance.model.acts import describe_asks
 from conformance.model.case import Case
 from conformance.model.errors import CannotStageError, UsageError
 from conformance.model.hardware import Family, Hardware

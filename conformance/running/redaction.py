@@ -33,7 +33,7 @@ _SHELLS_OWN = {"PATH", "HOME", "PWD", "SHELL", "USER", "ENV", "IFS", "LANG", "TM
 _OURS = {"CACHE", "SUITE", "PYTHON", "TARGET_DIR", "OUT", "SECRET"}
 _VOCABULARY = {
     *("format", "folder", "case", "variant", "family", "level", "cause", "cluster", "claimed_by", "standing"),
-    *("components", "event", "trial", "kind", "phase", "role", "what", "fault"),
+    *("components", "event", "trial", "kind", "phase", "role", "what", "fault", "verb"),
 }
 """Fields in our own words, which a secret such as `core` must not garble."""
 # Marks a variable inside a word, to tell it from a dollar sign that the user typed. No argument can hold a NUL.
@@ -135,7 +135,7 @@ class Redactor:
         if key in _VOCABULARY:
             return value
         if isinstance(value, Mapping):
-            # A step's text is ours, and a note's may quote the target.
+            # A caveat's text is ours, and a note's may quote the target.
             keys: dict[str, str] = {"text": "notes"} if value.get("event") == "Note" else {}
             return {k: self._inside(inner, change, command=command, key=keys.get(k) or k) for k, inner in value.items()}
         if isinstance(value, list | tuple):

@@ -14,8 +14,7 @@ import allure
 from conformance.audit.judge import judge
 from conformance.audit.remainder import units
 from conformance.catalogue.manifest import CATALOGUE
-from conformance.files.actions import ACTIONS, dump_actions
-from conformance.files.histories import dump_history
+from conformance.files.histories import ACTIONS, dump_history
 from conformance.files.output import Output
 from conformance.harness.installed import Setup, scheduler_name
 from conformance.harness.recorder import Recorder
@@ -26,6 +25,7 @@ from conformance.hunt.steps import Submit
 from conformance.lab.lab import Lab
 from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
+from conformance.model.acts import is_request
 from conformance.model.case import Case
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.features import LARGE_CLUSTERS, OWN_PLUGIN
@@ -191,10 +191,11 @@ class Worker:
             raise
         finally:
             # The history is saved before it is judged, so that a bug in the audit loses no evidence.
-            history = recorder.close()[: len(judged) if judged else None]
+            events = recorder.close()[: len(judged) if judged else None]
+            history = [event for event in events if not is_request(event)]
             redactor = Redactor(plan, [*worker_cluster.proxy.traffic.tokens, worker_cluster.cluster.api.access.token])
             keep("history.jsonl", redactor.json_lines(dump_history(history, trial=str(trial))))
-            keep(ACTIONS, redactor.json_lines(dump_actions(harness.workloads.actions)))
+            keep(ACTIONS, redactor.json_lines(dump_history(list(filter(is_request, events)), trial=str(trial))))
         try:
             harness.clean_up()
             worker_cluster.check()

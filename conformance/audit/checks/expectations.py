@@ -6,10 +6,11 @@ from conformance.audit.batch.required_actions import required_actions
 from conformance.audit.checks.placement import did_not_wait
 from conformance.audit.checks.slices import miscounts
 from conformance.audit.findings import Finding, Findings, Inconclusive
-from conformance.audit.pods import PodState, describe_asks
+from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.devices.fit import placements
 from conformance.model import history as h
+from conformance.model.acts import describe_asks
 from conformance.model.grant import describe
 from conformance.model.phrases import KubernetesSays
 from conformance.model.verdict import Breach, Harm, Violation

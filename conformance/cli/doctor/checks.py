@@ -15,6 +15,7 @@ from conformance.audit.judge import judge
 from conformance.files.histories import load_history
 from conformance.files.latest import LATEST
 from conformance.model import history as h
+from conformance.model.acts import Verb, steps_in
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError, UsageError
 from conformance.model.grant import describe
@@ -191,5 +192,9 @@ def _diagnosis(result: Result, out: Path) -> Check:
 def _cure(judgement: Judgement, history: h.History) -> str:
     if judgement.violations:
         return _CURES.get(judgement.violations[0].kind, _MISREAD)
-    steps = [event.text for event in history if isinstance(event, h.Step)]
-    return _UNSTARTED if steps and steps[-1].startswith("install") else "--out DIR keeps the history and every log."
+    steps = steps_in(history)
+    return (
+        _UNSTARTED
+        if steps and steps[-1].verb in (Verb.INSTALL, Verb.REINSTALL)
+        else "--out DIR keeps the history and every log."
+    )

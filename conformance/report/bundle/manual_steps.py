@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from conformance.model import history as h
+from conformance.model.acts import EXPECTATIONS, Act, Verb, steps_in
 
 # Any other step is taken for a fault, so that a new one is never passed over in silence.
-_OF_KUBECTL = (
-    *("submit pod ", "deploy ", "let pod ", "make pod ", "make the Secret "),
-    *("crash pod ", "delete ", "evict pod ", "end pod "),
-    *("set a quota ", "lift the quota", "set the queues ", "cordon ", "uncordon ", "taint ", "untaint "),
-    *("expect ", "wait for ", "refill probe"),
-)
+_OF_KUBECTL = {
+    *(Verb.SUBMIT, Verb.DEPLOY, Verb.SUPPLY_CONFIG, Verb.FINISH, Verb.FAIL, Verb.CRASH, Verb.CRASH_LOOP, Verb.END),
+    *(Verb.DELETE, Verb.FORCE_DELETE, Verb.EVICT, Verb.DELETE_NAMESPACE, Verb.DELETE_ALL, Verb.DELETE_OTHERS),
+    *(Verb.SET_QUOTA, Verb.LIFT_QUOTA, Verb.SET_IDLE_QUOTA, Verb.DELETE_IDLE_QUOTA, Verb.SET_QUEUES, Verb.DELETE_QUEUE),
+    *(Verb.CORDON, Verb.UNCORDON, Verb.TAINT, Verb.UNTAINT, Verb.AWAIT_REPLACEMENT, Verb.PROBE, *EXPECTATIONS),
+}
 _ENDS = {
     h.Fault.CUT_OFF: "let the target reach the API again, with its watches expired",
     h.Fault.LAG: "let the target's watches catch up",
@@ -24,11 +25,11 @@ def case_began(history: h.History) -> float:
 
 def manual_steps(history: h.History) -> Iterator[tuple[float, str]]:
     """Some faults begin or end with no step of their own."""
-    began, steps = case_began(history), {event.text for event in history if isinstance(event, h.Step)}
+    began, steps = case_began(history), set(map(str, steps_in(history)))
     for event in history:
         match event:
-            case h.Step(text) if event.at >= began and not text.startswith(_OF_KUBECTL):
-                yield event.at, text
+            case Act(verb) if verb.sentence and event.at >= began and verb not in _OF_KUBECTL:
+                yield event.at, str(event)
             case h.FaultBegan(h.Fault.FAILED_ALLOCATE, node):
                 yield event.at, f"make the device plugin of {node} fail its next Allocate call"
             case h.FaultBegan(h.Fault.WRITE, subject) if subject not in steps:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from conformance.files.syntax import yaml_data
 from conformance.harness.requeue import STORAGE_CLASS
 from conformance.model import history as h
-from conformance.model.action import Action
+from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Deadlines, Seconds
 from conformance.model.nodes import MAINTENANCE_TAINT
 from conformance.model.verdict import Breach, Verdict, Violation
@@ -23,9 +23,12 @@ from conformance.report.model import Result
 from conformance.report.text import printable
 
 SCRIPT = "reproduce.sh"
-_EXPECTATION = re.compile(r"expect (.+) to (run|wait|be refused|be placed)")
-_CORDON = re.compile(r"(cordon|uncordon) ([a-z0-9][a-z0-9.-]*)")
-_TAINT = re.compile(r"(un)?taint ([a-z0-9][a-z0-9.-]*)")
+_OUTCOMES = {
+    Verb.EXPECT_RUNNING: "run",
+    Verb.EXPECT_WAITING: "wait",
+    Verb.EXPECT_REFUSED: "be refused",
+    Verb.EXPECT_PLACED: "be placed",
+}
 _MAINTENANCE = "{key}:{effect}".format(**MAINTENANCE_TAINT)
 _AWAITED = {Breach.STARVED, Breach.REJECTED, Breach.PLACED_WITHOUT_ROOM}
 
@@ -40,7 +43,7 @@ class _Line:
 
 class Reproducer:
     def __init__(
-        self, history: h.History, actions: Sequence[Action], deadlines: Deadlines, violations: Sequence[Violation] = ()
+        self, history: h.History, actions: Sequence[Act], deadlines: Deadlines, violations: Sequence[Violation] = ()
     ) -> None:
         """It stops at the last of the violations."""
         until = max((violation.at for violation in violations), default=float("inf"))
@@ -65,33 +68,39 @@ class Reproducer:
         return "\n".join(["#!/bin/sh", *map(_comment, heading), "#", start, self.commands, 'exit "$status"', ""])
 
     def _steps(self) -> Iterator[_Line]:
-        began, manual, step = case_began(self._history), set(manual_steps(self._history)), ""
+        began, manual, step = case_began(self._history), set(manual_steps(self._history)), None
         for event in self._history:
             match event:
-                case h.Step(step) if event.at < began:
-                    yield _Line(0, _comment(f"Beforehand: {step}"))
-                case h.Step(step) if (event.at, step) in manual:
-                    yield _Line(event.at, f"\n{_comment('Needs a fault, or a change of hardware.')}")
-                case h.Step(step):
-                    yield _Line(event.at, f"\n{_comment(step)}")
-                    if cordon := _CORDON.fullmatch(step):
-                        yield _Line(event.at, _kubectl(*cordon.groups()))
-                    elif taint := _TAINT.fullmatch(step):
-                        yield _Line(event.at, _kubectl("taint", "node", taint[2], _MAINTENANCE + "-" * bool(taint[1])))
-                    elif expected := _EXPECTATION.fullmatch(step):
-                        for name in expected[1].split(", "):
-                            yield from self._expect(name, expected[2], event.at)
-                case h.Expected(h.Expect.RUNS | h.Expect.PLACED, uid, False, since) if not _EXPECTATION.fullmatch(step):
+                case Act(verb) if verb.sentence:
+                    step = verb
+                    if event.at < began:
+                        yield _Line(0, _comment(f"Beforehand: {event}"))
+                    elif (event.at, str(event)) in manual:
+                        yield _Line(event.at, f"\n{_comment('Needs a fault, or a change of hardware.')}")
+                    else:
+                        yield from self._step(event)
+                case h.Expected(h.Expect.RUNS | h.Expect.PLACED, uid, False, since) if step not in _OUTCOMES:
                     # The lab waited for several pods at once, and this is the one that never came.
                     for pod in self._created([uid]):
-                        yield from self._expect(pod.name, "run", since)
+                        yield from self._expect(pod.name, Verb.EXPECT_RUNNING, since)
                 case h.Expected():
                     yield _Line(event.at)
 
-    def _expect(self, name: str, what: str, at: float) -> Iterator[_Line]:
+    def _step(self, act: Act) -> Iterator[_Line]:
+        yield _Line(act.at, f"\n{_comment(str(act))}")
+        if act.verb in (Verb.CORDON, Verb.UNCORDON):
+            yield _Line(act.at, _kubectl(act.verb, _node(act)))
+        elif act.verb in (Verb.TAINT, Verb.UNTAINT):
+            taint = _MAINTENANCE if act.verb is Verb.TAINT else f"{_MAINTENANCE}-"
+            yield _Line(act.at, _kubectl("taint", "node", _node(act), taint))
+        elif act.verb in _OUTCOMES:
+            for name in act.names:
+                yield from self._expect(name, act.verb, act.at)
+
+    def _expect(self, name: str, verb: Verb, at: float) -> Iterator[_Line]:
         if (made := self._made(name, at)) is None:
             return
-        stays_out = what in ("wait", "be refused")
+        stays_out = verb in (Verb.EXPECT_WAITING, Verb.EXPECT_REFUSED)
         if stays_out and self._denied(made):
             return
         requeuing, timeout = "" if self._unaided(at) else "requeuing ", f"--timeout={self._deadlines.decide:.0f}s"
@@ -101,41 +110,42 @@ class Reproducer:
         elif made.kind == "Deployment":
             command = requeuing + _kubectl("wait", *_names(made), "--for=condition=Available", timeout)
         else:
-            sign = "jsonpath={.status.phase}=Running" if what == "run" else "condition=PodScheduled"
+            sign = "jsonpath={.status.phase}=Running" if verb is Verb.EXPECT_RUNNING else "condition=PodScheduled"
             command = requeuing + _kubectl("wait", *_names(made), f"--for={sign}", timeout)
-        yield _Line(at, f"{command} || unexpected {_word(f'{name} was to {what}')}", waits=True)
+        yield _Line(at, f"{command} || unexpected {_word(f'{name} was to {_OUTCOMES[verb]}')}", waits=True)
 
-    def _act(self, number: int, action: Action) -> Iterator[_Line]:
+    def _act(self, number: int, action: Act) -> Iterator[_Line]:
         # The first namespace is made before the target is installed.
         at, names = max(action.at, case_began(self._history)), _names(action)
-        match action.what:
-            case "create" | "apply":
-                command = _kubectl(action.what, "-f", self._file(number, action, action.manifest))
+        match action.verb:
+            case Verb.CREATE_OBJECT | Verb.APPLY_OBJECT:
+                sends = "apply" if action.verb is Verb.APPLY_OBJECT else "create"
+                command = _kubectl(sends, "-f", self._file(number, action, action.manifest))
                 # As in the run. Otherwise kubectl warns of an object that a controller has made first.
-                command += " --server-side --force-conflicts" if action.what == "apply" else ""
+                command += " --server-side --force-conflicts" if sends == "apply" else ""
                 for owner in (action.manifest or {}).get("metadata", {}).get("ownerReferences", ()):
-                    command = _with_owner(owner, action, self._file(number, action, action.manifest))
+                    command = _with_owner(owner, action, sends, self._file(number, action, action.manifest))
                 if self._denied(action):
                     yield _Line(at, f"{command}  # In the run, admission turned it away.")
                     return
-            case "delete":
+            case Verb.DELETE_OBJECT:
                 command = _kubectl("delete", *names, "--ignore-not-found", "--wait=false")
-            case "force-delete":
+            case Verb.FORCE_DELETE_OBJECT:
                 command = _kubectl("delete", *names, "--ignore-not-found", "--force", "--grace-period=0")
-            case "scale-to-zero":
+            case Verb.SCALE_TO_ZERO:
                 command = _kubectl("scale", *names, "--replicas=0")
-            case "evict":
+            case Verb.EVICT_OBJECT:
                 eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": action.name}}
                 path = f"/api/v1/namespaces/{quote(action.namespace, '')}/pods/{quote(action.name, '')}/eviction"
                 command = _kubectl("create", f"--raw={path}", "-f", self._file(number, action, eviction))
-            case "finish" | "fail":
-                yield from (_Line(at, _exit(action, container)) for container in action.containers)
+            case _:
+                yield from (_Line(at, _exit(action, container)) for container in action.names)
                 return
         yield _Line(at, f"{command} || exit 2")
 
     def _ends(self) -> Iterator[_Line]:
         """Waits for the end of each pod that the case ended, at the point at which the run saw it."""
-        made: dict[str, Action | None] = {}
+        made: dict[str, Act | None] = {}
         ending, seen = set[str](), set[tuple[str, str]]()
         for event in self._history:
             match event:
@@ -166,36 +176,39 @@ class Reproducer:
                 timeout = f"--timeout={self._deadlines.decide:.0f}s"
                 command = _kubectl("wait", *_names(made), "--for=jsonpath={.status.phase}=Failed", timeout)
                 yield f"{command} 2>/dev/null && unexpected {_word(f'{pod.name} has failed')}"
-        for namespace in dict.fromkeys(action.namespace for action in self._actions if action.what == "create"):
+        for namespace in dict.fromkeys(
+            action.namespace for action in self._actions if action.verb is Verb.CREATE_OBJECT
+        ):
             yield _kubectl("get", "pods", f"--namespace={namespace}", "--output=wide")
         for violation in self._violations:
             yield _say(f"IN THE RUN: {violation.message.partition(chr(10))[0]}")
-        made_here = [a for a in self._actions if (a.what, a.kind) == ("apply", "Namespace")]
+        made_here = [a for a in self._actions if (a.verb, a.kind) == (Verb.APPLY_OBJECT, "Namespace")]
         if namespaces := [name for action in made_here for name in _names(action)]:
             yield _say(f"TO CLEAN UP: {_kubectl('delete', '--ignore-not-found', *namespaces)}")
 
     def _created(self, uids: Sequence[str]) -> list[h.PodCreated]:
         return [event for event in self._history if isinstance(event, h.PodCreated) and event.uid in uids]
 
-    def _file(self, number: int, action: Action, content: object) -> str:
-        kind = "eviction" if action.what == "evict" else action.kind.lower()
+    def _file(self, number: int, action: Act, content: object) -> str:
+        kind = "eviction" if action.verb is Verb.EVICT_OBJECT else action.kind.lower()
         stem = "manifests/" + re.sub(r"[^a-z0-9-]", "-", f"{number:03}-{kind}-{action.name}")[:100]
         # The API server gets the file of a raw request as it is, and takes it for JSON.
         suffix, text = (".json", json.dumps(content)) if kind == "eviction" else (".yaml", yaml_data.dump(content))
         self.manifests[stem + suffix] = text
         return stem + suffix
 
-    def _made(self, name: str, at: float) -> Action | None:
+    def _made(self, name: str, at: float) -> Act | None:
         """The pod or Deployment that had this name then."""
-        return next((a for a in reversed(self._actions) if (a.what, a.name) == ("create", name) and a.at <= at), None)
+        made = (a for a in reversed(self._actions) if a.verb is Verb.CREATE_OBJECT)
+        return next((a for a in made if a.name == name and a.at <= at), None)
 
-    def _denied(self, made: Action) -> bool:
+    def _denied(self, made: Act) -> bool:
         denials = (event for event in self._history if isinstance(event, h.Denied))
         return made.kind == "Pod" and any(self._made(denial.name, denial.at) is made for denial in denials)
 
     def _unaided(self, at: float) -> bool:
         """Whether the lab waited from then on for a while, and made no cluster event."""
-        after = (e for e in self._history if e.at > at and isinstance(e, h.Nudged | h.Expected | h.Step))
+        after = (e for e in self._history if e.at > at and isinstance(e, h.Nudged | h.Expected | Act))
         first = next(after, None)
         return isinstance(first, h.Expected) and first.at - at > self._deadlines.dwell
 
@@ -217,25 +230,30 @@ def _paced(lines: Sequence[_Line], *, since: float) -> Iterator[str]:
             yield f"sleep {ceil(min(gap, Seconds.LONGEST_REPRODUCER_SLEEP))}"
 
 
-def _exit(action: Action, container: str) -> str:
+def _exit(action: Act, container: str) -> str:
     """The workload's shell traps these two signals."""
-    signal, status = ("USR1", 0) if action.what == "finish" else ("USR2", 1)
+    signal, status = ("USR2", 1) if action.amount else ("USR1", 0)
     command = _kubectl("exec", *_names(action), f"--container={container}", "--", "sh", "-c", f"kill -{signal} 1")
     return f"{command} || by_hand {_word(f'make {container} of pod {action.name} exit with status {status}')}"
 
 
-def _with_owner(owner: dict[str, str], action: Action, file: str) -> str:
+def _with_owner(owner: dict[str, str], action: Act, sends: str, file: str) -> str:
     """The owner has a new UID each time, and Kubernetes deletes a pod that names an old one."""
     names = _names(replace(action, kind=owner["kind"], name=owner["name"]))
     uid = _kubectl("get", *names, "--output=jsonpath={.metadata.uid}")
     old = _word(f"s/{re.sub('[^0-9a-f-]', '', owner['uid'])}/")
-    return f'sed {old}"$({uid})"/ {_word(file)} | {_kubectl(action.what, "-f", "-")}'
+    return f'sed {old}"$({uid})"/ {_word(file)} | {_kubectl(sends, "-f", "-")}'
 
 
-def _names(action: Action) -> list[str]:
+def _names(action: Act) -> list[str]:
     """No word of them can be taken for an option."""
     name = f"{re.sub('[^a-z]', '', action.kind.lower())}/{action.name}"
     return [name, f"--namespace={action.namespace}"] if action.namespace else [name]
+
+
+def _node(act: Act) -> str:
+    """It cannot be taken for an option."""
+    return act.node.lstrip("-")
 
 
 def _kubectl(*arguments: str) -> str:

@@ -7,15 +7,18 @@ from itertools import pairwise
 from conformance.catalogue.manifest import Catalogue
 from conformance.catalogue.outline import first_missing
 from conformance.model import history as h
+from conformance.model.acts import Act, Mark, Verb, steps_in
 from conformance.report.model import Report, Result
 
 _EVENTS_OF_CATALOGUE_1 = {
     *("Inventory", "NodeSeen", "PodCreated", "PodSeen", "Forced", "Promised", "ContainerStarted", "ContainerEnded"),
     *("SliceMade", "SliceDestroyed", "QuotaSet", "FaultBegan", "FaultEnded", "Expected", "Written", "Crashed"),
-    *("Guessed", "Step", "Scripted", "Nudged", "Note", "CaseBegan", "ProbeBegan", "Trouble", "Declined", "Finished"),
+    *("Guessed", "Act", "Nudged", "Note", "CaseBegan", "ProbeBegan", "Trouble", "Declined", "Finished"),
     *("Fired", "Denied", "AnnotationsSeen", "RecordLost"),  # Their reader adds these.
 }
-_ONLY_PLACED = {f"outcome runs {pod}": f"outcome placed {pod}" for pod in ("unlucky", "rejected")}
+_ONLY_PLACED = {
+    Mark(outcome=h.Expect.RUNS, name=pod): Mark(outcome=h.Expect.PLACED, name=pod) for pod in ("unlucky", "rejected")
+}
 """Catalogue 1 had one word for a pod that runs and for one that is placed."""
 
 
@@ -41,8 +44,7 @@ def mismatches(history: h.History, result: Result, report: Report, catalogue: Ca
 def _of_catalogue_1(history: h.History, report: Report) -> Iterator[str]:
     if later := [name for event in history if (name := type(event).__name__) not in _EVENTS_OF_CATALOGUE_1]:
         yield f"has the event {later[0]}, so it is of a later catalogue than the report's, which is 1"
-    steps = (event.text for event in history if isinstance(event, h.Step))
-    installed = next((step.removeprefix("install ") for step in steps if step.startswith("install ")), None)
+    installed = next((act.name for act in steps_in(history) if act.verb is Verb.INSTALL), None)
     if installed not in (None, report.target.name):
         yield f"installs {installed}, and the report is about {report.target.name}"
 
@@ -83,7 +85,7 @@ def gaps(history: h.History, result: Result, catalogue: Catalogue) -> Iterator[s
         yield "does not show a case, then the refill probe, then an end"
         return
     began, probed, finished = map(kinds.index, (h.CaseBegan, h.ProbeBegan, h.Finished))
-    if h.Inventory not in kinds[:probed] or h.Step not in kinds[began:probed]:
+    if h.Inventory not in kinds[:probed] or not steps_in(history[began:probed]):
         yield "shows no step of a case on a node"
     outline = catalogue.outline(result.name, result.family)
     if catalogue.number == 1:
@@ -116,11 +118,11 @@ def _unbacked(history: h.History) -> Iterator[str]:
 
 def _probed(body: h.History, probe: h.History) -> bool:
     """In catalogue 1 the probe ends with a pod that waits, or says why it does not."""
-    notes = " ".join(event.text for event in probe if isinstance(event, h.Note))
-    if "the refill probe was skipped" in notes:
+    verbs = {event.verb for event in probe if isinstance(event, Act)}
+    if Verb.SKIP_PROBE in verbs:
         return _unsettled([*body, *probe])
     waited = any(isinstance(event, h.Expected) and event.what is h.Expect.WAITS for event in probe)
-    return waited or "the refill probe asked for nothing more" in notes
+    return waited or Verb.END_PROBE in verbs
 
 
 def _unsettled(history: h.History) -> bool:

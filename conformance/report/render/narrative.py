@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from conformance.model import history as h
+from conformance.model.acts import Act, steps_in
 from conformance.model.grant import describe
 
 
 def steps(history: h.History, until: float = float("inf")) -> list[tuple[float, str]]:
     """What the case did."""
-    return [(event.at, event.text) for event in history if isinstance(event, h.Step) and event.at <= until]
+    return [(act.at, str(act)) for act in steps_in(history) if act.at <= until]
 
 
 def words(history: h.History) -> list[tuple[float, str]]:
@@ -28,8 +29,8 @@ def events(history: h.History) -> Iterator[tuple[float, str]]:
     names, told = _names(history), set[str]()
     for event in history:
         match event:
-            case h.Step(text):
-                yield event.at, text
+            case Act(verb) if verb.sentence:
+                yield event.at, str(event)
             case h.PodSeen(uid):
                 fates = [f"is bound to {event.node}"] * bool(event.node) + ["is gone"] * event.gone
                 fates += [f"has {event.phase.lower()}"] * (event.phase in ("Succeeded", "Failed"))
