@@ -74,12 +74,12 @@ def test_every_reader_of_yaml_has_the_limits(tmp_path, read, text, said):
 
 def test_the_stated_depth_is_the_deepest_that_is_read():
     deepest = "[" * limits.DEPTH + "]" * limits.DEPTH
-    assert yaml_data.as_typed(deepest, "") == [parse_json(deepest)] == [json.loads(deepest)]
-    assert parse_json(f"[{deepest[1:-1]}, []]")
+    assert yaml_data.as_typed(deepest, "") == [parse_json(deepest.encode())] == [json.loads(deepest)]
+    assert parse_json(f"[{deepest[1:-1]}, []]".encode())
     with pytest.raises(UsageError, match="nested deeper"):
         yaml_data.as_typed(f"[{deepest}]", "")
     with pytest.raises(TooDeepError):
-        parse_json(f"[{deepest}]")
+        parse_json(f"[{deepest}]".encode())
 
 
 @pytest.mark.parametrize(

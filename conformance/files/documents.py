@@ -1,6 +1,5 @@
 """Reads the YAML files that users write, with errors that name the file, the field and the cause."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -49,17 +48,6 @@ def read_bytes(path: StoredFile, most: int = limits.STORED_BYTES) -> bytes:
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
     raise UsageError(f"{path}: it is larger than the limit of {most // limits.MIB} MiB for such a file")
-
-
-def read_text(path: StoredFile, most: int = limits.STORED_BYTES) -> str:
-    """The text of a file in any form of Unicode."""
-    raw = read_bytes(path, most)
-    try:
-        return raw.decode(json.detect_encoding(raw))
-    except UnicodeDecodeError as error:
-        raise UsageError(
-            f"{path}: byte {error.start} is not {error.encoding.upper()}; save the file as UTF-8"
-        ) from error
 
 
 def read_manifests(path: Path) -> list[Any]:

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from conformance.files import earlier_histories, families, limits
-from conformance.files.documents import read_text
+from conformance.files.documents import read_bytes
 from conformance.files.packed import StoredFile
 from conformance.files.syntax.json_data import TooDeepError, parse_json
 from conformance.model.acts import Act
@@ -21,7 +21,7 @@ _EVENTS: dict[str, type[Event]] = {event.__name__: event for event in (Act, *Eve
 ACTIONS = "actions.jsonl"
 """A trial's requests. They are kept beside its history, as no verdict needs them and a filed copy leaves them out."""
 _EARLIER_ACTIONS = {"format": "conformance-actions", "schema_version": 1}
-_LINE = re.compile(r".*\n|.+")
+_LINE = re.compile(rb".*\n|.+")
 
 
 class _TooLongError(ValueError):
@@ -43,7 +43,7 @@ def load_history(path: StoredFile, *, trial: str | None = None) -> list[Event]:
     """The events in a file. With `trial`, the history of another trial is refused."""
     number = 1
     try:
-        lines = _LINE.finditer(read_text(path))
+        lines = _LINE.finditer(read_bytes(path))
         header = _parsed(next(lines))
         of_actions = trial is None and header == _EARLIER_ACTIONS
         if header["format"] != "conformance-history" and not of_actions:
@@ -77,7 +77,7 @@ def _with_geometry(fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _parsed(line: re.Match[str]) -> Any:
+def _parsed(line: re.Match[bytes]) -> Any:
     if line.end() - line.start() > limits.HISTORY_LINE_BYTES:
         raise _TooLongError(f"it is longer than the limit of {limits.HISTORY_LINE_BYTES // limits.MIB} MiB")
     return parse_json(line[0])

@@ -1,4 +1,4 @@
-"""JSON text as data, within the limit on nesting."""
+"""JSON as data, within the limit on nesting."""
 
 import json
 from typing import Any
@@ -11,13 +11,12 @@ class TooDeepError(ValueError):
         super().__init__(limits.TOO_DEEP)
 
 
-def parse_json(content: bytes | str) -> Any:
+def parse_json(content: bytes) -> Any:
     try:
         data = json.loads(content)
     except RecursionError:
         raise TooDeepError from None
-    raw = content.encode() if isinstance(content, str) else content
-    if raw.count(b"[") + raw.count(b"{") > limits.DEPTH:
+    if content.count(b"[") + content.count(b"{") > limits.DEPTH:
         level = [data]
         for _ in range(limits.DEPTH):
             inside = (each.values() if isinstance(each, dict) else each for each in level if _nests(each))
