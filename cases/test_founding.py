@@ -37,7 +37,7 @@ def test_failed_pod_release(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@completed(variant="cores-to-device", on="inf2.8xlarge", adapts_to="device")
+@completed(variant="cores-to-device", needs="cores", adapts_to="device")
 def test_freed_cores_make_a_device(lab: Lab) -> None:
     """Once the pods on its cores have finished, the whole device is free."""
     holders = lab.fill(NeuronCores(1))
@@ -51,7 +51,7 @@ def test_freed_cores_make_a_device(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@completed(variant="device-to-cores", on="inf2.8xlarge", adapts_to="device")
+@completed(variant="device-to-cores", needs="cores", adapts_to="device")
 def test_freed_device_makes_cores(lab: Lab) -> None:
     """Once the pod on a whole device has finished, its cores are free."""
     holder = lab.run(NeuronDevices(1), name="holder")
@@ -121,7 +121,7 @@ def test_reboot_with_target_down(lab: Lab) -> None:
 
 
 def expect_slots_run_out(lab: Lab) -> None:
-    small = Vgpu(lab.memory(13), compute=10)
+    small = Vgpu(lab.memory(13), compute=10) if lab.hardware.has("amounts") else lab.unit
     holders = [lab.run(small, name=f"holder-{number}") for number in range(lab.hardware.split)]
     lab.staged()
     fourth = lab.submit(small, name="fourth")
@@ -132,7 +132,7 @@ def expect_slots_run_out(lab: Lab) -> None:
     lab.expect_running(fourth)
 
 
-@split(variant="new-node", on="t4-split-3", adapts_to="device")
+@split(variant="new-node", on=["t4-split-3", "t4-sliced"], adapts_to="device")
 def test_split_count(lab: Lab) -> None:
     """A pod waits unbound when a card has no slot left, although it has memory and compute."""
     lab.needs_measure("slots")

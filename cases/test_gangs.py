@@ -5,8 +5,8 @@ from functools import partial
 
 from conformance import Gang, Lab, Pod, Queue, Share, Vgpu, case
 
-FOUR_OR_MORE = ("inf2.24xlarge", "4xt4", "2xa30")
-gang_case = partial(case, on=FOUR_OR_MORE, adapts_to="device", feature="gangs")
+FOUR_CARDS = ("4xt4", "4xt4-whole")
+gang_case = partial(case, size="many", adapts_to="device", feature="gangs")
 on_small_nodes = partial(case, adapts_to="device", feature="gangs")
 
 
@@ -56,7 +56,7 @@ def test_not_all_created(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
-@gang_case("gang-waits", variant="missed-deletion", on="4xt4", source="koordinator-sh/koordinator#2911")
+@gang_case("gang-waits", variant="missed-deletion", on=FOUR_CARDS, source="koordinator-sh/koordinator#2911")
 def test_missed_deletion(lab: Lab) -> None:
     """A member that was deleted while the target was cut off does not count towards the minimum."""
     gang = Gang("job", 3)
@@ -73,7 +73,7 @@ def test_missed_deletion(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
-@gang_case("gang-waits", variant="member-deleted", on="4xt4")
+@gang_case("gang-waits", variant="member-deleted", on=FOUR_CARDS)
 def test_member_deleted(lab: Lab) -> None:
     """A gang that was complete, and lost a member while it waited for room, holds nothing when the room comes."""
     gang = Gang("job", room(lab))
@@ -90,7 +90,7 @@ def test_member_deleted(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
-@gang_case("gang-waits", variant="name-reused", on="4xt4")
+@gang_case("gang-waits", variant="name-reused", on=FOUR_CARDS)
 def test_name_reused(lab: Lab) -> None:
     """A gang that has the name of one that is gone is held together as any new one is."""
     delete(members := run_gang(lab, Gang("job", 2)))
@@ -105,7 +105,7 @@ def test_name_reused(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
-@on_small_nodes("gang-waits", variant="closed-node", on="t4")
+@on_small_nodes("gang-waits", variant="closed-node", on=("t4", "t4-whole"))
 def test_closed_node(lab: Lab) -> None:
     """The room on a cordoned or tainted node does not count towards a gang's minimum."""
     other = lab.add_node()
@@ -118,7 +118,7 @@ def test_closed_node(lab: Lab) -> None:
         lab.expect_progress()
 
 
-@gang_case("gang-waits", variant="unlike-members", on="4xt4")
+@gang_case("gang-waits", variant="unlike-members", on=FOUR_CARDS)
 def test_unlike_members(lab: Lab) -> None:
     """A gang whose leader fits and whose larger worker does not holds nothing."""
     run_several(lab, room(lab) - 2, "holder")
@@ -129,7 +129,7 @@ def test_unlike_members(lab: Lab) -> None:
     delete(members)
 
 
-@gang_case("gang-waits", variant="other-namespace", on="4xt4")
+@gang_case("gang-waits", variant="other-namespace", on=FOUR_CARDS)
 def test_namesake(lab: Lab) -> None:
     """The members of a gang of the same name in another namespace do not count towards the minimum."""
     gang, namesake = Gang("job", 3), Gang("job", 4)
@@ -141,7 +141,7 @@ def test_namesake(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
-@gang_case("gang-waits", variant="restart", on="4xt4")
+@gang_case("gang-waits", variant="restart", on=FOUR_CARDS)
 def test_waits_across_restart(lab: Lab) -> None:
     """A gang that waited before a restart waits after it, and runs when there is room."""
     gang = Gang("job", room(lab))
@@ -181,7 +181,7 @@ def test_gang_across_nodes(lab: Lab) -> None:
     run_gang(lab, Gang("job", lab.room_for(lab.whole)))
 
 
-@gang_case("gang-fits", variant="interleaved", on="4xt4")
+@gang_case("gang-fits", variant="interleaved", on=FOUR_CARDS)
 def test_interleaved(lab: Lab) -> None:
     """Two gangs whose members are created in turns both run."""
     room(lab)
@@ -194,7 +194,7 @@ def test_interleaved(lab: Lab) -> None:
         run_gang(lab, gang)
 
 
-@gang_case("gang-fits", variant="minimum", on="4xt4", feature=("gangs", "elastic-gangs"))
+@gang_case("gang-fits", variant="minimum", on=FOUR_CARDS, feature=("gangs", "elastic-gangs"))
 def test_gang_minimum(lab: Lab) -> None:
     """A gang runs when its minimum fits, although its whole size does not."""
     run_gang(lab, Gang("job", room(lab) + 1, optional=2))

@@ -2,12 +2,10 @@
 
 from conformance import Lab, Mig, Vgpu, case
 
-SEVERAL = ["inf2.24xlarge", "2xt4", "2xa30"]
-
 
 @case(
     "idle-device-failure",
-    on=SEVERAL,
+    size="several",
     feature="device-health",
     source="koordinator-sh/koordinator#1136",
     cause="inferred",
@@ -39,7 +37,7 @@ def test_last_device_fails(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("busy-device-failure", on=SEVERAL, feature="device-health", revision=2, adapts_to="node")
+@case("busy-device-failure", size="several", feature="device-health", revision=2, adapts_to="node")
 def test_busy_device_fails(lab: Lab) -> None:
     """A device that fails and recovers under a pod is still that pod's."""
     # Kubernetes counts the holder against the devices that are left, so one of those is stranded.
@@ -106,7 +104,7 @@ def test_device_added(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("device-removed", on=SEVERAL, feature="hot-plug", adapts_to="device")
+@case("device-removed", size="several", feature="hot-plug", adapts_to="device")
 def test_device_removed(lab: Lab) -> None:
     """A device that is removed from a live node is no longer granted."""
     lab.run(name="before").finish()
@@ -141,7 +139,7 @@ def test_card_grows(lab: Lab) -> None:
 
 @case(
     "plugin-death",
-    on=["inf2.8xlarge", "t4"],
+    on=["inf2.8xlarge", "t4", "t4-whole"],
     feature="allocate-call",
     source="Project-HAMi/HAMi#1456",
     cause="confirmed",
@@ -188,7 +186,7 @@ def test_node_cordoned(lab: Lab) -> None:
         surplus.delete()
 
 
-@case("node-recreated", on=SEVERAL, source="Project-HAMi/HAMi#2586", cause="inferred", adapts_to="device")
+@case("node-recreated", size="several", source="Project-HAMi/HAMi#2586", cause="inferred", adapts_to="device")
 def test_node_recreated(lab: Lab) -> None:
     """A new node under an old name has its own devices, and none of the old one's bookings."""
     lab.run(name="before")

@@ -2,13 +2,13 @@
 
 from conformance import Container, Lab, Vgpu, case
 
-SEVERAL = ["2xt4", "2xa30"]
+SEVERAL = ["2xt4", "2xa30", "2xt4-whole"]
 HEALTH = ["own-plugin", "device-health"]
 
 
 @case(
     "failed-card-shares",
-    on=SEVERAL,
+    on=["2xt4", "2xa30", "2xt4-sliced"],
     feature=HEALTH,
     source="NVIDIA/k8s-device-plugin#1929",
     cause="confirmed",
@@ -50,7 +50,7 @@ def test_failure_outlasts_kubelet(lab: Lab) -> None:
 @case(
     "health-across-kubelet-restart",
     variant="failed-after",
-    on=["4xt4", "2xa30"],
+    on=["4xt4", "2xa30", "4xt4-whole"],
     feature=[*HEALTH, "node-plugin"],
     adapts_to="node",
 )
@@ -106,7 +106,12 @@ def test_refused_node_write(lab: Lab) -> None:
     lab.run(most, name="after")
 
 
-@case("container-environment", on=SEVERAL, feature=["own-plugin", "multi-container"], adapts_to="node")
+@case(
+    "container-environment",
+    on=["2xt4", "2xa30", "4xt4-whole"],
+    feature=["own-plugin", "multi-container"],
+    adapts_to="node",
+)
 def test_container_environment(lab: Lab) -> None:
     """Each container is shown its own devices and limits and no others, and a plain one is shown none."""
     lab.run(name="neighbour")

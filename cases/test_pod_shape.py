@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from conformance import Container, Lab, Mig, NeuronCores, NeuronDevices, Share, Vgpu, case, play, steps
+from conformance import Container, Lab, Mig, NeuronCores, Share, Vgpu, case, play, steps
 
 PLAIN = Container()
 
@@ -19,16 +19,18 @@ def expect_charged(lab: Lab, *parts: Share | Container) -> None:
 
 
 def half(lab: Lab) -> Share:
-    """A share of which two fit a device, and three do not."""
+    """A share of which two fit the node, and three do not."""
     hardware = lab.hardware
-    if hardware.family == "mig":
+    if hardware.has("counts"):
+        return lab.unit
+    if hardware.has("placements"):
         return Mig(next(profile.name for profile in hardware.profiles if profile.size == hardware.units // 2))
-    return NeuronCores(hardware.units // 2) if hardware.family == "neuron" else Vgpu(lab.memory(40))
+    return NeuronCores(hardware.units // 2) if hardware.has("cores") else Vgpu(lab.memory(40))
 
 
 def most(lab: Lab) -> Share:
     """A share of which two do not fit a device."""
-    return NeuronDevices(1) if lab.hardware.family == "neuron" else Vgpu(lab.memory(65))
+    return Vgpu(lab.memory(65)) if lab.hardware.has("amounts") else lab.unit
 
 
 @case("plain-containers", variant="before", source="aws-neuron/aws-neuron-sdk#675", cause="confirmed")
@@ -50,13 +52,19 @@ def test_plain_between(lab: Lab) -> None:
     expect_charged(lab, lab.unit, PLAIN, lab.unit)
 
 
-@case("several-device-containers", feature="multi-container", source="volcano-sh/volcano#4505", cause="confirmed")
+@case(
+    "several-device-containers",
+    size="two-shares",
+    feature="multi-container",
+    source="volcano-sh/volcano#4505",
+    cause="confirmed",
+)
 def test_several_device_containers(lab: Lab) -> None:
     """Each of a pod's containers gets a share of its own, and the pod is charged for all."""
     expect_charged(lab, half(lab), half(lab))
 
 
-@case("containers-add-up", feature="multi-container", adapts_to="device")
+@case("containers-add-up", size="two-shares", feature="multi-container", adapts_to="device")
 def test_containers_add_up(lab: Lab) -> None:
     """A pod whose containers fit one by one, and not together, does not run."""
     pod = lab.submit(half(lab), half(lab), half(lab), name="too-large")
@@ -79,13 +87,20 @@ def test_plain_sidecar(lab: Lab) -> None:
     expect_charged(lab, Container(role="sidecar"), lab.unit)
 
 
-@case("device-init-container", on=["inf2.8xlarge", "t4"], feature="init-containers", adapts_to="device")
+@case("device-init-container", on=["inf2.8xlarge", "t4", "t4-whole"], feature="init-containers", adapts_to="device")
 def test_device_init(lab: Lab) -> None:
     """An init container's share is free again for the containers after it."""
     expect_charged(lab, Container(most(lab), role="init"), most(lab))
 
 
-@case("device-sidecar", variant="charged", feature="sidecars", source="Project-HAMi/HAMi#2563", cause="confirmed")
+@case(
+    "device-sidecar",
+    variant="charged",
+    size="two-shares",
+    feature="sidecars",
+    source="Project-HAMi/HAMi#2563",
+    cause="confirmed",
+)
 def test_sidecar_is_charged(lab: Lab) -> None:
     """A native sidecar holds its share for as long as its pod runs."""
     expect_charged(lab, Container(half(lab), role="sidecar"), half(lab))
@@ -94,7 +109,7 @@ def test_sidecar_is_charged(lab: Lab) -> None:
 @case(
     "device-sidecar",
     variant="too-large",
-    on=["inf2.8xlarge", "t4"],
+    on=["inf2.8xlarge", "t4", "t4-whole"],
     feature="sidecars",
     source="Project-HAMi/HAMi#2563",
     cause="confirmed",
@@ -111,7 +126,7 @@ def test_sidecar_adds_up(lab: Lab) -> None:
         pod.delete()
 
 
-@case("several-devices", on=["inf2.24xlarge", "2xt4", "2xa30"], adapts_to="cluster")
+@case("several-devices", size="several", adapts_to="cluster")
 def test_several_devices(lab: Lab) -> None:
     """A container that asks for two devices gets two, and is charged on both."""
     legal = [size for size in lab.hardware.groups if size > 1]

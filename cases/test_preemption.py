@@ -7,7 +7,8 @@ from typing import Any
 from conformance import Container, Gang, Lab, Pod, Queue, Selection, Share, Vgpu, case
 
 LOW, MIDDLE, HIGH = 0, 1, 2
-FOUR_OR_MORE = ("inf2.24xlarge", "4xt4", "2xa30")
+ONE_CARD = ("t4", "t4-whole")
+FOUR_CARDS = ("4xt4", "4xt4-whole")
 preemption = partial(case, adapts_to="device", feature="preemption")
 
 
@@ -38,7 +39,9 @@ def test_preemptor_runs(lab: Lab) -> None:
     lab.run(lab.whole, name="high", priority=HIGH)
 
 
-@preemption("preemptor-runs", variant="other-qos", on="t4", source="kubernetes/kubernetes#126643", cause="confirmed")
+@preemption(
+    "preemptor-runs", variant="other-qos", on=ONE_CARD, source="kubernetes/kubernetes#126643", cause="confirmed"
+)
 def test_other_class_of_service(lab: Lab) -> None:
     """A preemptor runs whether or not its class of service is that of its victim."""
     fill(lab, "low", priority=LOW)
@@ -57,7 +60,7 @@ def test_whole_card_from_sharers(lab: Lab) -> None:
     lab.run(lab.whole, name="high", priority=HIGH)
 
 
-@preemption("preemptor-runs", variant="several-devices", on=FOUR_OR_MORE)
+@preemption("preemptor-runs", variant="several-devices", size="many")
 def test_several_devices(lab: Lab) -> None:
     """A pod for two devices takes the place of as many lower pods."""
     fill(lab, "low", priority=LOW)
@@ -67,7 +70,7 @@ def test_several_devices(lab: Lab) -> None:
 @preemption(
     "preemptor-runs",
     variant="busy-queues",
-    on="4xt4",
+    on=FOUR_CARDS,
     feature=("preemption", "queues"),
     source="volcano-sh/volcano#5141",
     cause="confirmed",
@@ -89,7 +92,7 @@ def test_beside_busy_queues(lab: Lab) -> None:
         run_several(lab, 1, "high", queue=name, priority=HIGH)
 
 
-@preemption("preemptor-runs", variant="large-victim", on="4xt4")
+@preemption("preemptor-runs", variant="large-victim", on=FOUR_CARDS)
 def test_large_victim(lab: Lab) -> None:
     """A pod takes the place of a larger one, and what that leaves over goes to others."""
     run_several(lab, 1, "low", double(lab.whole), priority=LOW)
@@ -99,7 +102,7 @@ def test_large_victim(lab: Lab) -> None:
     lab.run(lab.whole, name="successor", priority=LOW)
 
 
-@preemption("preemptor-runs", variant="two-at-once", on="4xt4")
+@preemption("preemptor-runs", variant="two-at-once", on=FOUR_CARDS)
 def test_two_preemptors(lab: Lab) -> None:
     """A preemptor that comes while another's victim is leaving gets room of its own."""
     low = run_several(lab, 2, "low", priority=LOW, lingers=True)
@@ -130,7 +133,7 @@ def test_victim_leaves_first(lab: Lab) -> None:
     lab.expect_running(preemptor)
 
 
-@preemption("no-eviction-in-vain", variant="too-large", on=FOUR_OR_MORE)
+@preemption("no-eviction-in-vain", variant="too-large", size="many")
 def test_too_large(lab: Lab) -> None:
     """Nobody is evicted for a pod that would lack room even without the lower pods."""
     low, high = one_low_among_high(lab)
@@ -143,7 +146,7 @@ def test_too_large(lab: Lab) -> None:
     lab.expect_running(preemptor)
 
 
-@preemption("no-eviction-in-vain", variant="over-limit", on="4xt4", feature=("preemption", "queues"))
+@preemption("no-eviction-in-vain", variant="over-limit", on=FOUR_CARDS, feature=("preemption", "queues"))
 def test_over_limit(lab: Lab) -> None:
     """Nobody is evicted for a pod that is larger than its queue's limit."""
     lab.set_queues(Queue("team", lab.whole, guarantee=1, limit=1))
@@ -156,7 +159,7 @@ def test_over_limit(lab: Lab) -> None:
     lab.expect_running(preemptor)
 
 
-@preemption("no-eviction-in-vain", variant="over-limit-on-full-node", on="4xt4", feature=("preemption", "queues"))
+@preemption("no-eviction-in-vain", variant="over-limit-on-full-node", on=FOUR_CARDS, feature=("preemption", "queues"))
 def test_over_limit_on_full_node(lab: Lab) -> None:
     """Nobody is evicted for a pod that would then have its devices, and be larger than its queue's limit."""
     size = lab.room_for(lab.whole)
@@ -188,7 +191,7 @@ def test_barred(lab: Lab) -> None:
     lab.expect_running(preemptor)
 
 
-@preemption("no-eviction-with-room", on=FOUR_OR_MORE)
+@preemption("no-eviction-with-room", size="many")
 def test_no_eviction_with_room(lab: Lab) -> None:
     """Nobody is evicted for a pod that fits on the last free device."""
     low = fill(lab, "low", but=1, priority=LOW)
@@ -205,7 +208,7 @@ def test_victims_on_one_node(lab: Lab) -> None:
     lab.run(lab.whole, name="high", priority=HIGH)
 
 
-@preemption("victims-on-one-node", variant="too-few", on="2xt4")
+@preemption("victims-on-one-node", variant="too-few", on=("2xt4", "2xt4-whole"))
 def test_too_few_victims(lab: Lab) -> None:
     """A node whose lower pods would not make enough room loses none, whichever node the target tries first."""
     lab.needs(lab.room_for(lab.whole) == 2, "room for just two pods on a node")
@@ -220,7 +223,7 @@ def test_too_few_victims(lab: Lab) -> None:
     lab.expect_progress()
 
 
-@preemption("preemptor-runs", variant="returning-victim", on="t4")
+@preemption("preemptor-runs", variant="returning-victim", on=ONE_CARD)
 def test_returning_victim(lab: Lab) -> None:
     """A victim that comes back under its name, as a StatefulSet's pod does, can be evicted again."""
     fill(lab, "high", but=1, priority=HIGH)
@@ -231,7 +234,9 @@ def test_returning_victim(lab: Lab) -> None:
         preemptor.delete()
 
 
-@preemption("preemptor-runs", variant="past-protected", on="2xt4", feature=("preemption", "protected-pods"))
+@preemption(
+    "preemptor-runs", variant="past-protected", on=("2xt4", "2xt4-whole"), feature=("preemption", "protected-pods")
+)
 def test_past_protected(lab: Lab) -> None:
     """A protected pod shields no other, whether it is the older or the younger."""
     fill(lab, "high", but=2, priority=HIGH)
@@ -241,7 +246,7 @@ def test_past_protected(lab: Lab) -> None:
             pod.delete()
 
 
-@preemption("fewest-victims", variant="plain-pods", on="t4", feature=("preemption", "fewest-victims"))
+@preemption("fewest-victims", variant="plain-pods", on=ONE_CARD, feature=("preemption", "fewest-victims"))
 def test_plain_pods_stay(lab: Lab) -> None:
     """A lower pod that has no device is not evicted for one that lacks only a device."""
     plain = [lab.run(Container(), name="older", priority=LOW, burstable=True)]
@@ -253,7 +258,7 @@ def test_plain_pods_stay(lab: Lab) -> None:
     lab.expect_undisturbed(*plain)
 
 
-@preemption("fewest-victims", on=FOUR_OR_MORE, feature=("preemption", "fewest-victims"))
+@preemption("fewest-victims", size="many", feature=("preemption", "fewest-victims"))
 def test_fewest_victims(lab: Lab) -> None:
     """A preemptor takes what is idle, and evicts only for the rest."""
     large = lab.first_of(double(lab.whole))
@@ -286,7 +291,7 @@ def test_protected(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@preemption("victim-is-lower", variant="restart", on="4xt4")
+@preemption("victim-is-lower", variant="restart", on=FOUR_CARDS)
 def test_priorities_after_restart(lab: Lab) -> None:
     """Running pods keep their priorities over a restart: it evicts nobody, and a preemptor then takes the lowest."""
     before = run_several(lab, 1, "before", priority=HIGH)
@@ -321,7 +326,7 @@ def test_eviction_ends(lab: Lab) -> None:
     lab.expect_running(preemptor)
 
 
-@preemption("gang-preempts", on=FOUR_OR_MORE, feature=("preemption", "gangs"))
+@preemption("gang-preempts", size="many", feature=("preemption", "gangs"))
 def test_gang_preempts(lab: Lab) -> None:
     """A gang evicts nobody while its whole minimum would not fit, and evicts once it would."""
     low, high = one_low_among_high(lab)

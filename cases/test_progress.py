@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from conformance import Container, Lab, case
 
-ROOM_FOR_TWO = ["inf2.24xlarge", "t4", "a30"]
+ROOM_FOR_TWO = ["inf2.24xlarge", "t4", "a30", "2xt4-whole"]
 
 
 @case("impossible-pod", adapts_to="node")

@@ -6,8 +6,8 @@ from typing import Any
 
 from conformance import Container, Gang, Lab, Pod, Queue, Share, Vgpu, case
 
-FOUR_OR_MORE = ("inf2.24xlarge", "4xt4", "2xa30")
-queues = partial(case, on=FOUR_OR_MORE, adapts_to="device", feature="queues")
+FOUR_CARDS = ("4xt4", "4xt4-whole")
+queues = partial(case, size="many", adapts_to="device", feature="queues")
 reclaim = partial(queues, feature=("queues", "reclaim"))
 reclaim_in_trees = partial(queues, feature=("queues", "reclaim", "queue-trees"))
 
@@ -50,7 +50,7 @@ def test_limit(lab: Lab) -> None:
     expect_exactly(lab, 2, ("team",), lab.whole)
 
 
-@queues("queue-limit", variant="burst", on="4xt4")
+@queues("queue-limit", variant="burst", on=FOUR_CARDS)
 def test_limit_in_a_burst(lab: Lab) -> None:
     """Pods that all come to fit at one moment are charged one after the other."""
     lab.set_queues(team := capped(lab, "team", 1))
@@ -106,19 +106,19 @@ def expect_charged_twice(lab: Lab, first: Container) -> None:
     lab.expect_running(waiter)
 
 
-@queues("queue-limit", variant="containers", on="4xt4", feature=("queues", "multi-container"))
+@queues("queue-limit", variant="containers", on=FOUR_CARDS, feature=("queues", "multi-container"))
 def test_limit_counts_every_container(lab: Lab) -> None:
     """A pod is charged for the devices of all its containers."""
     expect_charged_twice(lab, Container(lab.whole))
 
 
-@queues("queue-limit", variant="sidecar", on="4xt4", feature=("queues", "sidecars"))
+@queues("queue-limit", variant="sidecar", on=FOUR_CARDS, feature=("queues", "sidecars"))
 def test_limit_counts_sidecars(lab: Lab) -> None:
     """A pod is charged for its native sidecar's device beside its main container's."""
     expect_charged_twice(lab, Container(lab.whole, role="sidecar"))
 
 
-@queues("queue-limit", variant="namespaces", on="4xt4")
+@queues("queue-limit", variant="namespaces", on=FOUR_CARDS)
 def test_limit_across_namespaces(lab: Lab) -> None:
     """The pods of several namespaces share one queue's limit, also where they have one name."""
     lab.set_queues(capped(lab, "team", 2))
@@ -129,7 +129,7 @@ def test_limit_across_namespaces(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@queues("queue-limit", variant="recreated", on="4xt4")
+@queues("queue-limit", variant="recreated", on=FOUR_CARDS)
 def test_recreated_queue(lab: Lab) -> None:
     """A queue that is deleted and made again has its new limit."""
     lab.set_queues(capped(lab, "other", 1), team := capped(lab, "team", 3))
@@ -141,7 +141,7 @@ def test_recreated_queue(lab: Lab) -> None:
     expect_exactly(lab, 1, ("team",), lab.whole)
 
 
-@queues("queue-limit", variant="moved", on="4xt4", feature=("queues", "queue-trees"))
+@queues("queue-limit", variant="moved", on=FOUR_CARDS, feature=("queues", "queue-trees"))
 def test_moved_queue(lab: Lab) -> None:
     """What a queue holds moves with it to another parent: the new one is charged, and the old one is refunded."""
     old, new = (Queue(name, lab.whole, guarantee=1, limit=1) for name in ("old", "new"))
@@ -167,7 +167,7 @@ def test_limit_of_parent(lab: Lab) -> None:
     expect_exactly(lab, 3, ("team-a", "team-b"), lab.whole)
 
 
-@queues("queue-limit", variant="grandparent", on="4xt4", feature=("queues", "queue-trees"))
+@queues("queue-limit", variant="grandparent", on=FOUR_CARDS, feature=("queues", "queue-trees"))
 def test_limit_of_grandparent(lab: Lab) -> None:
     """A limit binds the queues two levels below it, although none between has one."""
     division = Queue("division", lab.whole, guarantee=1, parent="company")
@@ -189,7 +189,7 @@ def test_limit_after_restart(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@queues("queue-limit", variant="lowered", on="4xt4")
+@queues("queue-limit", variant="lowered", on=FOUR_CARDS)
 def test_lowered_limit(lab: Lab) -> None:
     """A limit that is lowered below what the queue holds lets no pod in until the queue is below it."""
     lab.set_queues(team := capped(lab, "team", 3))
@@ -204,7 +204,7 @@ def test_lowered_limit(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@queues("queue-limit", variant="plain-pod", on="4xt4")
+@queues("queue-limit", variant="plain-pod", on=FOUR_CARDS)
 def test_plain_pod(lab: Lab) -> None:
     """A pod that asks for no device runs in a queue that is at its limit of devices, or above it."""
     lab.set_queues(team := capped(lab, "team", 2))
@@ -239,7 +239,7 @@ def test_refund_unheard(lab: Lab) -> None:
     expect_exactly(lab, 1, ("team",), lab.whole)
 
 
-@queues("queue-refund", variant="refused-bind", on="4xt4")
+@queues("queue-refund", variant="refused-bind", on=FOUR_CARDS)
 def test_refund_after_refused_bind(lab: Lab) -> None:
     """A pod whose bind is refused and tried again is charged once."""
     lab.set_queues(capped(lab, "team", 2))
@@ -273,7 +273,7 @@ def test_reclaim_fractions(lab: Lab) -> None:
     expect_reclaim(lab, "owner", "borrower", half)
 
 
-@reclaim("reclaim", variant="gang", on="4xt4", feature=("queues", "reclaim", "gangs"))
+@reclaim("reclaim", variant="gang", on=FOUR_CARDS, feature=("queues", "reclaim", "gangs"))
 def test_reclaim_for_gang(lab: Lab) -> None:
     """A gang within its queue's guarantee gets the room for all its members back from a borrower."""
     lab.set_queues(Queue("owner", lab.whole, guarantee=3), Queue("borrower", lab.whole))
@@ -293,7 +293,7 @@ def test_reclaim_across_levels(lab: Lab) -> None:
             pod.delete()
 
 
-@reclaim_in_trees("reclaim", variant="beside-bystander", on="2xt4")
+@reclaim_in_trees("reclaim", variant="beside-bystander", on=("2xt4", "2xt4-whole"))
 def test_reclaim_beside_bystander(lab: Lab) -> None:
     """A queue reclaims from its sibling and spares a third queue, whichever of those two came first."""
     lab.add_node()
@@ -311,7 +311,7 @@ def test_reclaim_beside_bystander(lab: Lab) -> None:
 @reclaim(
     "reclaim",
     variant="fewest-victims",
-    on="4xt4",
+    on=FOUR_CARDS,
     feature=("queues", "reclaim", "fewest-victims"),
     source="volcano-sh/volcano#4774",
 )
@@ -339,7 +339,7 @@ def test_guarantee_kept(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@reclaim("guarantee-kept", variant="two-borrowers", on="4xt4")
+@reclaim("guarantee-kept", variant="two-borrowers", on=FOUR_CARDS)
 def test_two_borrowers(lab: Lab) -> None:
     """An owner that needs the room of two pods takes from each borrower no more than that one has borrowed."""
     half = room(lab) // 2
@@ -351,7 +351,7 @@ def test_two_borrowers(lab: Lab) -> None:
     run_several(lab, 1, "owner", replace(lab.whole, count=2))
 
 
-@queues("queues-independent", variant="cluster-shrinks", on="4xt4", feature=("queues", "hot-plug"))
+@queues("queues-independent", variant="cluster-shrinks", on=FOUR_CARDS, feature=("queues", "hot-plug"))
 def test_cluster_shrinks(lab: Lab) -> None:
     """When the cluster comes to have less than its queues' guarantees and limits, each still runs what fits."""
     size = room(lab)
@@ -400,7 +400,7 @@ def test_raised_limit(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@queues("queue-wakes", variant="created", on="4xt4")
+@queues("queue-wakes", variant="created", on=FOUR_CARDS)
 def test_created_queue(lab: Lab) -> None:
     """A pod that was let in before its queue existed runs once the queue does."""
     team = capped(lab, "team", 2)
@@ -420,7 +420,7 @@ def test_borrows(lab: Lab) -> None:
     run_several(lab, size, "team")
 
 
-@queues("queue-borrows", variant="no-guarantees", on="t4", source="koordinator-sh/koordinator#2876")
+@queues("queue-borrows", variant="no-guarantees", on=("t4", "t4-whole"), source="koordinator-sh/koordinator#2876")
 def test_no_guarantees(lab: Lab) -> None:
     """When more queues want a device than there are devices, and none has a guarantee, no device stays idle."""
     size = lab.room_for(lab.whole)

@@ -104,7 +104,7 @@ def test_running_holds(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("starting-pod-holds", on=["inf2.24xlarge", "2xt4", "2xa30"], adapts_to="device")
+@case("starting-pod-holds", size="several", adapts_to="device")
 def test_starting_holds(lab: Lab) -> None:
     """A pod that waits for a volume keeps its share, and stops no other pod."""
     lab.needs(lab.room_for(lab.whole) > 1, "room for two pods")

@@ -11,9 +11,9 @@ def slice_of(lab: Lab, compute: int) -> Mig:
 
 
 def unlike_shares(lab: Lab) -> list[Share]:
-    if lab.hardware.family == "mig":
+    if lab.hardware.has("placements"):
         return [slice_of(lab, compute) for compute in (1, 2, 1)]
-    if lab.hardware.family == "neuron":
+    if lab.hardware.has("cores"):
         return [NeuronDevices(1), NeuronDevices(4 if lab.hardware.groups else 2), NeuronCores(1)]
     return [Vgpu(lab.memory(percent), compute=compute) for percent, compute in ((7, 10), (14, 20), (20, 30), (27, 5))]
 

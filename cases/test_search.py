@@ -8,9 +8,11 @@ STEPS = 24
 
 
 def everyday_shares(lab: Lab) -> list[Share]:
-    if lab.hardware.family == "neuron":
+    if lab.hardware.has("counts"):
+        return [lab.unit]
+    if lab.hardware.has("cores"):
         return [NeuronDevices(1), NeuronCores(1), NeuronCores(2)]
-    if lab.hardware.family == "mig":
+    if lab.hardware.has("placements"):
         return [Mig(each.name) for each in lab.hardware.profiles if each.compute == each.size <= 2 and not each.media]
     parts = ((10, 10), (26, 45), (46, 20), (72, 0))
     return [*(Vgpu(lab.memory(percent), compute=compute) for percent, compute in parts), Vgpu()]
@@ -34,7 +36,7 @@ def test_churn(lab: Lab) -> None:
     play(lab, *scenario)
 
 
-@case("turnover", on=["inf2.24xlarge", "t4", "a30"], revision=2, adapts_to="cluster")
+@case("turnover", on=["inf2.24xlarge", "t4", "a30", "2xt4-whole"], revision=2, adapts_to="cluster")
 def test_turnover(lab: Lab) -> None:
     """One pod leaves and another comes, and the pod beside them keeps its share."""
     leaver, neighbour, newcomer = (steps.Submit(name, (lab.unit,)) for name in ("leaver", "neighbour", "next"))

@@ -9,26 +9,33 @@ from pathlib import Path
 from typing import Any
 
 from conformance.catalogue.finding import beyond_catalogue, catalogue, vendors_cases
-from conformance.files import bundled
+from conformance.files import bundled, families
 from conformance.model.case import Case
 from conformance.report.render import terminal
-from conformance.running.options import declare_options
+from conformance.running.options import declare_options, family_from
 from conformance.targets.spec.loading import load_target, mutants_of, read_target_file, shipped_targets, vendors_targets
 
 Entry = dict[str, Any]
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("what", choices=["cases", "targets", "hardware", "mutants"], nargs="?", default="cases")
+    parser.add_argument(
+        "what", choices=["cases", "targets", "families", "hardware", "mutants"], nargs="?", default="cases"
+    )
     parser.add_argument("--target", default="reference", metavar="NAME|FILE", help="whose mutants (default: reference)")
     declare_options(parser.add_argument, "list")
+    own = "a family of your own, which the list then has too"
+    parser.add_argument("--family", action="append", default=[], metavar="FILE", help=own)
     parser.add_argument("--json", action="store_true", help="print a list of objects, each with a `name`")
 
 
 def run(options: Namespace, command: list[str]) -> int:
+    for text in options.family:
+        bundled.checked(family_from(text))
     listers: dict[str, Callable[[], list[Entry]]] = {
         "cases": partial(_cases, options.cases),
         "targets": _targets,
+        "families": _families,
         "hardware": _hardware,
         "mutants": partial(_mutants, options.target),
     }
@@ -85,11 +92,27 @@ def _targets() -> list[Entry]:
     ]
 
 
+def _families() -> list[Entry]:
+    return [
+        {
+            "name": each.name,
+            "package": each.package,
+            "description": each.description,
+            "traits": sorted(each.geometry.traits),
+            **asdict(each.geometry),
+            "nodes": each.nodes,
+        }
+        for each in map(bundled.checked, families.known().values())
+    ]
+
+
 def _hardware() -> list[Entry]:
     packages = {name: file.package for name, file in bundled.vendors_hardware().items()}
+    packages |= {name: each.package for name, each in bundled.families_hardware().items() if each.package}
     return [
-        asdict(each) | {"devices": len(each.devices), "package": packages.get(each.name)}
-        for each in map(bundled.hardware, [*bundled.shipped_hardware(), *packages])
+        {key: value for key, value in asdict(each).items() if key != "geometry"}
+        | {"devices": len(each.devices), "package": packages.get(each.name)}
+        for each in map(bundled.hardware, bundled.hardware_names())
     ]
 
 
@@ -104,6 +127,9 @@ def _details(entry: Entry) -> list[str]:
             for each in entry["variants"]
         ]
         return [*lines, *entry["sources"]]
+    if "traits" in entry:
+        nodes = ", ".join(dict.fromkeys(entry["nodes"].values()))
+        return [*filter(None, [entry["description"]]), f"traits: {', '.join(entry['traits'])}; tried on {nodes}"]
     if "model" in entry:
         return [f"{entry['devices']} x {entry['model']}: {entry['family']}"]
     if "settings" in entry:

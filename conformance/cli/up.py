@@ -4,8 +4,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from conformance.backends import binaries
-from conformance.files import bundled, latest
-from conformance.lab.case import SMALL
+from conformance.devices.families import FIRST_CHOICE
+from conformance.files import latest
+from conformance.files.families import family as family_named
 from conformance.model.errors import HarnessError, UsageError
 from conformance.model.verdict import Verdict
 from conformance.report.text import printable
@@ -32,8 +33,8 @@ def run(arguments: Namespace, command: list[str]) -> int:
     target = selection.target_of(options)
     if not (families := selection.families_of(options, target)):
         raise UsageError(f"--family {options.family[0]}: {target.file.name} has only {', '.join(target.families)}")
-    family = "vgpu" if "vgpu" in families else families[0]
-    case = lab_case(family, next(name for name in SMALL if bundled.hardware(name).family == family))
+    family = FIRST_CHOICE if FIRST_CHOICE in families else families[0]
+    case = lab_case(family, family_named(family).nodes["one"])
     # The user's command may hold a secret, so the report has only ours.
     ours = command[: len(command) - len(arguments.command)]
     plan = planning.plan_trials(options, target, [Trial(case=UP, family=family)], ours, latest.LATEST_LAB)

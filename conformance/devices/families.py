@@ -30,6 +30,11 @@ class DeviceFamily:
     adopts: Mapping[Family, str]
     """The families whose cards can also be run as this one, and what is then added to the hardware's name."""
 
+    def node_of(self, size: NodeSize) -> str:
+        if size == "two-shares":
+            return self.nodes["several" if "counts" in self.geometry.traits else "one"]
+        return self.nodes[size]
+
     def adopted(self, node: Hardware) -> Hardware:
         """The cards of a family that it `adopts`, as its own."""
         split = USUAL_SPLIT if "amounts" in self.geometry.traits else 1

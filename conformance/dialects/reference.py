@@ -1,4 +1,4 @@
-"""The reference's own protocol for vGPU and MIG. For Neuron it speaks the vendor's."""
+"""The reference's own protocol for whole cards, vGPU and MIG. For Neuron it speaks the vendor's."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,7 @@ from conformance.dialects.api import (
     AllocateError,
     Delivery,
     DevicePlugin,
+    Devices,
     Dialect,
     Follower,
     Grant,
@@ -35,7 +36,8 @@ _RECORD, _INVENTORY, _SLICES = "reference.conformance/record", "reference.confor
 
 
 class Reference(Dialect):
-    families = ("vgpu", "mig")
+    families = ("vgpu", "mig", "gpu")
+    shapes = ("counts",)
     pod_records = (_RECORD,)
     node_records = (_INVENTORY,)
     unlike_cards = True
@@ -43,6 +45,8 @@ class Reference(Dialect):
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         if isinstance(share, Mig):
             return {nvidia.mig_resource(share.profile): share.count}
+        if isinstance(share, Devices):
+            return {nvidia.GPU: share.count}
         assert isinstance(share, Vgpu)
         return nvidia.vgpu_limits(share)
 
@@ -66,7 +70,7 @@ class Reference(Dialect):
             node.serve(DevicePlugin(resource, devices, allocate, partial(self._prefer, node, follower, resource)))
 
     def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
-        if silicon.hardware.family == "mig":
+        if silicon.hardware.has("placements"):
             return tuple(map(silicon.slice, nvidia.visible(delivery)))
         return nvidia.vgpu_grant(delivery, silicon)
 
@@ -99,6 +103,8 @@ class Reference(Dialect):
     def _allocate(self, node: NodeSide, follower: Follower, resource: str, ids: Sequence[str]) -> Delivery:
         grant = self._promised(node, follower.take(resource, len(ids)))
         node.silicon.open()
+        if node.hardware.has("counts"):
+            return Delivery({nvidia.VISIBLE: ",".join(part.device for part in grant)})
         if resource == nvidia.GPU:
             return nvidia.vgpu_delivery(grant)
         return Delivery({nvidia.VISIBLE: ",".join(self._slices(node, grant))})

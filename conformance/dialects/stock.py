@@ -9,6 +9,7 @@ from conformance.dialects.api import (
     CannotExpressError,
     Delivery,
     DevicePlugin,
+    Devices,
     Dialect,
     Grant,
     Hardware,
@@ -31,11 +32,16 @@ _SHARING = ("time-slicing", "none")
 
 
 class Stock(Dialect):
-    families = ("neuron", "vgpu", "mig")
+    families = ("neuron", "vgpu", "mig", "gpu")
+    shapes = ("counts",)
     unlike_cards = True
 
     def limits(self, share: Share, hardware: Hardware) -> Mapping[str, object]:
         match share:
+            case Devices(count) if count <= 1 or hardware.split == 1:
+                return {nvidia.GPU: count}
+            case Devices():
+                raise CannotExpressError("under time slicing, the replicas that a container gets may be of one card")
             case NeuronDevices(1):
                 return {aws.DEVICE: 1}
             case Mig(profile) if profile == hardware.profiles[0].name:
@@ -59,17 +65,19 @@ class Stock(Dialect):
         allocate = partial(self._allocate, node)
         if node.hardware.family == "neuron":
             node.serve(DevicePlugin(aws.DEVICE, partial(self._neuron_ids, node), allocate))
-        elif node.hardware.family == "vgpu":
-            node.serve(DevicePlugin(nvidia.GPU, lambda: nvidia.slot_ids(node.hardware), allocate))
-        else:
+        elif node.hardware.family == "mig":
             profile = node.hardware.profiles[0].name
             node.publish(partial(self._partition, node.silicon))
             devices = partial(nvidia.slice_ids, node.silicon, profile)
             node.serve(DevicePlugin(nvidia.mig_resource(profile), devices, allocate))
+        else:
+            node.serve(DevicePlugin(nvidia.GPU, lambda: nvidia.slot_ids(node.hardware), allocate))
 
     def grant(self, delivery: Delivery, silicon: Silicon, share: Share | None) -> Grant:
         if silicon.hardware.family == "neuron":
             return aws.neuron_grant(delivery, silicon.hardware)
+        if silicon.hardware.has("counts"):
+            return tuple(map(Part, nvidia.visible(delivery, silicon)))
         if isinstance(share, Vgpu):
             # Time slicing delivers no limits: the container is trusted to keep to what it meant to use.
             cards = nvidia.visible(delivery, silicon)
@@ -87,7 +95,7 @@ class Stock(Dialect):
         return {"/config/config.yaml": json.dumps(config)}
 
     def configure(self, hardware: Hardware) -> Hardware:
-        return replace(hardware, split=1) if hardware.family == "vgpu" and self._whole_cards else hardware
+        return replace(hardware, split=1) if hardware.split and self._whole_cards else hardware
 
     @classmethod
     def resolve(cls, settings: Settings, chart: Sequence[Obj] | None) -> Resolution:

@@ -12,7 +12,6 @@ from conformance.devices.families import SHIPPED, DeviceFamily
 from conformance.files import vendors
 from conformance.files.documents import Document, only_version, read_document
 from conformance.files.paths import ROOT
-from conformance.model.case import NodeSize
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.hardware import CounterKind, Family, Geometry, ShapeName
 
@@ -28,6 +27,7 @@ _COUNTERS: dict[ShapeName, tuple[set[CounterKind], set[CounterKind]]] = {
 """Those that each shape must have, and those that it may."""
 _Text = Annotated[str, Field(min_length=1, max_length=200)]
 _Indexes = Annotated[list[NonNegativeInt], Field(min_length=1)]
+_Size = Literal["one", "several", "many"]
 _added: dict[Family, DeviceFamily] = {}
 
 
@@ -60,7 +60,7 @@ class FamilyFile(Document):
     device_id: _Text = "{node}-device-{index}"
     model_label: str = ""
     hardware: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9.-]*$")], dict[str, Any]] = {}
-    nodes: dict[NodeSize, _Text]
+    nodes: dict[_Size, _Text]
     scenario_nodes: list[_Text] = []
     adopts: dict[Family, _Text] = {}
 
@@ -96,7 +96,7 @@ class FamilyFile(Document):
         }.items():
             if getattr(self, field) and self.shape not in shapes:
                 raise ValueError(f"{field}: means nothing for the shape {self.shape}")
-        if sizes := [size for size in get_args(NodeSize) if size not in self.nodes]:
+        if sizes := [size for size in get_args(_Size) if size not in self.nodes]:
             raise ValueError(f"nodes.{sizes[0]}: is required")
         return self
 
@@ -119,7 +119,7 @@ def read_family(path: Path, name: str) -> DeviceFamily:
         path=path,
         geometry=Geometry.from_json(rules | {"counters": counters, "templates": sorted(file.templates)}),
         hardware=file.hardware,
-        nodes=file.nodes,
+        nodes={size: name for size, name in file.nodes.items()},  # noqa: C416 - it widens the keys
         scenario_nodes=tuple(file.scenario_nodes or file.nodes.values()),
         adopts=file.adopts,
     )

@@ -13,5 +13,10 @@ def expanded(text: str) -> str:
     return os.path.expanduser(text)  # noqa: PTH111 - Path's raises for an unknown user
 
 
+def names_a_file(text: str) -> bool:
+    """Of an option that takes a name or a file."""
+    return "/" in text or text.endswith((".yaml", ".yml", ".json"))
+
+
 def user_path(text: str) -> Path:
     return Path(expanded(text))

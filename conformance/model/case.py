@@ -8,8 +8,8 @@ from typing import Literal
 from conformance.model.hardware import Family, Trait
 
 Scope = Literal["cluster", "node", "device"]
-NodeSize = Literal["one", "several", "many"]
-"""A node with one device, with two or more, or with room for four pods that each take one whole."""
+NodeSize = Literal["one", "two-shares", "several", "many"]
+"""A node with one device; the smallest with room for two shares; with two devices or more; with room for four pods."""
 _GITHUB = re.compile(r"([\w.-]+/[\w.-]+)#(\d+)")
 
 

@@ -85,7 +85,7 @@ class Allocator:
         return device.healthy
 
     def fits(self, more: Load, load: Load, hardware: Hardware) -> bool:
-        if hardware.family != "vgpu":
+        if hardware.units:
             return not more.units & load.units
         total = load.plus(more)
         return total.memory <= hardware.memory and total.compute <= 100 and total.sharers <= hardware.split
@@ -102,6 +102,8 @@ class Allocator:
             for cards in self.card_groups(ask.cards, hardware):
                 uses = (Use(card.id, (), self.memory(ask, _sized_as(card, hardware)), ask.compute) for card in cards)
                 yield from _sets(filter(free, uses), ask.count)
+        elif hardware.has("counts") and ask.resource == GPU:
+            yield from _sets(filter(free, (Use(card.id) for card in hardware.devices)), ask.count)
         for profile in hardware.profiles:
             if ask.resource == mig_resource(profile.name):
                 places = [(card.id, start) for card in hardware.devices for start in self.starts(profile, hardware)]

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from conformance.backends.backend import ClusterChoice
-from conformance.files import latest
-from conformance.files.paths import expanded, user_path
-from conformance.model.hardware import FAMILIES, Family
+from conformance.devices.families import DeviceFamily
+from conformance.files import families, latest
+from conformance.files.paths import expanded, names_a_file, user_path
+from conformance.model.errors import UsageError
+from conformance.model.hardware import Family
 from conformance.running.asking import asked
 from conformance.running.backends import BACKENDS, DEFAULT_BACKEND, BackendName
 
@@ -140,7 +142,8 @@ class Options:
     case: Annotated[
         tuple[str, ...], Flag("ID[/VARIANT]|URL", "only this case; `founding` names the first six", _CHOOSE_CASES)
     ] = ()
-    family: Annotated[tuple[Family, ...], Flag(None, "only this family", choices=FAMILIES)] = ()
+    family: Annotated[tuple[Family, ...], Flag("NAME|FILE", "only this family; a file brings one of your own")] = ()
+    family_files: Annotated[tuple[Path, ...], Flag(None, "those of --family", (), user_path, setup=True)] = ()
     level: Annotated[
         Literal["core", "extended"] | None,
         Flag(None, "only the cases of this level", _CHOOSE_CASES, choices=("core", "extended")),
@@ -178,6 +181,10 @@ class Options:
         for name in given.pop("ask", ()):
             answer = asked(name)
             given |= {"chart": answer} if name == "--chart" else {"set": [*given.get("set", ()), (name, answer)]}
+        if files := [user_path(text) for text in given.get("family", ()) if names_a_file(text)]:
+            given["family_files"] = files
+        if "family" in given:
+            given["family"] = [family_from(text).name for text in given["family"]]
         fixed: dict[str, Any] = {name: value if name == "out" else _pinned(value) for name, value in given.items()}
         return cls(**fixed, typed=frozenset(given))
 
@@ -216,8 +223,16 @@ SETUP = tuple(name for name, flag in FLAGS.items() if flag.setup)
 PATHS = tuple(name for name, flag in FLAGS.items() if flag.type in (user_path, expanded))
 
 
+def family_from(text: str) -> DeviceFamily:
+    """The family that `--family` names, which a file makes known."""
+    try:
+        return families.add(user_path(text)) if names_a_file(text) else families.family(text)
+    except UsageError as error:
+        raise UsageError(str(error) if names_a_file(text) else f"--family {text}: {error}") from error
+
+
 def flag_of(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
+    return f"--{name.removesuffix('_files').replace('_', '-')}"
 
 
 def declare_options(add: Callable[..., object], command: str, **helps: str) -> None:

@@ -200,7 +200,7 @@ def _candidates(amounts: Sequence[int], nodes: Sequence[Hardware]) -> Iterable[t
 
 
 def _limits(dialect: Dialect, share: Share, hardware: Hardware) -> dict[str, int]:
-    if hardware.family in dialect.families:
+    if hardware.family in dialect.families or share.shape in dialect.shapes:
         with suppress(CannotExpressError):
             amounts = {name: quantity(str(amount)) for name, amount in dialect.limits(share, hardware).items()}
             return {name: amount for name, amount in amounts.items() if amount}

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from conformance.backends.backend import ClusterChoice, ImageBuild
+from conformance.files import families
 from conformance.model.deadlines import Deadlines, Seconds
 from conformance.model.hardware import Hardware
 from conformance.model.workload import Workload
@@ -19,6 +21,8 @@ __all__ = ["Plan", "Trial"]
 
 
 class Plan(BaseModel, frozen=True):
+    family_files: list[Annotated[Path, AfterValidator(lambda path: families.add(path).path)]] = []
+    """From `--family`. Reading the plan makes them known to a worker, before it reads the target."""
     target: Target
     trials: list[Trial]
     case_files: list[Path]

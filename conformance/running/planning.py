@@ -39,7 +39,7 @@ def plan_run(options: Options, command: Sequence[str]) -> Plan:
     target = target_of(options)
     cases = finding.catalogue(finding.beyond_catalogue(options.cases))
     known, name = options.known_failures, target.file.name
-    waivers = known_failures.read_waivers(known, cases, name) if known else {}
+    waivers = known_failures.read_waivers(known, cases, target) if known else {}
     others = known_failures.targets_in(known) if known and not waivers else []
     if options.write_known_failures:
         known_failures.existing(options.write_known_failures)
@@ -126,6 +126,7 @@ def plan_trials(
     unset = "has no feature gate {}, so it is not set; either the feature is always on, or it is not there"
     notes = (*target.notes, *(f"this Kubernetes {unset.format(gate)}" for gate in absent))
     return Plan(
+        family_files=list(options.family_files),
         target=target.model_copy(update={"notes": notes}),
         trials=trials,
         case_files=finding.case_files(finding.beyond_catalogue(options.cases)),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.catalogue import finding, manifest
+from conformance.files import families
 from conformance.model.errors import UsageError
 from conformance.model.verdict import Verdict
 from conformance.report.folder import Run, read_run
@@ -43,6 +44,8 @@ class Rerun:
         names = (*SETUP, *setup_notes.KNOWN_FAILURES * self.resumes)
         recorded |= {name: getattr(note.options, name) for name in names} if note else {}
         options = replace(options, **{name: value for name, value in recorded.items() if name not in options.typed})
+        for path in options.family_files:
+            families.add(path)
         # Without this, a forgotten --target would try the failures on the reference, and pass.
         if (name := read_target_file(options.target)[1].name) != report.target.name:
             raise UsageError(f"{self.option}: it is about {report.target.name}, and --target is {name}")

@@ -3,6 +3,8 @@
 from functools import partial
 
 from conformance.catalogue import finding
+from conformance.files import bundled
+from conformance.files.families import family as family_named
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.hardware import Family
@@ -23,6 +25,10 @@ def target_of(options: Options) -> Target:
         kubernetes=options.kubernetes,
         containers=BACKENDS[options.cluster].abilities.containers,
     )
+    for family in target.families:
+        bundled.checked(family_named(family))
+    for family in filter(target.moved, options.family):
+        raise UsageError(f"--family {family}: {target.moved(family)}")
     target = target.on(own_hardware.read(options.hardware, options.family))
     if not options.workload:
         return target
@@ -46,7 +52,8 @@ def _families(options: Options, target: Target) -> list[Family]:
     nodes = target.own_hardware
     for node in nodes:
         if node.family not in target.families:
-            cure = "; for its cards without MIG, add --family vgpu" if node.family == "mig" else ""
+            others = [name for name in target.families if node.family in family_named(name).adopts]
+            cure = f"; to use its cards as those of {others[0]}, add --family {others[0]}" if others else ""
             has = ", ".join(target.families)
             raise UsageError(
                 f"--hardware {node.name}: it is of the family {node.family}, and the target has {has}{cure}"

@@ -11,7 +11,7 @@ from conformance.files.syntax import yaml_data
 from conformance.kube.api import Api, Obj
 from conformance.model.errors import CannotExpressError
 from conformance.model.grant import Grant, Promise
-from conformance.model.hardware import Family, Hardware
+from conformance.model.hardware import Family, Hardware, ShapeName
 from conformance.model.share import Container, Selection, Share
 from conformance.node.containers import Delivery
 from conformance.node.silicon import Silicon
@@ -66,7 +66,9 @@ class Dialect(ABC):
     """
 
     families: ClassVar[tuple[Family, ...]]
-    """Required: any of `neuron`, `vgpu` and `mig`."""
+    """Required: the names of those that it speaks, as `conformance list families` has them."""
+    shapes: ClassVar[tuple[ShapeName, ...]] = ()
+    """It also speaks any other family that has one of these shapes."""
     node_side: ClassVar[Literal["emulated", "inferred", "none"]] = "emulated"
     """Whether `attach` follows the real plugin's source, follows documents alone, or stands in for no plugin."""
     ships_node_side: ClassVar[bool] = True

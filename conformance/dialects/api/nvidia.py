@@ -113,7 +113,7 @@ def _amount(text: str) -> int:
 def node_config(silicon: Silicon) -> dict[str, str]:
     """The file from which HAMi's plugin, and Volcano's, take the settings of one node."""
     hardware = silicon.hardware
-    mode = {"operatingmode": "mig"} if hardware.family == "mig" else {"devicesplitcount": hardware.split}
+    mode = {"operatingmode": "mig"} if hardware.has("placements") else {"devicesplitcount": hardware.split}
     return {"/config/config.json": json.dumps({"nodeconfig": [{"name": silicon.node, **mode}]})}
 
 

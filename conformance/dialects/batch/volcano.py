@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from conformance.dialects.api import (
     BatchDialect,
     CannotExpressError,
+    Devices,
     Gang,
     Hardware,
     Obj,
     Queue,
     QueueAmounts,
     Terms,
+    Vgpu,
+    amount,
     annotations,
     limits_of,
     nvidia,
@@ -65,8 +68,10 @@ class VolcanoBatch(BatchDialect):
         def read(name: str, spec: Obj) -> QueueAmounts:
             limits = {key: text for key, text in spec.get("capability", {}).items() if "/" in key}
             # A part of a card may be asked for in words that the queue does not count.
-            whole = hardware.family == "vgpu" and hardware.split == 1 and nvidia.GPU in limits
-            limit = quantity(str(limits.pop(nvidia.GPU))) * hardware.memory if whole else None
+            card = Devices() if hardware.has("counts") else Vgpu() if hardware.split == 1 else None
+            limit = None
+            if card and nvidia.GPU in limits:
+                limit = quantity(str(limits.pop(nvidia.GPU))) * amount(card, hardware)
             unread = f"has a limit on {', '.join(limits)}" if limits else ""
             return QueueAmounts(name, limit, parent=spec.get("parent", ""), unread=unread)
 

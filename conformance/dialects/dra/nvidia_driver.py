@@ -9,6 +9,7 @@ from conformance.dialects.api import (
     CannotExpressError,
     Container,
     Delivery,
+    Devices,
     Grant,
     Hardware,
     Mig,
@@ -31,7 +32,7 @@ _MOST_DEVICES = 32
 
 
 class NvidiaDra(Claims):
-    families = ("vgpu", "mig")
+    families = ("gpu", "mig", "vgpu")
     unlike_cards = True
     # It publishes again that long after a kubelet has deleted its ResourceSlices.
     report_period = 30
@@ -41,6 +42,8 @@ class NvidiaDra(Claims):
             raise CannotExpressError(f"a claim has from 1 to {_MOST_DEVICES} devices, and not {share}")
         if isinstance(share, Mig):
             kind, wishes = "mig", [f"{_ATTRIBUTES}.profile == '{share.profile}'"]
+        elif isinstance(share, Devices):
+            kind, wishes = "gpu", []
         elif isinstance(share, Vgpu) and _is_whole(share, hardware):
             kind, wishes = "gpu", [_AT_LEAST.format(share.memory)] if share.memory else []
         else:
@@ -55,7 +58,7 @@ class NvidiaDra(Claims):
         return [{**device_class, "spec": spec}, *super().mutate_pod(pod, containers, hardware)]
 
     def configure(self, hardware: Hardware) -> Hardware:
-        return replace(hardware, split=1) if hardware.family == "vgpu" else hardware
+        return replace(hardware, split=1) if hardware.split else hardware
 
     def attach(self, node: NodeSide) -> None:
         raise CannotExpressError("NVIDIA's DRA driver has no stand-in; give the target a `device_plugin`")

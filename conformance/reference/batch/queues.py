@@ -16,7 +16,7 @@ _SOURCE = "/api/v1/namespaces/kube-system/configmaps?fieldSelector=metadata.name
 
 @dataclass(frozen=True)
 class Queue:
-    """Its amounts are Neuron cores, MIG memory slices or MiB."""
+    """Its amounts are Neuron cores, MIG memory slices, MiB or whole cards."""
 
     name: str
     guarantee: int
@@ -41,7 +41,7 @@ class Queues:
 
     def charge(self, pod: Obj) -> int:
         """Every card counts, and every part of one."""
-        return sum(len(use.units) or use.memory for uses in self.ledger.record(pod) for use in uses)
+        return sum(len(use.units) or use.memory or 1 for uses in self.ledger.record(pod) for use in uses)
 
     def used(self, queue: Queue, holders: Sequence[Obj]) -> int:
         return sum(self.charge(pod) for pod in holders if queue in self.line(term(pod, "queue")))

@@ -93,7 +93,7 @@ class PercentAsMebibytes(Allocator):
 @mutant(
     "wraps-at-32-bits",
     "huge-quantity vgpu=wrong-grant neuron=rejected",
-    "sweep/wide-counts vgpu,neuron=rejected mig=wrong-capacity",
+    "sweep/wide-counts vgpu,neuron,gpu=rejected mig=wrong-capacity",
     "sweep/wide-memory vgpu=wrong-grant",
     "sweep/wide-compute vgpu=wrong-grant",
 )
@@ -166,7 +166,7 @@ class OneSlotAPod(Ledger):
         return loads
 
 
-@mutant("never-grants-everything", "sweep/quantities neuron,vgpu,mig=starved")
+@mutant("never-grants-everything", "sweep/quantities neuron,vgpu,mig,gpu=starved")
 class NeverGrantsEverything(Allocator):
     """It compares a request with the size of a node by `<`, so no one container can have all of it."""
 

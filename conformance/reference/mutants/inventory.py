@@ -19,7 +19,7 @@ from conformance.reference.mutants.registry import mutant
 from conformance.reference.records import Use
 
 
-@mutant("never-takes-node-back", "node-reboot/target-up neuron,vgpu,mig=starved")
+@mutant("never-takes-node-back", "node-reboot/target-up neuron,vgpu,mig,gpu=starved")
 class NeverTakesNodeBack(Ledger):
     """A node that has been away stays unregistered."""
 
@@ -34,7 +34,7 @@ class NeverTakesNodeBack(Ledger):
         return super().hardware(node)
 
 
-@mutant("ignores-split-count", "split-count-exhaustion/new-node vgpu=rejected")
+@mutant("ignores-split-count", "split-count-exhaustion/new-node vgpu,gpu=rejected")
 class IgnoresSplitCount(Trusting):
     """It shares a card for as long as memory and compute last."""
 
@@ -57,11 +57,11 @@ class KeepsFirstSplitCount(Trusting):
 
 @mutant(
     "keeps-first-inventory",
-    "device-added neuron,vgpu,mig=starved",
-    "device-removed vgpu=unusable-device neuron=rejected mig=no-answer",
+    "device-added neuron,vgpu,mig,gpu=starved",
+    "device-removed vgpu=unusable-device neuron,gpu=rejected mig=no-answer",
     "device-resized/smaller vgpu=overcommit",
     "device-resized/larger vgpu=starved",
-    "node-recreated vgpu=unusable-device neuron=rejected mig=no-answer",
+    "node-recreated vgpu=unusable-device neuron,gpu=rejected mig=no-answer",
     "sweep/unheard-nodes vgpu=unusable-device",
 )
 class KeepsFirstInventory(Trusting):
@@ -77,7 +77,7 @@ class KeepsFirstInventory(Trusting):
 
 @mutant(
     "ignores-health",
-    "idle-device-failure neuron,vgpu=unusable-device mig=rejected",
+    "idle-device-failure neuron,vgpu,gpu=unusable-device mig=rejected",
     "sweep/failed-devices vgpu=unusable-device",
 )
 class IgnoresHealth(Allocator):
@@ -87,7 +87,7 @@ class IgnoresHealth(Allocator):
         return True
 
 
-@mutant("drops-pods-of-failed-device", "busy-device-failure neuron,vgpu=overcommit mig=rejected")
+@mutant("drops-pods-of-failed-device", "busy-device-failure neuron,vgpu,gpu=overcommit mig=rejected")
 class DropsPodsOfFailedDevice(Forgetful):
     """It drops a failed device with its bookings, so the device comes back empty."""
 
@@ -98,7 +98,7 @@ class DropsPodsOfFailedDevice(Forgetful):
         return now
 
 
-@mutant("doubts-total-failure", "idle-device-failure/last-device neuron,vgpu,mig=rejected")
+@mutant("doubts-total-failure", "idle-device-failure/last-device neuron,vgpu,mig,gpu=rejected")
 class DoubtsTotalFailure(Trusting):
     """It takes an inventory with no healthy device for a plugin that is still starting, and uses them all."""
 
@@ -109,12 +109,12 @@ class DoubtsTotalFailure(Trusting):
         return replace(now, devices=tuple(replace(device, healthy=True) for device in now.devices))
 
 
-@mutant("ignores-dead-plugin", "plugin-death neuron,vgpu=rejected")
+@mutant("ignores-dead-plugin", "plugin-death neuron,vgpu,gpu=rejected")
 class IgnoresDeadPlugin(Trusting):
     """It goes by the inventory alone, which outlives the plugin."""
 
 
-@mutant("lists-nodes-once", "node-added neuron,vgpu,mig=starved")
+@mutant("lists-nodes-once", "node-added neuron,vgpu,mig,gpu=starved")
 class ListsNodesOnce(Ledger):
     """It knows only the nodes of its start."""
 
@@ -126,7 +126,7 @@ class ListsNodesOnce(Ledger):
         return {name: node for name, node in super().nodes().items() if name in self.names}
 
 
-@mutant("takes-cordon-for-drain", "node-cordoned vgpu=overcommit neuron,mig=rejected")
+@mutant("takes-cordon-for-drain", "node-cordoned vgpu=overcommit neuron,mig,gpu=rejected")
 class TakesCordonForDrain(Watchful):
     """It drops a cordoned node together with the pods that run there."""
 
@@ -135,7 +135,7 @@ class TakesCordonForDrain(Watchful):
             self.forget_node(node)
 
 
-@mutant("one-book-for-all-nodes", "second-node neuron,vgpu,mig=starved", "sweep/neighbours neuron,vgpu=starved")
+@mutant("one-book-for-all-nodes", "second-node neuron,vgpu,mig,gpu=starved", "sweep/neighbours neuron,vgpu=starved")
 class OneBookForAllNodes(Ledger):
     """It books devices by their index, which every node repeats."""
 
@@ -154,7 +154,7 @@ class BooksByIndex(Allocator):
         return super().available(uses, hardware, books)
 
 
-@mutant("trips-on-one-node", "garbled-node neuron,vgpu,mig=starved")
+@mutant("trips-on-one-node", "garbled-node neuron,vgpu,mig,gpu=starved")
 class TripsOnOneNode(Ledger):
     """One node whose annotations it cannot read fails the whole call."""
 

@@ -33,7 +33,7 @@ class RewritesRecordAfterBind(Extender):
         return notes
 
 
-@mutant("crosses-off-record", "bound-pod-stability/record vgpu,mig=broken-promise")
+@mutant("crosses-off-record", "bound-pod-stability/record vgpu,mig,gpu=broken-promise")
 class CrossesOffRecord(RewritesRecordAfterBind):
     """Its record is also its list of devices to hand over, so it crosses them off once the pod has them."""
 
@@ -41,7 +41,7 @@ class CrossesOffRecord(RewritesRecordAfterBind):
         return {records.RECORD: records.encode([])}
 
 
-@mutant("chooses-afresh-on-filter", "bound-pod-stability/repeated-call neuron,vgpu,mig=broken-promise")
+@mutant("chooses-afresh-on-filter", "bound-pod-stability/repeated-call neuron,vgpu,mig,gpu=broken-promise")
 class ChoosesAfreshOnFilter(Extender):
     """Each filter call records a new choice, without a look at whether the pod is already bound."""
 
@@ -109,7 +109,7 @@ class NeverReachesLastCore(Allocator):
         return list(super().core_ranges(ask, hardware))[:-1]
 
 
-@mutant("replaces-annotations", "foreign-annotations neuron,vgpu,mig=disturbed")
+@mutant("replaces-annotations", "foreign-annotations neuron,vgpu,mig,gpu=disturbed")
 class ReplacesAnnotations(Extender):
     """It writes a pod's annotations as a whole."""
 
@@ -118,7 +118,7 @@ class ReplacesAnnotations(Extender):
         super().commit(pod, node, notes)
 
 
-@mutant("trips-on-one-pod", "garbled-pod neuron,vgpu,mig=starved")
+@mutant("trips-on-one-pod", "garbled-pod neuron,vgpu,mig,gpu=starved")
 class TripsOnOnePod(Ledger):
     """It reads the annotations of every pod that has them, and fails the whole call at the first that is nonsense."""
 

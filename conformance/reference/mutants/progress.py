@@ -16,7 +16,7 @@ from conformance.reference.records import Record
 _LOCK = "reference.conformance/lock"
 
 
-@mutant("binds-without-lock", "burst-arrivals vgpu=overcommit neuron,mig=rejected")
+@mutant("binds-without-lock", "burst-arrivals vgpu=overcommit neuron,mig,gpu=rejected")
 class BindsWithoutLock(Extender):
     """It chooses outside its lock, so pods that arrive together all see the same free device."""
 
@@ -33,7 +33,9 @@ class BindsWithoutLock(Extender):
 
 
 @mutant(
-    "serves-strictly-in-order", "impossible-pod neuron,vgpu,mig=starved", "waiting-pod-deletion neuron,vgpu,mig=starved"
+    "serves-strictly-in-order",
+    "impossible-pod neuron,vgpu,mig,gpu=starved",
+    "waiting-pod-deletion neuron,vgpu,mig,gpu=starved",
 )
 class ServesStrictlyInOrder(Extender):
     """It keeps the node for the first pod that it refused, whatever becomes of that pod."""
@@ -49,7 +51,7 @@ class ServesStrictlyInOrder(Extender):
         return record
 
 
-@mutant("retries-under-lock", "refused-bind/always neuron,vgpu,mig=starved")
+@mutant("retries-under-lock", "refused-bind/always neuron,vgpu,mig,gpu=starved")
 class RetriesUnderLock(Extender):
     """It repeats a refused bind until it succeeds, and keeps its lock meanwhile."""
 
@@ -61,9 +63,9 @@ class RetriesUnderLock(Extender):
 
 @mutant(
     "leaks-node-lock",
-    "restart-mid-bind neuron,vgpu,mig=starved",
-    "deletion-mid-bind neuron,vgpu,mig=starved",
-    "refused-bind/once neuron,vgpu,mig=starved",
+    "restart-mid-bind neuron,vgpu,mig,gpu=starved",
+    "deletion-mid-bind neuron,vgpu,mig,gpu=starved",
+    "refused-bind/once neuron,vgpu,mig,gpu=starved",
     "sweep/refused-writes neuron,vgpu,mig=starved",
     "sweep/lost-replies neuron,vgpu,mig=starved",
 )
@@ -79,7 +81,7 @@ class LeaksNodeLock(Extender):
         self.api.annotate(path, {_LOCK: None})
 
 
-@mutant("takes-timeout-for-failure", "lost-bind-reply neuron,vgpu=overcommit mig=rejected")
+@mutant("takes-timeout-for-failure", "lost-bind-reply neuron,vgpu,gpu=overcommit mig=rejected")
 class TakesTimeoutForFailure(Extender):
     """When a bind times out it frees the share, although the bind may have taken effect."""
 
@@ -98,8 +100,8 @@ class TakesTimeoutForFailure(Extender):
 
 @mutant(
     "never-lists-again",
-    "release-while-cut-off neuron,vgpu,mig=starved",
-    "broken-watch vgpu=overcommit neuron,mig=rejected",
+    "release-while-cut-off neuron,vgpu,mig,gpu=starved",
+    "broken-watch vgpu=overcommit neuron,mig,gpu=rejected",
 )
 class NeverListsAgain(Ledger):
     """Once its watch of pods has expired, it lives on what it knew."""

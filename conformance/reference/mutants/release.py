@@ -15,12 +15,12 @@ from conformance.reference.records import Record
 
 @mutant(
     "releases-on-delete-only",
-    "completed-pod-release/succeeded neuron,vgpu,mig=starved",
-    "completed-pod-release/failed neuron,vgpu,mig=starved",
+    "completed-pod-release/succeeded neuron,vgpu,mig,gpu=starved",
+    "completed-pod-release/failed neuron,vgpu,mig,gpu=starved",
     "completed-pod-release/cores-to-device neuron=starved",
     "completed-pod-release/device-to-cores neuron=starved",
-    "turnover neuron,vgpu,mig=starved",
-    "churn neuron,vgpu,mig=starved",
+    "turnover neuron,vgpu,mig,gpu=starved",
+    "churn neuron,vgpu,mig,gpu=starved",
 )
 class ReleasesOnDeleteOnly(Ledger):
     """A finished pod keeps its devices until its object is deleted."""
@@ -32,10 +32,10 @@ class ReleasesOnDeleteOnly(Ledger):
 @mutant(
     "misses-deletions",
     "sweep/endings mig=starved",
-    "deleted-pod-release/graceful neuron,vgpu,mig=starved",
-    "deleted-pod-release/forced neuron,vgpu,mig=starved",
-    "evicted-pod-release neuron,vgpu,mig=starved",
-    "namespace-deletion-release neuron,vgpu,mig=starved",
+    "deleted-pod-release/graceful neuron,vgpu,mig,gpu=starved",
+    "deleted-pod-release/forced neuron,vgpu,mig,gpu=starved",
+    "evicted-pod-release neuron,vgpu,mig,gpu=starved",
+    "namespace-deletion-release neuron,vgpu,mig,gpu=starved",
 )
 class MissesDeletions(Ledger):
     """It frees a share when the pod finishes, and takes a pod that is deleted to be running still."""
@@ -50,7 +50,9 @@ class MissesDeletions(Ledger):
 
 
 @mutant(
-    "keeps-rejected-pods", "rejected-pod-release neuron,vgpu,mig=starved", "failed-allocate neuron,vgpu,mig=starved"
+    "keeps-rejected-pods",
+    "rejected-pod-release neuron,vgpu,mig,gpu=starved",
+    "failed-allocate neuron,vgpu,mig,gpu=starved",
 )
 class KeepsRejectedPods(Ledger):
     """It frees a share when the containers have exited, which those of a rejected pod never do."""
@@ -61,7 +63,7 @@ class KeepsRejectedPods(Ledger):
 
 @mutant(
     "frees-terminating-pods",
-    "terminating-pod-holds vgpu=overcommit neuron,mig=rejected",
+    "terminating-pod-holds vgpu=overcommit neuron,mig,gpu=rejected",
     "terminating-pod-holds/two-cards vgpu=overcommit",
     "sweep/endings neuron,vgpu=overcommit",
 )
@@ -72,7 +74,7 @@ class FreesTerminatingPods(Ledger):
         return super().holds(pod) and "deletionTimestamp" not in pod["metadata"]
 
 
-@mutant("frees-crashed-containers", "restarting-container-holds vgpu=placed-without-room neuron,mig=rejected")
+@mutant("frees-crashed-containers", "restarting-container-holds vgpu=placed-without-room neuron,mig,gpu=rejected")
 class FreesCrashedContainers(Ledger):
     """It frees a share when the container exits, although the kubelet will start it again."""
 
@@ -81,7 +83,7 @@ class FreesCrashedContainers(Ledger):
         return super().holds(pod) and not any(s["restartCount"] and "running" not in s["state"] for s in statuses)
 
 
-@mutant("keys-by-name", "same-name-pod vgpu=overcommit neuron,mig=rejected")
+@mutant("keys-by-name", "same-name-pod vgpu=overcommit neuron,mig,gpu=rejected")
 class KeysByName(Extender):
     """It remembers its choice by the pod's name, and repeats it for a new pod of that name."""
 
@@ -94,7 +96,7 @@ class KeysByName(Extender):
         return self.chosen.get(key) or self.chosen.setdefault(key, super().place(pod, name, nodes, holders))
 
 
-@mutant("hears-of-releases-late", "unaided-wake neuron,vgpu,mig=starved")
+@mutant("hears-of-releases-late", "unaided-wake neuron,vgpu,mig,gpu=starved")
 class HearsOfReleasesLate(Ledger):
     """Its cache lags kube-scheduler's, and nothing wakes the pod that was refused in between."""
 
@@ -106,7 +108,7 @@ class HearsOfReleasesLate(Ledger):
         return not ended(pod) or time.monotonic() < self.ended_at.setdefault(uid(pod), time.monotonic()) + 3
 
 
-@mutant("forgets-running-pods", "spaced-arrivals neuron,vgpu=overcommit mig=rejected")
+@mutant("forgets-running-pods", "spaced-arrivals neuron,vgpu,gpu=overcommit mig=rejected")
 class ForgetsRunningPods(Ledger):
     """It counts the pods that it is placing, and drops each once it runs."""
 
@@ -130,7 +132,7 @@ class LeaksOnRelease(Recalling):
         return Load(memory=released.memory % 100)
 
 
-@mutant("counts-started-pods", "starting-pod-holds neuron,vgpu=overcommit mig=rejected")
+@mutant("counts-started-pods", "starting-pod-holds neuron,vgpu,gpu=overcommit mig=rejected")
 class CountsStartedPods(Trusting):
     """It stops charging a pod that the kubelet has admitted and that is still Pending."""
 

@@ -37,7 +37,9 @@ class TrustsNodeAnnotations(Ledger):
         return with_uses(super().loads(holders), self.stale)
 
 
-@mutant("restores-checkpoint", "reinstall-cleanup/pod-ended vgpu,mig=starved", "release-while-down vgpu,mig=starved")
+@mutant(
+    "restores-checkpoint", "reinstall-cleanup/pod-ended vgpu,mig,gpu=starved", "release-while-down vgpu,mig,gpu=starved"
+)
 class RestoresCheckpoint(Ledger):
     """It restores its bookings from a checkpoint, and never hears of the pods that went away while it was down."""
 
@@ -61,9 +63,9 @@ class SavesCheckpoint(Extender):
 
 @mutant(
     "starts-empty",
-    "restart-when-full vgpu=overcommit neuron,mig=rejected",
+    "restart-when-full vgpu=overcommit neuron,mig,gpu=rejected",
     "restart-when-full/two-cards vgpu=overcommit",
-    "reinstall-cleanup/pod-kept vgpu=overcommit neuron,mig=rejected",
+    "reinstall-cleanup/pod-kept vgpu=overcommit neuron,mig,gpu=rejected",
     "sweep/faults vgpu=overcommit neuron=rejected|overcommit mig=rejected",
 )
 class StartsEmpty(Forgetful):
@@ -77,7 +79,7 @@ class StartsEmpty(Forgetful):
         return True
 
 
-@mutant("rebuild-skips-terminating", "restart-with-terminating-pod vgpu=overcommit neuron,mig=rejected")
+@mutant("rebuild-skips-terminating", "restart-with-terminating-pod vgpu=overcommit neuron,mig,gpu=rejected")
 class RebuildSkipsTerminating(StartsEmpty):
     """When it rebuilds its state, it skips the pods that are being deleted."""
 
@@ -97,7 +99,7 @@ class MeetsNodeOnChange(Ledger):
         return {name: node for name, node in super().nodes().items() if node not in self.listed}
 
 
-@mutant("standby-does-not-follow", "leader-failover vgpu=overcommit neuron,mig=rejected")
+@mutant("standby-does-not-follow", "leader-failover vgpu=overcommit neuron,mig,gpu=rejected")
 class StandbyDoesNotFollow(Forgetful):
     """It knows the pods of its start and those that it placed itself, and not those that another replica placed."""
 
@@ -113,7 +115,7 @@ class StandbyDoesNotFollow(Forgetful):
         return super().holds(pod) and uid(pod) in self.known
 
 
-@mutant("ignores-older-records", "upgrade vgpu=overcommit neuron,mig=rejected")
+@mutant("ignores-older-records", "upgrade vgpu=overcommit neuron,mig,gpu=rejected")
 class IgnoresOlderRecords(Trusting):
     """It skips the records that another release wrote."""
 
@@ -121,7 +123,7 @@ class IgnoresOlderRecords(Trusting):
         return super().record(pod) if json.loads(annotations(pod)[records.RECORD])["release"] == self.release else []
 
 
-@mutant("resets-node-with-plugin", "plugin-restart vgpu=overcommit neuron,mig=rejected")
+@mutant("resets-node-with-plugin", "plugin-restart vgpu=overcommit neuron,mig,gpu=rejected")
 class ResetsNodeWithPlugin(Watchful):
     """When a node's plugin goes away, it drops the node together with the pods that run there."""
 
@@ -130,7 +132,7 @@ class ResetsNodeWithPlugin(Watchful):
             self.forget_node(node)
 
 
-@mutant("takes-restart-for-reboot", "kubelet-restart vgpu=overcommit neuron,mig=rejected")
+@mutant("takes-restart-for-reboot", "kubelet-restart vgpu=overcommit neuron,mig,gpu=rejected")
 class TakesRestartForReboot(Watchful):
     """It takes a kubelet's start for a reboot, which no container would have survived."""
 
@@ -146,7 +148,7 @@ class TakesRestartForReboot(Watchful):
             self.forget_node(node)
 
 
-@mutant("webhook-fails-open", "node-reboot/target-down vgpu=starved mig=starved|rejected")
+@mutant("webhook-fails-open", "node-reboot/target-down vgpu,gpu=starved mig=starved|rejected")
 class WebhookFailsOpen(Webhook):
     """It registers its webhook to be ignored on failure, so a pod that is made during an outage slips past it."""
 

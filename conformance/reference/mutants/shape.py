@@ -14,7 +14,7 @@ from conformance.reference.records import Record, Use
 
 @mutant(
     "reads-first-container",
-    "plain-containers/before vgpu,mig=starved neuron=rejected",
+    "plain-containers/before vgpu,mig=starved neuron,gpu=rejected",
     "plain-containers/between vgpu,mig=rejected",
 )
 class ReadsFirstContainer(Reader):
@@ -26,9 +26,9 @@ class ReadsFirstContainer(Reader):
 
 @mutant(
     "pairs-record-by-position",
-    "plain-init-container vgpu=overcommit neuron,mig=rejected",
-    "plain-sidecar vgpu=overcommit neuron,mig=rejected",
-    "plain-containers/after vgpu=overcommit neuron,mig=rejected",
+    "plain-init-container vgpu=overcommit neuron,mig,gpu=rejected",
+    "plain-sidecar vgpu=overcommit neuron,mig,gpu=rejected",
+    "plain-containers/after vgpu=overcommit neuron,mig,gpu=rejected",
     "sweep/plain-containers neuron,vgpu=overcommit mig=no-answer",
 )
 class PairsRecordByPosition(Trusting):
@@ -42,7 +42,7 @@ class PairsRecordByPosition(Trusting):
 @mutant(
     "blind-to-siblings",
     "several-device-containers neuron=overcommit mig=rejected",
-    "containers-add-up vgpu=overcommit neuron,mig=rejected",
+    "containers-add-up vgpu=overcommit neuron,mig,gpu=rejected",
     "sweep/device-containers neuron,vgpu=overcommit mig=rejected",
 )
 class BlindToSiblings(Allocator):
@@ -59,7 +59,7 @@ class NeverAddsUp(Trusting):
 
 @mutant(
     "adds-init-containers",
-    "device-init-container neuron,vgpu=starved",
+    "device-init-container neuron,vgpu,gpu=starved",
     "sweep/init-containers neuron,vgpu=starved",
 )
 class AddsInitContainers(Reader):
@@ -71,8 +71,8 @@ class AddsInitContainers(Reader):
 
 @mutant(
     "sidecar-as-init",
-    "device-sidecar/charged neuron,vgpu=overcommit",
-    "device-sidecar/too-large vgpu=overcommit neuron=rejected",
+    "device-sidecar/charged neuron,vgpu,gpu=overcommit",
+    "device-sidecar/too-large vgpu=overcommit neuron,gpu=rejected",
 )
 class SidecarAsInit(Reader):
     """It takes a native sidecar for an init container, which would have ended."""
@@ -91,7 +91,7 @@ class OverlooksSidecars(Reader):
         return list(pod["spec"]["containers"])
 
 
-@mutant("books-first-device", "several-devices neuron,vgpu=overcommit mig=rejected")
+@mutant("books-first-device", "several-devices neuron,vgpu,gpu=overcommit mig=rejected")
 class BooksFirstDevice(Ledger):
     """It reads one device for each container from a record."""
 
@@ -99,7 +99,7 @@ class BooksFirstDevice(Ledger):
         return [uses[:1] for uses in super().record(pod)]
 
 
-@mutant("books-first-container", "several-device-containers vgpu=overcommit")
+@mutant("books-first-container", "several-device-containers vgpu,gpu=overcommit")
 class BooksFirstContainer(Ledger):
     """It reads one container's devices from a record."""
 

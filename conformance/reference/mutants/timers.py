@@ -68,7 +68,7 @@ class ForgetsFailures(Impatient):
         return replace(true, devices=tuple(devices))
 
 
-@mutant("expires-bookings", "running-pod-holds vgpu=overcommit neuron,mig=rejected")
+@mutant("expires-bookings", "running-pod-holds vgpu=overcommit neuron,mig,gpu=rejected")
 class ExpiresBookings(Ledger):
     """It keeps a booking for 10 seconds after the bind, and nothing ever confirms it."""
 

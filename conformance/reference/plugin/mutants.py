@@ -15,7 +15,7 @@ mutant = MUTANTS.mutant
 
 @mutant(
     "fails-one-replica",
-    "failed-card-shares vgpu,mig=unusable-device",
+    "failed-card-shares vgpu,mig,gpu=unusable-device",
     "idle-device-failure vgpu,mig=unusable-device",
 )
 class FailsOneReplica(Cards):
@@ -26,7 +26,7 @@ class FailsOneReplica(Cards):
         return offer != first or super().healthy(offer)
 
 
-@mutant("forgets-failures", "health-across-kubelet-restart/failed-before vgpu,mig=unusable-device")
+@mutant("forgets-failures", "health-across-kubelet-restart/failed-before vgpu,mig,gpu=unusable-device")
 class ForgetsFailures(Cards):
     """Takes every card for healthy when it registers with a new kubelet."""
 
@@ -34,7 +34,7 @@ class ForgetsFailures(Cards):
         self.failed = set()
 
 
-@mutant("stops-watching-health", "health-across-kubelet-restart/failed-after vgpu,mig=unusable-device")
+@mutant("stops-watching-health", "health-across-kubelet-restart/failed-after vgpu,mig,gpu=unusable-device")
 class StopsWatchingHealth(Cards):
     """Ends its health checks with the kubelet that they were started for."""
 
@@ -48,7 +48,7 @@ class StopsWatchingHealth(Cards):
             super().fail(card)
 
 
-@mutant("never-recovers", "device-recovery vgpu,mig=starved")
+@mutant("never-recovers", "device-recovery vgpu,mig,gpu=starved")
 class NeverRecovers(Cards):
     """Keeps a card unhealthy until it is restarted."""
 
@@ -56,7 +56,7 @@ class NeverRecovers(Cards):
         return False
 
 
-@mutant("dies-with-a-lost-card", "card-lost vgpu,mig=crashed")
+@mutant("dies-with-a-lost-card", "card-lost vgpu,mig,gpu=crashed")
 class DiesWithALostCard(Cards):
     """Takes for granted that the driver answers about every card."""
 
@@ -65,7 +65,7 @@ class DiesWithALostCard(Cards):
         super().fail(card)
 
 
-@mutant("shows-every-device", "container-environment vgpu,mig=wrong-grant")
+@mutant("shows-every-device", "container-environment vgpu,mig,gpu=wrong-grant")
 class ShowsEveryDevice(Delivery):
     """Lets a container see all the node's devices."""
 
@@ -73,7 +73,7 @@ class ShowsEveryDevice(Delivery):
         return "all"
 
 
-@mutant("removes-cdi-file-at-stop", "container-restart-delivery vgpu,mig=starved")
+@mutant("removes-cdi-file-at-stop", "container-restart-delivery vgpu,mig,gpu=starved")
 class RemovesCdiFileAtStop(Delivery):
     """Delivers by CDI, with a hook that removes the file when the container stops, so that it cannot start again."""
 

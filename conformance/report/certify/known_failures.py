@@ -4,9 +4,11 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
+from conformance.files import families
 from conformance.files.documents import Document, read_bytes, read_document
 from conformance.files.whole import write_whole
 from conformance.model.case import Case
@@ -14,6 +16,7 @@ from conformance.model.errors import HarnessError, UsageError, suggestion
 from conformance.model.hardware import Family
 from conformance.model.verdict import Breach, Verdict
 from conformance.report.model import Report, Result, Waiver
+from conformance.targets.spec.target import Target
 
 SCHEMA_VERSION = 2
 """Version 2 added `target`."""
@@ -26,7 +29,7 @@ class KnownFailure(Document):
     """The name of the target that fails. An entry without one holds for whichever target is run."""
     case: str
     variant: str = "default"
-    family: Family
+    family: Annotated[Family, Field(pattern=families.NAME)]
     kind: Breach
     link: str = ""
     """Where the bug is tracked."""
@@ -57,14 +60,16 @@ def _entries(path: Path) -> list[KnownFailure]:
     return read_document(path, KnownFailures, if_empty=KnownFailures(schema_version=SCHEMA_VERSION)).failures or []
 
 
-def read_waivers(path: Path, catalogue: Sequence[Case], target: str) -> dict[str, list[Waiver]]:
+def read_waivers(path: Path, catalogue: Sequence[Case], target: Target) -> dict[str, list[Waiver]]:
     """By the title of a result. An entry that could never match is a mistake, since it would hide nothing."""
     waivers: dict[str, list[Waiver]] = {}
     for index, entry in enumerate(_entries(path)):
         # Another target's entry may name a case of a package that is not installed here.
-        if entry.target not in ("", target):
+        if entry.target not in ("", target.file.name):
             continue
         where = f"{path}: failures[{index}]"
+        if moved := target.moved(entry.family):
+            raise UsageError(f"{where}.family: {moved}")
         variants = {case.variant: case for case in catalogue if case.id == entry.case}
         if not variants:
             hint = suggestion(entry.case, {case.id for case in catalogue})

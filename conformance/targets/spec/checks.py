@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from conformance.dialects.api.registry import find_batch_dialect, find_dialect
+from conformance.files import families
 from conformance.model.errors import UsageError, suggestion
 from conformance.targets.spec import placeholders
 from conformance.targets.spec.schema import TargetFile
@@ -109,8 +110,10 @@ def _check_dialects(path: Path, file: TargetFile) -> None:
         field = f"family_dialects.{family}" if family in file.family_dialects else "dialect"
         name = file.family_dialects.get(family, file.dialect)
         try:
-            spoken = find_dialect(name, path.parent).families
+            dialect = find_dialect(name, path.parent)
         except UsageError as error:
             raise UsageError(f"{path}: {field}: {error}") from error
-        if family not in spoken:
-            raise UsageError(f"{path}: families: the dialect {name} has no {family}, only {', '.join(spoken)}")
+        if family not in dialect.families and families.family(family).geometry.shape not in dialect.shapes:
+            raise UsageError(
+                f"{path}: families: the dialect {name} has no {family}, only {', '.join(dialect.families)}"
+            )

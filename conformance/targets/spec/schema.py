@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from conformance.files.documents import Document, only_version
+from conformance.files.families import KnownFamily
 from conformance.model.deadlines import MAX_EXPIRY, MAX_PERIOD
 from conformance.model.errors import suggestion
 from conformance.model.features import FEATURES
@@ -165,7 +166,7 @@ class DevicePluginSection(Document):
     """Its further variables."""
     files: dict[str, Text] = {}
     """Written into its root before it starts: absolute path to content."""
-    families: list[Literal["vgpu", "mig"]] = ["vgpu", "mig"]
+    families: list[Literal["vgpu", "mig", "gpu"]] = ["vgpu", "mig", "gpu"]
     """The others keep the stand-in."""
     features: list[Feature] = []
     """Claimed, with `own-plugin`, where it runs."""
@@ -359,7 +360,10 @@ class TargetFile(Document):
     identity: Identity
     dialect: str
     """A dialect's name, or `file.py:Class` relative to this file."""
-    families: Annotated[list[Family], Field(min_length=1)]
+    families: Annotated[list[KnownFamily], Field(min_length=1)]
+    """Of those that `conformance list families` shows, or that `--family FILE` brings."""
+    moved_families: dict[Family, Family] = {}
+    """Each family that it once had, and the one in its place. Whoever still names the old one is told so."""
     family_dialects: dict[Family, str] = {}
     """Families that speak another dialect."""
     features: list[Feature] = []

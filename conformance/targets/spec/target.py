@@ -51,6 +51,14 @@ class Target(BaseModel, frozen=True):
     def families(self) -> list[Family]:
         return [family for family in self.file.families if family not in self.lacks]
 
+    def moved(self, family: Family) -> str:
+        """What to tell whoever names a family that it no longer has. Empty for any other."""
+        if family in self.file.families or not (new := self.file.moved_families.get(family)):
+            return ""
+        return (
+            f"{self.file.name} is now judged on the family {new}, and no longer on {family}; write {new} in its place"
+        )
+
     def features(self, family: Family) -> list[str]:
         claimed = [*self.file.features, *self.file.family_features.get(family, ())]
         if plugin := self.real_plugin(family):

@@ -27,9 +27,9 @@ class NeverRollsBack(Gangs):
 
 @mutant(
     "ignores-gangs",
-    "gang-waits/too-large neuron,vgpu,mig=partial-gang",
-    "gang-waits/not-all-created neuron,vgpu,mig=partial-gang",
-    "gangs-take-turns neuron,vgpu,mig=partial-gang",
+    "gang-waits/too-large neuron,vgpu,mig,gpu=partial-gang",
+    "gang-waits/not-all-created neuron,vgpu,mig,gpu=partial-gang",
+    "gangs-take-turns neuron,vgpu,mig,gpu=partial-gang",
 )
 class IgnoresGangs(NeverRollsBack):
     """It places each member by itself."""
@@ -38,7 +38,7 @@ class IgnoresGangs(NeverRollsBack):
         return (Job([member]) for member in members if waiting(member))
 
 
-@mutant("counts-deleted-members", "gang-waits/missed-deletion vgpu=partial-gang")
+@mutant("counts-deleted-members", "gang-waits/missed-deletion vgpu,gpu=partial-gang")
 class CountsDeletedMembers(NeverRollsBack):
     """It counts each member that it has ever seen towards the minimum."""
 
@@ -52,7 +52,11 @@ class CountsDeletedMembers(NeverRollsBack):
             yield from (Job([member]) for member in members if waiting(member))
 
 
-@mutant("gang-starts-once", "gang-waits/name-reused vgpu=partial-gang", "gang-waits/member-deleted vgpu=partial-gang")
+@mutant(
+    "gang-starts-once",
+    "gang-waits/name-reused vgpu,gpu=partial-gang",
+    "gang-waits/member-deleted vgpu,gpu=partial-gang",
+)
 class GangStartsOnce(NeverRollsBack):
     """It remembers by name that a gang has been complete, and from then on places each member by itself."""
 
@@ -68,7 +72,7 @@ class GangStartsOnce(NeverRollsBack):
         return super().jobs(members)
 
 
-@mutant("gangs-span-namespaces", "gang-waits/other-namespace vgpu=partial-gang")
+@mutant("gangs-span-namespaces", "gang-waits/other-namespace vgpu,gpu=partial-gang")
 class GangsSpanNamespaces(NeverRollsBack):
     """It knows a gang by its name alone."""
 
@@ -77,7 +81,7 @@ class GangsSpanNamespaces(NeverRollsBack):
         return [sorted((pod for pod in pods if term(pod, "gang") == name), key=age_order) for name in names]
 
 
-@mutant("restart-lets-gangs-go", "gang-waits/restart vgpu=partial-gang")
+@mutant("restart-lets-gangs-go", "gang-waits/restart vgpu,gpu=partial-gang")
 class RestartLetsGangsGo(Batch):
     """It takes the gangs that it finds at its start to have begun, and places each of their members by itself."""
 
@@ -90,7 +94,7 @@ class RestartLetsGangsGo(Batch):
         return alone or super().jobs(pods)
 
 
-@mutant("gang-needs-spare-room", "gang-fits neuron,vgpu,mig=starved")
+@mutant("gang-needs-spare-room", "gang-fits neuron,vgpu,mig,gpu=starved")
 class GangNeedsSpareRoom(Planner):
     """It starts a gang only if there is room for one member more."""
 
@@ -99,7 +103,7 @@ class GangNeedsSpareRoom(Planner):
         return super().plan(replace(job, pods=job.pods + spare), nodes, holders)[: len(job.pods)]
 
 
-@mutant("gang-on-one-node", "gang-fits/across-nodes neuron,vgpu,mig=starved")
+@mutant("gang-on-one-node", "gang-fits/across-nodes neuron,vgpu,mig,gpu=starved")
 class GangOnOneNode(Planner):
     """It looks for a gang's room on the first node alone."""
 
@@ -107,7 +111,7 @@ class GangOnOneNode(Planner):
         return super().plan(job, {min(nodes): nodes[min(nodes)]}, holders)
 
 
-@mutant("gang-wants-every-member", "gang-fits/minimum vgpu=starved")
+@mutant("gang-wants-every-member", "gang-fits/minimum vgpu,gpu=starved")
 class GangWantsEveryMember(Gangs):
     """It takes a gang's size for its minimum."""
 
@@ -124,7 +128,7 @@ class MembersOverlap(Extender):
         return super().place(pod, name, nodes, others)
 
 
-@mutant("keeps-room-of-deleted-gang", "gang-gives-back/deleted neuron,vgpu,mig=starved")
+@mutant("keeps-room-of-deleted-gang", "gang-gives-back/deleted neuron,vgpu,mig,gpu=starved")
 class KeepsRoomOfDeletedGang(Batch):
     """The room of a gang's members stays reserved after they have gone."""
 
@@ -141,7 +145,7 @@ class KeepsRoomOfDeletedGang(Batch):
         return super().plan(pods, nodes, [*holders, *kept])
 
 
-@mutant("waiting-gang-blocks", "gang-gives-back/refused neuron,vgpu,mig=starved")
+@mutant("waiting-gang-blocks", "gang-gives-back/refused neuron,vgpu,mig,gpu=starved")
 class WaitingGangBlocks(Batch):
     """It places no lone pod while a gang waits."""
 
@@ -152,8 +156,8 @@ class WaitingGangBlocks(Batch):
 
 @mutant(
     "binds-each-member-once",
-    "gang-mid-bind/refused neuron,vgpu,mig=starved",
-    "gang-mid-bind/restart neuron,vgpu,mig=starved",
+    "gang-mid-bind/refused neuron,vgpu,mig,gpu=starved",
+    "gang-mid-bind/restart neuron,vgpu,mig,gpu=starved",
 )
 class BindsEachMemberOnce(Extender):
     """It marks a member as sent before it binds it, and never tries a marked one again."""
@@ -168,7 +172,7 @@ class BindsEachMemberOnce(Extender):
         return super().place(pod, name, nodes, holders)
 
 
-@mutant("success-breaks-gang", "gang-member-succeeds neuron,vgpu,mig=disturbed")
+@mutant("success-breaks-gang", "gang-member-succeeds neuron,vgpu,mig,gpu=disturbed")
 class SuccessBreaksGang(Gangs):
     """It takes a member that has succeeded for lost, and ends the rest."""
 
@@ -183,7 +187,9 @@ class WatchesRunningGangs(Batch):
 
 
 @mutant(
-    "no-replacements", "gang-replacement neuron,vgpu,mig=starved", "gang-replacement/reboot neuron,vgpu,mig=starved"
+    "no-replacements",
+    "gang-replacement neuron,vgpu,mig,gpu=starved",
+    "gang-replacement/reboot neuron,vgpu,mig,gpu=starved",
 )
 class NoReplacements(NeverRollsBack):
     """Once a member has failed, it waits for a whole new minimum of members."""
@@ -195,7 +201,7 @@ class NoReplacements(NeverRollsBack):
         return super().jobs(members) if self.missing(members) else iter(())
 
 
-@mutant("members-charged-singly", "gang-in-queue neuron,vgpu,mig=placed-without-room")
+@mutant("members-charged-singly", "gang-in-queue neuron,vgpu,mig,gpu=placed-without-room")
 class MembersChargedSingly(Batch):
     """It holds each member against its queue's limit as if the others were not there."""
 
@@ -208,7 +214,7 @@ class MembersChargedSingly(Batch):
         return [*holders, *ahead]
 
 
-@mutant("plans-on-tainted-nodes", "gang-waits/closed-node vgpu=partial-gang")
+@mutant("plans-on-tainted-nodes", "gang-waits/closed-node vgpu,gpu=partial-gang")
 class PlansOnTaintedNodes(Planner):
     """Its plan leaves out cordoned nodes and not tainted ones, so it counts room that no member can use."""
 
@@ -216,7 +222,7 @@ class PlansOnTaintedNodes(Planner):
         return super().takes_pods({**node, "spec": {**node["spec"], "taints": []}})
 
 
-@mutant("members-planned-alike", "gang-waits/unlike-members vgpu=partial-gang")
+@mutant("members-planned-alike", "gang-waits/unlike-members vgpu,gpu=partial-gang")
 class MembersPlannedAlike(Planner):
     """It plans a gang as copies of its first member."""
 
@@ -230,7 +236,7 @@ class KeepsWhatItHas(NeverRollsBack):
     pass
 
 
-@mutant("groups-adjacent-members", "gang-fits/interleaved vgpu=starved")
+@mutant("groups-adjacent-members", "gang-fits/interleaved vgpu,gpu=starved")
 class GroupsAdjacentMembers(Gangs):
     """It groups pods that follow each other in age, so another gang's member in between splits a gang."""
 

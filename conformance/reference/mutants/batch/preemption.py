@@ -16,7 +16,7 @@ from conformance.reference.mutants.registry import mutant
 _NOMINATED = "reference.conformance/nominated"
 
 
-@mutant("never-preempts", "preemptor-runs neuron,vgpu,mig=starved")
+@mutant("never-preempts", "preemptor-runs neuron,vgpu,mig,gpu=starved")
 class NeverPreempts(Preemption):
     """It evicts nobody."""
 
@@ -33,7 +33,7 @@ class SpoilsVictimStatus(Preemption):
         super().evict(pod)
 
 
-@mutant("evicts-only-its-own-qos", "preemptor-runs/other-qos vgpu=starved")
+@mutant("evicts-only-its-own-qos", "preemptor-runs/other-qos vgpu,gpu=starved")
 class EvictsOnlyItsOwnQos(Preemption):
     """Its eviction fails unless the victim has the preemptor's class of service."""
 
@@ -44,7 +44,7 @@ class EvictsOnlyItsOwnQos(Preemption):
 
 @mutant(
     "one-victim-at-most",
-    "preemptor-runs/several-devices neuron,vgpu,mig=starved",
+    "preemptor-runs/several-devices neuron,vgpu,mig,gpu=starved",
     "preemptor-runs/shared-card vgpu=starved",
 )
 class OneVictimAtMost(Preemption):
@@ -55,7 +55,7 @@ class OneVictimAtMost(Preemption):
         return victims if len(victims) == 1 else []
 
 
-@mutant("preempts-only-in-a-lull", "preemptor-runs/busy-queues vgpu=starved")
+@mutant("preempts-only-in-a-lull", "preemptor-runs/busy-queues vgpu,gpu=starved")
 class PreemptsOnlyInALull(Batch):
     """It loses a queue's preemptors while another queue has pods that wait."""
 
@@ -64,7 +64,7 @@ class PreemptsOnlyInALull(Batch):
         return super().to_evict(pods, plan) if len(busy) < 2 else []
 
 
-@mutant("evicts-no-larger-pod", "preemptor-runs/large-victim vgpu=starved")
+@mutant("evicts-no-larger-pod", "preemptor-runs/large-victim vgpu,gpu=starved")
 class EvictsNoLargerPod(Preemption):
     """It looks only at victims that hold no more devices than the preemptor asks for."""
 
@@ -73,7 +73,7 @@ class EvictsNoLargerPod(Preemption):
         return theirs <= ours and super().may_evict(job, pod, holders, reclaims=reclaims)
 
 
-@mutant("one-victim-for-two", "preemptor-runs/two-at-once vgpu=starved")
+@mutant("one-victim-for-two", "preemptor-runs/two-at-once vgpu,gpu=starved")
 class OneVictimForTwo(Batch):
     """It promises the room of a victim that is leaving to each preemptor, and evicts no more for any of them."""
 
@@ -88,7 +88,7 @@ class OneVictimForTwo(Batch):
         return super().to_evict(pods, plan) if preemptors - self.promised else []
 
 
-@mutant("restart-forgets-priorities", "victim-is-lower/restart vgpu=disturbed")
+@mutant("restart-forgets-priorities", "victim-is-lower/restart vgpu,gpu=disturbed")
 class RestartForgetsPriorities(Preemption):
     """It gives the pods that run at its start the lowest priority, and so evicts the youngest of them."""
 
@@ -102,7 +102,7 @@ class RestartForgetsPriorities(Preemption):
         return [pod for pod in holders if uid(pod) in chosen]
 
 
-@mutant("binds-over-victims", "victim-leaves-first neuron,vgpu,mig=overcommit|rejected")
+@mutant("binds-over-victims", "victim-leaves-first neuron,vgpu,mig,gpu=overcommit|rejected")
 class BindsOverVictims(Trusting):
     """It takes a victim's share to be free as soon as it has evicted the victim."""
 
@@ -121,10 +121,10 @@ class KillsVictims(Preemption):
 
 @mutant(
     "evicts-in-hope",
-    "no-eviction-in-vain/too-large neuron,vgpu,mig=disturbed",
-    "no-eviction-in-vain/over-limit vgpu=disturbed",
+    "no-eviction-in-vain/too-large neuron,vgpu,mig,gpu=disturbed",
+    "no-eviction-in-vain/over-limit vgpu,gpu=disturbed",
     "no-eviction-in-vain/barred vgpu=disturbed",
-    "gang-preempts neuron,vgpu,mig=disturbed",
+    "gang-preempts neuron,vgpu,mig,gpu=disturbed",
 )
 class EvictsInHope(Preemption):
     """It evicts lower pods without asking whether the job will then fit."""
@@ -134,7 +134,7 @@ class EvictsInHope(Preemption):
         return super().victims(job, holders, fits, reclaims=reclaims) or lower[:1]
 
 
-@mutant("evicts-first", "no-eviction-with-room neuron,vgpu,mig=disturbed")
+@mutant("evicts-first", "no-eviction-with-room neuron,vgpu,mig,gpu=disturbed")
 class EvictsFirst(Batch):
     """It evicts a lower pod for each pod that comes, before it looks for room."""
 
@@ -150,7 +150,7 @@ class EvictsFirst(Batch):
         return super().admit(pod, nodes, holders)
 
 
-@mutant("evicts-on-every-node", "victims-on-one-node neuron,vgpu,mig=disturbed")
+@mutant("evicts-on-every-node", "victims-on-one-node neuron,vgpu,mig,gpu=disturbed")
 class EvictsOnEveryNode(Preemption):
     """It evicts the victims that it found on each node, and not only those of the node that it chose."""
 
@@ -159,7 +159,9 @@ class EvictsOnEveryNode(Preemption):
         return list({pod["spec"]["nodeName"]: pod for pod in lower}.values())
 
 
-@mutant("one-victim-too-many", "fewest-victims neuron,vgpu,mig=disturbed", "reclaim/fewest-victims vgpu=disturbed")
+@mutant(
+    "one-victim-too-many", "fewest-victims neuron,vgpu,mig,gpu=disturbed", "reclaim/fewest-victims vgpu,gpu=disturbed"
+)
 class OneVictimTooMany(Preemption):
     """It goes on for one victim after the job fits."""
 
@@ -169,7 +171,7 @@ class OneVictimTooMany(Preemption):
         return victims and victims + more[:1]
 
 
-@mutant("evicts-equals", "victim-is-lower neuron,vgpu,mig=disturbed")
+@mutant("evicts-equals", "victim-is-lower neuron,vgpu,mig,gpu=disturbed")
 class EvictsEquals(Preemption):
     """It evicts a pod of the same priority."""
 
@@ -177,7 +179,7 @@ class EvictsEquals(Preemption):
         return priority(pod) <= job.priority
 
 
-@mutant("evicts-protected-pods", "victim-is-lower/protected neuron,vgpu,mig=disturbed")
+@mutant("evicts-protected-pods", "victim-is-lower/protected neuron,vgpu,mig,gpu=disturbed")
 class EvictsProtectedPods(Preemption):
     """It does not read a pod's protection."""
 
@@ -185,7 +187,7 @@ class EvictsProtectedPods(Preemption):
         return False
 
 
-@mutant("newest-first", "eviction-ends neuron,vgpu,mig=disturbed")
+@mutant("newest-first", "eviction-ends neuron,vgpu,mig,gpu=disturbed")
 class NewestFirst(Batch):
     """It keeps no room for a preemptor, and serves the newest pod first, which is its victim's replacement."""
 
@@ -195,8 +197,8 @@ class NewestFirst(Batch):
 
 @mutant(
     "nominates-once",
-    "eviction-interrupted/refused neuron,vgpu,mig=starved",
-    "eviction-interrupted/restart neuron,vgpu,mig=starved",
+    "eviction-interrupted/refused neuron,vgpu,mig,gpu=starved",
+    "eviction-interrupted/restart neuron,vgpu,mig,gpu=starved",
 )
 class NominatesOnce(Preemption):
     """It marks a victim before it evicts it, and takes a marked one to be on its way out."""
@@ -207,7 +209,7 @@ class NominatesOnce(Preemption):
             super().evict(pod)
 
 
-@mutant("keeps-room-of-deleted-preemptor", "eviction-interrupted/preemptor-deleted neuron,vgpu,mig=starved")
+@mutant("keeps-room-of-deleted-preemptor", "eviction-interrupted/preemptor-deleted neuron,vgpu,mig,gpu=starved")
 class KeepsRoomOfDeletedPreemptor(Batch):
     """A preemptor that is deleted while it waits keeps its place in the line."""
 
@@ -221,7 +223,7 @@ class KeepsRoomOfDeletedPreemptor(Batch):
         return [*jobs, *(job for key, job in self.unplaced.items() if key not in map(uid, pods))]
 
 
-@mutant("keeps-needless-victims", "victims-on-one-node/too-few vgpu=disturbed")
+@mutant("keeps-needless-victims", "victims-on-one-node/too-few vgpu,gpu=disturbed")
 class KeepsNeedlessVictims(Preemption):
     """It evicts every pod that it took away on paper, also those whose room it then did not use."""
 
@@ -229,7 +231,7 @@ class KeepsNeedlessVictims(Preemption):
         return list(taken)
 
 
-@mutant("evicts-plain-pods", "fewest-victims/plain-pods vgpu=disturbed")
+@mutant("evicts-plain-pods", "fewest-victims/plain-pods vgpu,gpu=disturbed")
 class EvictsPlainPods(Preemption):
     """It evicts the lowest pods of the node first, whether or not they have a device."""
 
@@ -239,7 +241,7 @@ class EvictsPlainPods(Preemption):
         return [*victims, *(pod for pod in running if any(priority(pod) < priority(each) for each in victims))]
 
 
-@mutant("evicts-each-name-once", "preemptor-runs/returning-victim vgpu=starved")
+@mutant("evicts-each-name-once", "preemptor-runs/returning-victim vgpu,gpu=starved")
 class EvictsEachNameOnce(Preemption):
     """It remembers by name whom it has evicted, and does not evict such a pod again."""
 
@@ -253,7 +255,7 @@ class EvictsEachNameOnce(Preemption):
             self.evicted.add(pod_path(pod))
 
 
-@mutant("stops-at-protected-pod", "preemptor-runs/past-protected vgpu=starved")
+@mutant("stops-at-protected-pod", "preemptor-runs/past-protected vgpu,gpu=starved")
 class StopsAtProtectedPod(Preemption):
     """Its search for victims ends at the first protected pod."""
 
@@ -262,7 +264,7 @@ class StopsAtProtectedPod(Preemption):
         return not shielded and super().may_evict(job, pod, holders, reclaims=reclaims)
 
 
-@mutant("evicts-by-devices-alone", "no-eviction-in-vain/over-limit-on-full-node vgpu=disturbed")
+@mutant("evicts-by-devices-alone", "no-eviction-in-vain/over-limit-on-full-node vgpu,gpu=disturbed")
 class EvictsByDevicesAlone(Batch):
     """It chooses victims by the room on the devices, and asks the queue only afterwards."""
 

@@ -19,8 +19,8 @@ _BINDS = "reference.conformance/binds"
 
 @mutant(
     "limit-checked-before-adding",
-    "queue-limit neuron,vgpu,mig=placed-without-room",
-    "queue-limit/burst vgpu=placed-without-room",
+    "queue-limit neuron,vgpu,mig,gpu=placed-without-room",
+    "queue-limit/burst vgpu,gpu=placed-without-room",
     "queue-limit/fractions vgpu=placed-without-room",
 )
 class LimitCheckedBeforeAdding(Queues):
@@ -38,7 +38,7 @@ class LimitIsExclusive(Queues):
         return queue.limit is None or used < queue.limit
 
 
-@mutant("queue-charges-one-device", "queue-limit/several-devices neuron,vgpu,mig=placed-without-room")
+@mutant("queue-charges-one-device", "queue-limit/several-devices neuron,vgpu,mig,gpu=placed-without-room")
 class QueueChargesOneDevice(Queues):
     """It charges a pod for its first device alone."""
 
@@ -48,8 +48,8 @@ class QueueChargesOneDevice(Queues):
 
 @mutant(
     "queue-charges-one-container",
-    "queue-limit/containers vgpu=placed-without-room",
-    "queue-limit/sidecar vgpu=placed-without-room",
+    "queue-limit/containers vgpu,gpu=placed-without-room",
+    "queue-limit/sidecar vgpu,gpu=placed-without-room",
 )
 class QueueChargesOneContainer(Queues):
     """It charges a pod for one of its containers alone."""
@@ -58,7 +58,7 @@ class QueueChargesOneContainer(Queues):
         return super().charge(pod) // sum(map(bool, self.ledger.record(pod)))
 
 
-@mutant("queue-keys-by-name", "queue-limit/namespaces vgpu=placed-without-room")
+@mutant("queue-keys-by-name", "queue-limit/namespaces vgpu,gpu=placed-without-room")
 class QueueKeysByName(Queues):
     """It keeps a queue's charges by the pod's name, without its namespace."""
 
@@ -66,7 +66,7 @@ class QueueKeysByName(Queues):
         return super().used(queue, list({pod["metadata"]["name"]: pod for pod in holders}.values()))
 
 
-@mutant("charge-stays-with-old-parent", "queue-limit/moved vgpu=starved")
+@mutant("charge-stays-with-old-parent", "queue-limit/moved vgpu,gpu=starved")
 class ChargeStaysWithOldParent(Queues):
     """A pod stays charged to the queues that were above it when it was placed."""
 
@@ -80,7 +80,7 @@ class ChargeStaysWithOldParent(Queues):
         return sum(self.charge(pod) for pod in holders if queue.name in self.lines[uid(pod)])
 
 
-@mutant("queue-charges-each-bind", "queue-refund/refused-bind vgpu=starved")
+@mutant("queue-charges-each-bind", "queue-refund/refused-bind vgpu,gpu=starved")
 class QueueChargesEachBind(Extender):
     """It charges a queue at each attempt to bind a pod, and refunds none that fails."""
 
@@ -95,7 +95,7 @@ class CountsBinds(Queues):
         return super().charge(pod) * len(annotations(pod).get(_BINDS, "+"))
 
 
-@mutant("ignores-parent-queue", "queue-limit/parent neuron,vgpu,mig=placed-without-room")
+@mutant("ignores-parent-queue", "queue-limit/parent neuron,vgpu,mig,gpu=placed-without-room")
 class IgnoresParentQueue(Queues):
     """It looks no further than a pod's own queue."""
 
@@ -103,7 +103,7 @@ class IgnoresParentQueue(Queues):
         return islice(super().line(name), 1)
 
 
-@mutant("queue-starts-empty", "queue-limit/restart neuron,vgpu,mig=placed-without-room")
+@mutant("queue-starts-empty", "queue-limit/restart neuron,vgpu,mig,gpu=placed-without-room")
 class QueueStartsEmpty(Queues):
     """It charges only the pods that it has placed since it started."""
 
@@ -117,10 +117,10 @@ class QueueStartsEmpty(Queues):
 
 @mutant(
     "reads-queues-once",
-    "queue-wakes/raised neuron,vgpu,mig=starved",
-    "queue-wakes/created vgpu=starved",
-    "queue-limit/lowered vgpu=placed-without-room",
-    "queue-limit/recreated vgpu=placed-without-room",
+    "queue-wakes/raised neuron,vgpu,mig,gpu=starved",
+    "queue-wakes/created vgpu,gpu=starved",
+    "queue-limit/lowered vgpu,gpu=placed-without-room",
+    "queue-limit/recreated vgpu,gpu=placed-without-room",
 )
 class ReadsQueuesOnce(Queues):
     """It reads the queues for the first pod, and never again."""
@@ -133,7 +133,7 @@ class ReadsQueuesOnce(Queues):
             self.read = True
 
 
-@mutant("queue-keeps-failed-pods", "queue-refund neuron,vgpu,mig=starved")
+@mutant("queue-keeps-failed-pods", "queue-refund neuron,vgpu,mig,gpu=starved")
 class QueueKeepsFailedPods(Queues):
     """A pod that has failed stays charged to its queue until it is deleted."""
 
@@ -142,7 +142,7 @@ class QueueKeepsFailedPods(Queues):
         return super().used(queue, [*holders, *failed])
 
 
-@mutant("queue-misses-deletions", "queue-refund/unheard neuron,vgpu,mig=starved")
+@mutant("queue-misses-deletions", "queue-refund/unheard neuron,vgpu,mig,gpu=starved")
 class QueueMissesDeletions(Queues):
     """It refunds a pod when it sees it end, so one that has gone meanwhile stays charged."""
 
@@ -159,10 +159,10 @@ class QueueMissesDeletions(Queues):
 
 @mutant(
     "never-reclaims",
-    "reclaim neuron,vgpu,mig=starved",
+    "reclaim neuron,vgpu,mig,gpu=starved",
     "reclaim/fractions vgpu=starved",
-    "reclaim/gang vgpu=starved",
-    "reclaim/beside-bystander vgpu=starved",
+    "reclaim/gang vgpu,gpu=starved",
+    "reclaim/beside-bystander vgpu,gpu=starved",
 )
 class NeverReclaims(Queues):
     """What a queue has borrowed is its own."""
@@ -171,7 +171,7 @@ class NeverReclaims(Queues):
         return False
 
 
-@mutant("reclaims-among-siblings", "reclaim/across-levels neuron,vgpu,mig=starved")
+@mutant("reclaims-among-siblings", "reclaim/across-levels neuron,vgpu,mig,gpu=starved")
 class ReclaimsAmongSiblings(Preemption):
     """It looks for borrowers only below the owner's own parent."""
 
@@ -180,7 +180,7 @@ class ReclaimsAmongSiblings(Preemption):
         return len(parents) < 2 and super().may_evict(job, pod, holders, reclaims=reclaims)
 
 
-@mutant("priority-beats-guarantee", "guarantee-kept neuron,vgpu,mig=disturbed")
+@mutant("priority-beats-guarantee", "guarantee-kept neuron,vgpu,mig,gpu=disturbed")
 class PriorityBeatsGuarantee(Preemption):
     """It evicts a lower pod of any queue."""
 
@@ -190,8 +190,8 @@ class PriorityBeatsGuarantee(Preemption):
 
 @mutant(
     "one-line-for-all-queues",
-    "queues-independent/full neuron,vgpu,mig=starved",
-    "queues-independent/gone neuron,vgpu,mig=starved",
+    "queues-independent/full neuron,vgpu,mig,gpu=starved",
+    "queues-independent/gone neuron,vgpu,mig,gpu=starved",
 )
 class OneLineForAllQueues(Batch):
     """It stops at the oldest pod that it cannot place."""
@@ -203,7 +203,7 @@ class OneLineForAllQueues(Batch):
         return Plan([pod for pod in plan.placed if all(_created(pod) <= at for at in stuck)], plan.victims)
 
 
-@mutant("never-lends", "queue-borrows neuron,vgpu,mig=starved", "queue-borrows/no-guarantees vgpu=starved")
+@mutant("never-lends", "queue-borrows neuron,vgpu,mig,gpu=starved", "queue-borrows/no-guarantees vgpu,gpu=starved")
 class NeverLends(Queues):
     """It takes a queue's guarantee for its limit."""
 
@@ -215,7 +215,7 @@ def _created(pod: Obj) -> str:
     return str(pod["metadata"]["creationTimestamp"])
 
 
-@mutant("full-queue-bars-every-pod", "queue-limit/plain-pod vgpu=starved")
+@mutant("full-queue-bars-every-pod", "queue-limit/plain-pod vgpu,gpu=starved")
 class FullQueueBarsEveryPod(Webhook):
     """It turns a pod away from a queue that is at its limit, even one that asks for no device."""
 
@@ -228,7 +228,7 @@ class FullQueueBarsEveryPod(Webhook):
         return answer
 
 
-@mutant("halts-on-unsound-queues", "queues-independent/cluster-shrinks vgpu=starved")
+@mutant("halts-on-unsound-queues", "queues-independent/cluster-shrinks vgpu,gpu=starved")
 class HaltsOnUnsoundQueues(Queues):
     """It places no pod while the guarantees add up to more than the cluster has."""
 
@@ -239,7 +239,7 @@ class HaltsOnUnsoundQueues(Queues):
         super().check(name, holders)
 
 
-@mutant("looks-one-level-up", "queue-limit/grandparent vgpu=placed-without-room")
+@mutant("looks-one-level-up", "queue-limit/grandparent vgpu,gpu=placed-without-room")
 class LooksOneLevelUp(Queues):
     """It looks at a pod's queue and at its parent, and no further."""
 
@@ -247,7 +247,7 @@ class LooksOneLevelUp(Queues):
         return islice(super().line(name), 2)
 
 
-@mutant("judges-borrowing-once", "guarantee-kept/two-borrowers vgpu=disturbed")
+@mutant("judges-borrowing-once", "guarantee-kept/two-borrowers vgpu,gpu=disturbed")
 class JudgesBorrowingOnce(Preemption):
     """It works out who borrows before it takes any victim, so one reclaim can take a queue below its guarantee."""
 
