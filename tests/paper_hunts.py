@@ -17,7 +17,7 @@ from conformance.hunt.scene import Scene
 from conformance.hunt.steps import AddNodes, Drain, End, Idle, Quota, Submit
 from conformance.model import history as h
 from conformance.model.features import FEATURES
-from conformance.model.share import Mig, NeuronDevices, Vgpu
+from conformance.model.share import Devices, Mig, NeuronDevices, Vgpu
 from conformance.model.verdict import Breach, Verdict, Violation
 from conformance.report.model import Result
 
@@ -33,7 +33,7 @@ class Books:
         about = {"case": "paper", "revision": 1, "target": "theirs", "version": "1", "kubernetes": "v1.34.3"}
         self._state.apply(h.TrialBegan(catalogue=2, family=first.family, features=features, **about))
         self.play(AddNodes())
-        units = {"vgpu": Vgpu(first.memory * 4 // 10), "neuron": NeuronDevices(1)}
+        units = {"vgpu": Vgpu(first.memory * 4 // 10), "neuron": NeuronDevices(1), "gpu": Devices(1)}
         unit = units.get(first.family) or Mig(first.profiles[0].name)
         self.scene = Scene(self._state, lambda: unit, lambda _: True)
 

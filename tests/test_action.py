@@ -89,7 +89,7 @@ def test_the_steps_that_gather_reports_take_one_artifact_or_several(suite, folde
     merged, compared = run_step(EXAMPLE["jobs"]["merge"], "merge"), run_step(NIGHTLY["jobs"]["compare"], "compare")
 
     assert (merged.returncode, compared.returncode) == (0, 0), merged.stderr + compared.stderr
-    assert len(report_in("report")["results"]) == 3
+    assert len(report_in("report")["results"]) == 4
     assert CASE in Path("summary").read_text()
 
 

@@ -9,6 +9,7 @@ import pytest
 from paper_hunts import Books, recipe_of, scenario
 
 import conformance
+from conformance.devices.families import SHIPPED
 from conformance.hunt.dimensions import DIMENSIONS, traits_of
 from conformance.hunt.dimensions.base import Draw
 from conformance.hunt.generating import generate, recipes
@@ -19,12 +20,11 @@ from conformance.hunt.sweeps import base, faults, pods
 from conformance.model import history as h
 from conformance.model.errors import CannotStageError
 from conformance.model.features import FEATURES
-from conformance.model.hardware import FAMILIES
 from conformance.model.share import Container, Vgpu
 
-CLAIMS = {family: [name for name in FEATURES if name != "quota" or family == "vgpu"] for family in FAMILIES}
-HARDWARE = {"vgpu": "2xt4", "neuron": "inf2.24xlarge", "mig": "a30"}
-LEADS = [(f, name) for f in FAMILIES for name, each in DIMENSIONS.items() if each.applies(f, CLAIMS[f])]
+CLAIMS = {family: [name for name in FEATURES if name != "quota" or family == "vgpu"] for family in SHIPPED}
+HARDWARE = {"vgpu": "2xt4", "neuron": "inf2.24xlarge", "mig": "a30", "gpu": "4xt4-whole"}
+LEADS = [(f, name) for f in SHIPPED for name, each in DIMENSIONS.items() if each.applies(f, CLAIMS[f])]
 each_lead = pytest.mark.parametrize(("family", "lead"), LEADS)
 # Each of these is a milder trait that takes the place of another.
 MILDER = {
@@ -76,7 +76,7 @@ def test_each_dimension_leads_on_each_family_before_any_leads_again():
     turns = [(family, name, turn) for family, name in LEADS for turn in range(DIMENSIONS[name].turns)]
     first = list(islice(recipes(3, CLAIMS), len(turns)))
     assert sorted((recipe.family, recipe.dimensions[0], recipe.turn) for recipe in first) == sorted(turns)
-    assert {recipe.dimensions[0] for recipe in first[: 2 * len(FAMILIES)]} == {"idling"}
+    assert {recipe.dimensions[0] for recipe in first[: 2 * len(SHIPPED)]} == {"idling"}
     assert all(len(set(recipe.dimensions)) == len(recipe.dimensions) for recipe in first)
 
 
@@ -93,7 +93,7 @@ def test_a_dimension_offers_well_formed_steps(family, lead):
     assert lead == "repetition" or any(trait for step in steps for trait in DIMENSIONS[lead].traits(step))
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", SHIPPED)
 def test_a_pod_stays_well_formed_however_it_is_varied(family):
     draw = Draw(Books(HARDWARE[family]).scene, random.Random(0))
     for one, other, _ in product(DIMENSIONS.values(), DIMENSIONS.values(), range(3)):
@@ -121,7 +121,7 @@ def test_source_is_as_one_would_write_it(step, text):
     assert source(step) == text
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", SHIPPED)
 def test_simpler_steps_run_out_and_bring_nothing_special(family):
     finished = set()
 
@@ -170,7 +170,7 @@ def test_each_two_values_meet_in_a_row(sizes):
     assert len(rows) <= 1.5 * sorted(sizes)[-1] * sorted(sizes)[-2]
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", SHIPPED)
 @pytest.mark.parametrize(
     "sweep",
     [

@@ -81,7 +81,7 @@ def test_the_pages_come_again_from_the_report_and_the_histories(suite, out):
     assert report_in(out) == report_in("first")
     for page in ("junit.xml", "summary.md"):
         assert Path(out, page).read_text() == Path("first", page).read_text()
-    assert Path(out, "report.html").read_text().count('class="timeline"') == 3
+    assert Path(out, "report.html").read_text().count('class="timeline"') == 4
 
 
 def contents():

@@ -47,7 +47,7 @@ def test_what_a_known_failure_excuses(suite, attempts, flaky, status, junit, wor
 def test_a_waiver_changes_no_verdict_and_no_other_family(suite):
     said = suite.run("out", "--case", CASE, *known(ENTRY), stories={CASE: starves})
     assert said.status == 1
-    assert "3 fail (1 known)" in said.stdout
+    assert "4 fail (1 known)" in said.stdout
     assert report_in("out")["families"]["vgpu"]["standing"] == "not conformant"
 
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from written_runs import CASE, report_in, starves
 
-from conformance import Container, Mig, NeuronCores, Vgpu
+from conformance import Container, Devices, Mig, NeuronCores, Vgpu
 from conformance.hunt.generating import recipes
 from conformance.running import own_workloads, selection
 from conformance.running.options import Options
@@ -104,11 +104,11 @@ def test_the_targets_own_names_and_defaults_count(read):
     assert list(shapes.values()) == [(Container(Vgpu(2000)),), (Container(Vgpu(9, count=2)),)]
 
 
-@pytest.mark.parametrize(("sharing", "share"), [("time-slicing", Vgpu(1)), ("none", Vgpu())])
-def test_a_gpu_of_a_plain_plugin_is_a_slot_or_a_card(read, sharing, share):
+@pytest.mark.parametrize("sharing", ["time-slicing", "none"])
+def test_a_gpu_of_a_plain_plugin_is_counted(read, sharing):
     shapes = read([pod(cards(1))], "nvidia", plugin="true", version="v0.18.0", sharing=sharing)
 
-    assert shapes == {"pod-web": (Container(share),)}
+    assert shapes == {"pod-web": (Container(Devices(1)),)}
 
 
 def test_a_resource_that_is_left_out_is_named(read):

@@ -54,7 +54,10 @@ def test_each_flag_is_a_field_with_the_same_default():
     hunt.declare(of_hunt)
     flags = {*vars(of_run.parse_args([])), *vars(of_hunt.parse_args([]))}
     # The search and the debugging are the commands' own, and no part of a plan.
-    assert flags - {"minutes", "dimension", "pause", "pdb"} == {field.name for field in fields(Options)} - {"typed"}
+    assert flags - {"minutes", "dimension", "pause", "pdb"} == {field.name for field in fields(Options)} - {
+        "typed",
+        "family_files",
+    }
     assert Options.parsed(of_hunt.parse_args([])).known == ()
     assert parsed() == Options()
 

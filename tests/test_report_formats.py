@@ -177,7 +177,7 @@ def test_long_logs_do_not_swell_the_page(suite):
         log.write_text("x" * 200_000 + "the last line")
     suite("merge", "out", "--out", "out")
     page = Path("out/report.html").read_text()
-    assert page.count("the last line") == 6
+    assert page.count("the last line") == 8
     assert len(page) < 250_000
 
 

@@ -70,7 +70,7 @@ MISTAKES = {
     "settings: {a: {default: '${settings.a}'}}": r"settings.a.default: \$\{settings.a\} means nothing here",
     "settings: {a: {type: program, in_image: {setting: b, paths: [/a]}}}": "settings.a.in_image.setting: there is no",
     "features: [sidecar]": r"features\[0\]: there is no feature 'sidecar'; the nearest is 'sidecars'",
-    "family_features: {vgpus: []}": "family_features.vgpus: 'vgpus' is not valid; the nearest is 'vgpu'",
+    "family_features: {vgpus: []}": "family_features.vgpus: there is no family 'vgpus'; the nearest is 'vgpu'",
     "family_dialects: {mig: stock}": "family_dialects: mig is not among the families",
     "family_dialects: {vgpu: neuron}": "families: the dialect neuron has no vgpu",
     "family_dialects: {vgpu: hamy}": "family_dialects.vgpu: there is no dialect 'hamy'; the nearest is 'hami'",

@@ -25,15 +25,19 @@ FOUNDING_MUTANTS = {
     "rewrites-record-after-bind",
     "chooses-afresh-on-filter",
 }
-SHARES = 30
+SHARES = 40
 
 
 def each(flag, values):
     return [word for value in values for word in (flag, value)]
 
 
+FIRST_THREE = each("--family", ["neuron", "vgpu", "mig"])
+"""For time's sake. `stock` and the share of the mutants run on `gpu`."""
+
+
 def test_the_reference_passes_the_founding_cases(conformance):
-    outcome = conformance("run", "--case", "founding")
+    outcome = conformance("run", "--case", "founding", *FIRST_THREE)
 
     assert outcome.status == 0, outcome
     assert list(outcome.verdicts.values()) == ["pass"] * 30
@@ -49,7 +53,9 @@ def test_the_reference_passes_the_founding_cases(conformance):
 
 @pytest.mark.parametrize("version", ["1.29", "1.31"])
 def test_older_kubernetes(conformance, version):
-    outcome = conformance("run", "--kubernetes", version, "--case", "completed-pod-release/succeeded")
+    outcome = conformance(
+        "run", "--kubernetes", version, "--case", "completed-pod-release/succeeded", "--family=gpu", "--family=mig"
+    )
 
     assert outcome.status == 0, outcome
     assert outcome.report["kubernetes"].startswith(f"v{version}.")
@@ -57,7 +63,7 @@ def test_older_kubernetes(conformance, version):
 
 def test_each_founding_mutant_fails_its_case_and_the_message_names_pod_and_device(conformance):
     named_twice = [*FOUNDING_MUTANTS, "ignores-split-count"]
-    outcome = conformance("mutants", "--case", "founding", *each("--mutant", named_twice))
+    outcome = conformance("mutants", "--case", "founding", *FIRST_THREE, *each("--mutant", named_twice))
 
     assert outcome.status == 0, outcome
     results = outcome.report["results"]
@@ -70,7 +76,9 @@ def test_each_founding_mutant_fails_its_case_and_the_message_names_pod_and_devic
 
 
 def test_a_mutant_exits_1_with_the_kubelets_own_rejection(conformance):
-    outcome = conformance("run", "--set", "mutant=ignores-split-count", "--case", "split-count-exhaustion/new-node")
+    outcome = conformance(
+        "run", "--set", "mutant=ignores-split-count", "--case", "split-count-exhaustion/new-node", "--family=vgpu"
+    )
 
     assert outcome.status == 1, outcome
     assert "UnexpectedAdmissionError" in outcome.stdout and "Requested: 1, Available: 0" in outcome.stdout
@@ -96,10 +104,12 @@ def test_a_share_of_the_other_mutants_fail_their_cases_which_the_reference_passe
     assert right.status == 0, (share, right)
 
 
-@pytest.mark.parametrize("target", ["stock", "dra"])
-def test_kubernetes_itself_passes(conformance, target):
+@pytest.mark.parametrize(("target", "cards"), [("stock", "gpu"), ("dra", "vgpu")])
+def test_kubernetes_itself_passes(conformance, target, cards):
     cases = ["completed-pod-release/succeeded", "node-reboot/target-down", "split-count-exhaustion/new-node"]
-    outcome = conformance("run", "--target", target, *each("--case", cases))
+    outcome = conformance(
+        "run", "--target", target, *each("--case", cases), *each("--family", ["neuron", cards, "mig"])
+    )
 
     assert outcome.status == 0, outcome
     assert list(outcome.verdicts.values()) == ["pass"] * 7

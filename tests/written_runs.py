@@ -11,11 +11,12 @@ from conformance.audit.judge import judge
 from conformance.catalogue import finding, manifest
 from conformance.cli import main
 from conformance.devices.fit import placements
+from conformance.files import families
 from conformance.files.histories import dump_history
 from conformance.files.output import Output
 from conformance.model import history as h
 from conformance.model.acts import Act, Verb
-from conformance.model.share import Mig, NeuronDevices, Vgpu
+from conformance.model.share import Devices, Mig, NeuronDevices, Vgpu
 from conformance.model.verdict import Judgement, Verdict
 from conformance.running import backends, session, setup_notes
 from conformance.running.redaction import Redactor
@@ -29,7 +30,7 @@ _WHOLE = {"neuron": ("inf2.8xlarge", NeuronDevices(1)), "vgpu": ("t4", Vgpu()), 
 
 
 def _queued(family):
-    hardware, share = _WHOLE[family]
+    hardware, share = _WHOLE.get(family) or (families.family(family).nodes["one"], Devices(1))
     story = Trial(hardware)
     grant = next(placements(share, story.hardware, [], must=True))
     story.add(Act(Verb.OTHER, "fill the node"))

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from conformance.catalogue import finding
 from conformance.catalogue.manifest import CATALOGUE, Catalogue, Entry, KnownSymptom, ShippedTarget
+from conformance.devices.families import SHIPPED
 from conformance.files import bundled
 from conformance.files.documents import read_yaml
 from conformance.files.syntax import yaml_data
@@ -23,7 +24,7 @@ def draft(outlines: Outlines) -> Catalogue:
     cases = [case for file in sorted(bundled.CASES.glob("test_*.py")) for case in finding.cases_in(file.resolve())]
     targets = [read_target_file(file.stem)[1] for file in sorted((bundled.FIXTURES / "targets").glob("*.yaml"))]
     symptoms = read_yaml(bundled.FIXTURES / "symptoms.yaml")
-    hardware = sorted({name for case in cases for name in case.families.values()})
+    hardware = sorted({name for case in cases for name in _ours(case).values()})
     return Catalogue(
         schema_version=2,
         number=CATALOGUE,
@@ -47,8 +48,12 @@ def as_yaml(catalogue: Catalogue) -> str:
     return yaml_data.dump(fields, default_flow_style=None, width=116)
 
 
+def _ours(case: Case) -> dict[Family, str]:
+    return {family: hardware for family, hardware in case.families.items() if family in SHIPPED}
+
+
 def _entry(case: Case, outlines: Outlines) -> Entry:
-    keys = {family: (case.name, case.revision, family) for family in case.families}
+    keys = {family: (case.name, case.revision, family) for family in _ours(case)}
     return Entry(
         name=case.name,
         revision=case.revision,
@@ -60,6 +65,7 @@ def _entry(case: Case, outlines: Outlines) -> Entry:
         requirement=case.requirement,
         sources=case.sources,
         cause=case.cause,
-        hardware=dict(case.families),
+        hardware=_ours(case),
+        needs=case.needs,
         outlines={family: outlines[key] for family, key in keys.items() if key in outlines},
     )

@@ -11,7 +11,7 @@ from conformance.files.earlier_histories import mark_of
 from conformance.model.acts import Mark
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
-from conformance.model.hardware import Family
+from conformance.model.hardware import Family, Trait
 
 CATALOGUE = 3
 """The one that this release runs."""
@@ -38,6 +38,8 @@ class Entry(_Part):
     sources: tuple[str, ...] = ()
     cause: Literal["confirmed", "inferred"] | None = None
     hardware: dict[Family, str]
+    needs: tuple[Trait, ...] | None = None
+    """If it is given, the case is also a trial on any other family that has these traits."""
     outlines: dict[Family, tuple[Mark, ...]] = {}
     """What every passing history shows, in order. See `outline.py`."""
 

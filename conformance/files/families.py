@@ -16,7 +16,7 @@ from conformance.model.errors import UsageError, suggestion
 from conformance.model.hardware import CounterKind, Family, Geometry, ShapeName
 
 SCHEMA_VERSION = 1
-NAME = r"^[a-z][a-z0-9]{0,15}$"
+_NAME = r"^[a-z][a-z0-9]{0,15}$"
 """A family's name is part of those of folders and namespaces."""
 _COUNTERS: dict[ShapeName, tuple[set[CounterKind], set[CounterKind]]] = {
     "counts": ({"sharers"}, set()),
@@ -107,7 +107,7 @@ def _are_indexes(items: object) -> bool:
 
 
 def read_family(path: Path, name: str) -> DeviceFamily:
-    if not re.fullmatch(NAME, name):
+    if not re.fullmatch(_NAME, name):
         cause = "up to 16 lower-case letters and digits, the first a letter"
         raise UsageError(f"{path}: a family is named as its file is, and {name!r} is not {cause}")
     file = read_document(path, FamilyFile)
@@ -171,3 +171,5 @@ def _known(name: Family) -> Family:
 
 KnownFamily = Annotated[Family, AfterValidator(_known)]
 """For a field of a user's file."""
+StoredFamily = Annotated[Family, Field(pattern=_NAME)]
+"""For a field of a file that is read where the family's own may be lacking."""

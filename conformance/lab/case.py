@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal, TypeVar, cast, get_args
+from typing import Literal, TypeVar, get_args
 
 import pytest
 
@@ -93,4 +93,4 @@ def case(
 
 
 def _listed(names: T | Sequence[T]) -> tuple[T, ...]:
-    return (cast(T, names),) if isinstance(names, str) else tuple(names)
+    return (names,) if isinstance(names, str) else tuple(names)

@@ -1,7 +1,7 @@
 """The record of a case."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -51,6 +51,12 @@ class Case:
     def feature(self) -> str | None:
         """Its features as a report shows them."""
         return ", ".join(self.features) or None
+
+    def runs_on(self, family: Family, traits: Mapping[Family, Sequence[Trait]]) -> bool:
+        """`traits` has those of the families that the case's catalogue does not know."""
+        if family in traits and family not in self.families:
+            return self.needs is not None and set(self.needs) <= set(traits[family])
+        return family in self.families
 
     @property
     def links(self) -> list[str]:

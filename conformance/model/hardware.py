@@ -9,7 +9,6 @@ from typing import Any, Literal, Self
 
 Family = str
 """The name of a family of devices."""
-FAMILIES: tuple[Family, ...] = ("neuron", "vgpu", "mig")
 ShapeName = Literal["counts", "cores", "amounts", "profiles"]
 CounterKind = Literal["memory", "compute", "sharers", "positions", "by-profile"]
 Trait = Literal["counts", "cores", "amounts", "templates", "placements", "sets", "modes"]

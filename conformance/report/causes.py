@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from conformance.files.documents import Document, only_version, read_document
+from conformance.files.families import StoredFamily
 from conformance.model.errors import UsageError, suggestion
-from conformance.model.hardware import Family
 from conformance.model.verdict import Breach, Harm, Verdict
 from conformance.report.folder import Run
 from conformance.report.model import Report, Result
@@ -31,7 +31,7 @@ class Failure(Document):
 
     case: str
     """With its variant, as in `node-reboot/target-down`."""
-    family: Family
+    family: StoredFamily
     kinds: Annotated[list[Breach], Field(min_length=1)]
 
     def is_of(self, result: Result) -> bool:

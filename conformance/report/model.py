@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
+from conformance.files.families import StoredFamily
 from conformance.model.deadlines import Deadlines
-from conformance.model.hardware import Family
+from conformance.model.hardware import Trait
 from conformance.model.verdict import Breach, Verdict, Violation
 
 SCHEMA_VERSION = 3
@@ -23,7 +24,7 @@ class Trial(Record):
 
     case: str
     """With its variant."""
-    family: Family
+    family: StoredFamily
     attempt: Annotated[int, Field(ge=1)] = 1
     point: str = ""
     mutant: str = ""
@@ -75,7 +76,7 @@ class Result(Record):
 
     case: str
     variant: str
-    family: Family
+    family: StoredFamily
     verdict: Verdict
     """The worst of its attempts. The fields below describe that attempt."""
     seconds: float
@@ -158,8 +159,10 @@ class TargetSummary(Record):
     """A control tests the cases, and is never certified."""
     claimed_by: Literal["vendor", "suite"]
     """`suite`: the features are our reading and not the vendor's word."""
-    features: dict[Family, list[str]]
+    features: dict[StoredFamily, list[str]]
     """What is claimed for each family that the target has."""
+    traits: dict[StoredFamily, list[Trait]] = {}
+    """Those of each family that the suite does not ship. They decide which cases are required of it."""
     period: float = 0
     """Seconds of its own that were added to the deadlines, as was `release_delay`."""
     release_delay: float = 0
@@ -250,7 +253,7 @@ class Report(Record):
     seed: int
     timeout_scale: float
     deadlines: Deadlines
-    families: dict[Family, FamilySummary] = {}
+    families: dict[StoredFamily, FamilySummary] = {}
     results: list[Result] = []
 
     def as_json(self) -> str:

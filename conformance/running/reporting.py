@@ -8,6 +8,8 @@ from importlib.metadata import version
 from itertools import count
 
 from conformance.catalogue import manifest
+from conformance.devices.families import SHIPPED
+from conformance.files.families import family as family_named
 from conformance.files.output import Output
 from conformance.model.hardware import Family
 from conformance.process import host
@@ -114,6 +116,7 @@ def target_summary(plan: Plan, kubernetes: str) -> TargetSummary:
         control=target.file.control,
         claimed_by=target.file.claimed_by,
         features={family: target.features(family) for family in target.families},
+        traits={name: sorted(family_named(name).geometry.traits) for name in target.families if name not in SHIPPED},
         period=target.file.period,
         release_delay=target.file.release_delay,
         expiry=target.expiry,

@@ -1,6 +1,7 @@
 """Derives each result of a report again from its histories, and says where the report differs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from conformance.audit.judge import Audit
@@ -57,8 +58,9 @@ class Evidence:
             said = ", ".join(verdicts) or "nothing"
             raise _UnfoundedError(f"the report says {result.verdict}, but its attempts say {said}")
         case = self._catalogue.cases.get(result.name) or _own_case(result)
-        if result.family not in case.families:
+        if not case.runs_on(result.family, self._run.report.target.traits):
             raise _UnfoundedError(f"catalogue {self._catalogue.number} does not run this case on {result.family}")
+        case = replace(case, families={result.family: result.hardware, **case.families})
         attempts = enumerate(result.attempts, 1)
         (due,) = combined([self._derived(result, case, attempt, number) for number, attempt in attempts])
         said_fields, due_fields = (each.model_dump(mode="json", exclude=_NOT_COMPARED) for each in (result, due))

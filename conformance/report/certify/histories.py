@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from conformance.catalogue.manifest import Catalogue
 from conformance.catalogue.outline import first_missing
+from conformance.files import families
 from conformance.model import history as h
 from conformance.model.acts import Act, Mark, Verb, steps_in
 from conformance.report.model import Report, Result
@@ -28,9 +29,7 @@ def mismatches(history: h.History, result: Result, report: Report, catalogue: Ca
         yield "was interrupted, and gives no result"
     if any(later.at < earlier.at for earlier, later in pairwise(history)):
         yield "has events out of order"
-    families = {event.hardware.family for event in history if isinstance(event, h.Inventory) and event.hardware}
-    if families and result.family not in families:
-        yield f"ran on no {result.family} hardware"
+    yield from _of_the_hardware(history, result, report)
     if catalogue.number == 1:
         yield from _of_catalogue_1(history, report)
     elif history and isinstance(history[0], h.TrialBegan):
@@ -39,6 +38,19 @@ def mismatches(history: h.History, result: Result, report: Report, catalogue: Ca
         yield f"does not begin by saying what was tried, as a history of catalogue {catalogue.number} does"
     if sum(isinstance(event, h.TrialBegan) for event in history) > 1:
         yield "begins twice"
+
+
+def _of_the_hardware(history: h.History, result: Result, report: Report) -> Iterator[str]:
+    """The audit goes by the rules that a history records, so these must be its family's."""
+    nodes = [event.hardware for event in history if isinstance(event, h.Inventory) and event.hardware]
+    if nodes and not any(node.family == result.family for node in nodes):
+        yield f"ran on no {result.family} hardware"
+    for family, geometry in dict.fromkeys((node.family, node.geometry) for node in nodes):
+        if ours := families.shipped().get(family):
+            if geometry != ours.geometry:
+                yield f"has other rules for the family {family} than the suite"
+        elif geometry.traits != set(report.target.traits.get(family, ())):
+            yield f"gives the family {family} other traits than the report does"
 
 
 def _of_catalogue_1(history: h.History, report: Report) -> Iterator[str]:

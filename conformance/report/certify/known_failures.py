@@ -4,9 +4,8 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import field_validator
 
 from conformance.files import families
 from conformance.files.documents import Document, read_bytes, read_document
@@ -29,7 +28,7 @@ class KnownFailure(Document):
     """The name of the target that fails. An entry without one holds for whichever target is run."""
     case: str
     variant: str = "default"
-    family: Annotated[Family, Field(pattern=families.NAME)]
+    family: families.StoredFamily
     kind: Breach
     link: str = ""
     """Where the bug is tracked."""

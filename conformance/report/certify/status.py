@@ -14,11 +14,12 @@ from conformance.report.waivers import is_known, is_unexpected_pass
 
 def required_cases(family: Family, catalogue: Catalogue, target: TargetSummary) -> list[Case]:
     # Where the claims are our reading, a failed feature is only a feature that we misread.
-    return _cases_for(family, catalogue, target.features.get(family, []) if target.claimed_by == "vendor" else [])
+    binding = target.features.get(family, []) if target.claimed_by == "vendor" else []
+    return _cases_for(family, catalogue, target, binding)
 
 
-def _cases_for(family: Family, catalogue: Catalogue, features: Sequence[str]) -> list[Case]:
-    cases = (case for case in catalogue.cases.values() if family in case.families and not case.provisional)
+def _cases_for(family: Family, catalogue: Catalogue, target: TargetSummary, features: Sequence[str]) -> list[Case]:
+    cases = (case for case in catalogue.cases.values() if case.runs_on(family, target.traits) and not case.provisional)
     return [case for case in cases if set(case.features) <= set(features)]
 
 
@@ -55,7 +56,7 @@ def summarize(
         conclusion += f"; {target.not_honoured} of the given settings not honoured"
     untested = [name for name, provenance in components.items() if provenance != "real"]
     claimed = target.features.get(family, [])
-    cases = _cases_for(family, catalogue, claimed)
+    cases = _cases_for(family, catalogue, target, claimed)
     of_feature = {feature: {verdicts.get(c.name) for c in cases if feature in c.features} for feature in claimed}
     return FamilySummary(
         standing=status,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from conformance.catalogue import manifest
 from conformance.catalogue.manifest import Catalogue
+from conformance.devices.families import SHIPPED
 from conformance.model.hardware import Family
 from conformance.model.verdict import Verdict
 from conformance.report.certify import setup
@@ -68,6 +69,8 @@ def _to_the_run(report: Report) -> Iterator[str]:
 def _to_the_summary(report: Report, family: Family, due: FamilySummary) -> Iterator[str]:
     if family not in report.target.features:
         yield f"{family}: the report does not say that the target has this family"
+    if (family in SHIPPED) == (family in report.target.traits):
+        yield f"{family}: a report gives the traits of each family that the suite does not ship, and of no other"
     said = report.families.get(family)
     if said is None or said.model_copy(update={"conclusion": due.conclusion}) != due:
         yield f"{family}: the report's summary does not follow from its results, which give: {due.conclusion}"
@@ -94,6 +97,8 @@ def _remarks(report: Report, catalogue: Catalogue) -> Iterator[str]:
     cases = catalogue.cases
     if report.target.claimed_by == "suite":
         yield "the features are the suite's reading of the target, so only the core cases are required"
+    for family in report.target.traits:
+        yield f"{family} is not a family of the suite, and is judged by the rules that its histories record"
     listed = {
         "provisional, and not required": [f"{r.title} ({r.verdict})" for r in report.results if r.provisional],
         "about a measure that its shares lack, and not required": [r.title for r in report.results if is_unmeasured(r)],

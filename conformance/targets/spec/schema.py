@@ -364,11 +364,11 @@ class TargetFile(Document):
     """Of those that `conformance list families` shows, or that `--family FILE` brings."""
     moved_families: dict[Family, Family] = {}
     """Each family that it once had, and the one in its place. Whoever still names the old one is told so."""
-    family_dialects: dict[Family, str] = {}
+    family_dialects: dict[KnownFamily, str] = {}
     """Families that speak another dialect."""
     features: list[Feature] = []
     """Claimed for every family. They decide which extended cases are required."""
-    family_features: dict[Family, list[Feature]] = {}
+    family_features: dict[KnownFamily, list[Feature]] = {}
     """Claimed for one family."""
     claimed_by: Literal["vendor", "suite"] = "vendor"
     """`suite`: the features are our reading, so an extended `fail` costs the feature and not the family."""
