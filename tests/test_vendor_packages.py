@@ -37,6 +37,7 @@ def install(tmp_path, monkeypatch):
     def forget():
         vendors.brought.cache_clear()
         bundled.hardware.cache_clear()
+        finding.bodies_in.cache_clear()
         for name in [name for name in sys.modules if name.partition(".")[0] == "acme"]:
             del sys.modules[name]
 
@@ -59,6 +60,16 @@ def test_list_shows_them_with_their_package(suite, install, what, name):
     listed = json.loads(suite("list", what, "--json").stdout)
     assert {entry["name"]: entry["package"] for entry in listed if entry["package"]} == {name: "acme-suite"}
     assert f"{name}\n  from the package acme-suite" in suite("list", what).stdout
+
+
+def test_a_package_brings_a_family_on_which_our_cases_run(suite, install):
+    family = "counters: [{kind: sharers}]\nshape: counts\nhardware: {n1: {model: N1, devices: 1}}\n"
+    family += "nodes: {one: n1, several: 2xn1, many: 4xn1}\n"
+    install({"acme/families/npu.yaml": family}, families="chips = acme.families")
+
+    listed = {entry["name"]: entry["package"] for entry in json.loads(suite("list", "families", "--json").stdout)}
+    assert listed["npu"] == "acme-suite"
+    assert finding.named(finding.catalogue(), "several-devices")[0].families["npu"] == "2xn1"
 
 
 def test_a_failed_case_of_theirs_is_reported_and_changes_no_status(suite, install, tmp_path):

@@ -70,6 +70,8 @@ def hardware(name: str, node: str = "node") -> Hardware:
     if path := shipped_hardware().get(name):
         return read_hardware(path, name, node)
     counted = _COUNTED.fullmatch(name)
+    if counted and counted[2] in shipped_hardware():
+        return _several(int(counted[1]), hardware(counted[2]), node)
     theirs, tables = vendors_hardware(), families_hardware()
     if family := tables.get(name):
         return hardware_from({**family.hardware[name], "family": family.name}, name, node, _place(family, name))
