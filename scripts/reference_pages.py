@@ -6,10 +6,12 @@ from argparse import SUPPRESS, Action, ArgumentParser
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import cases_page
+import fault_stubs
 import griffe
 
 import conformance
@@ -208,6 +210,7 @@ def _steps(module: griffe.Module) -> Iterator[str]:
         rows += [("", *_row(field)) for field in _public(step)]
     yield _table(("step", "field", "meaning"), rows)
     types = [(f"`{member.name}`", f"`{member.value}`") for member in members if member.is_attribute]
+    types += [(f"`{name}`", f"`Literal{list(values)}`") for name, values in fault_stubs.KINDS.items()]
     yield _table(("type", "values"), types)
 
 
@@ -255,7 +258,7 @@ def _public(owner: Any) -> Iterator[Any]:
         return
     for each in [owner, *(owner.mro() if owner.is_class else ())]:
         first = each.lineno or 1
-        end = next((first + n for n, line in enumerate(each.lines) if _NOT_PUBLIC in line), first + len(each.lines))
+        end = next((first + n for n, line in enumerate(each.lines) if _NOT_PUBLIC in line), inf)
         for name, member in each.members.items():
             # `kind` tells the shares apart in a history.
             tag = name == "kind" and owner.path.startswith("conformance.model.share.")
@@ -302,6 +305,9 @@ def _text(member: Any) -> str:
 
 
 if __name__ == "__main__":
+    # First, as the pages are read from the source.
+    for path, text in fault_stubs.stubs().items():
+        (ROOT / path).write_text(text)
     for path, text in pages().items():
         (ROOT / "docs" / path).parent.mkdir(exist_ok=True)
         (ROOT / "docs" / path).write_text(text)

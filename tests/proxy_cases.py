@@ -34,7 +34,7 @@ def alike(ours, real):
 @case("proxy", on="t4")
 def test_proxy(lab):
     """The proxy fails as the API server does."""
-    proxy = lab.target._proxy
+    proxy = lab.rig.target.proxy
     real, ours = proxy._upstream, proxy.access_for("client")
 
     assert form(call(ours, "GET", MAPS, token="wrong")) == form(call(real, "GET", MAPS, token="wrong"))

@@ -10,7 +10,6 @@ from conformance.harness.waiter import SettledError, Waiter
 from conformance.harness.workloads import Workloads
 from conformance.lab.lab import Lab
 from conformance.lab.pods import Pod
-from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
 from conformance.model.errors import HarnessError
@@ -28,10 +27,8 @@ def staged(*events):
     target.manifests.namespace_name = str
     waiter, machines = Waiter(recorder, Mock(), Mock(), Deadlines()), Mock(nodes={})
     workloads = Workloads(api, target, machines, waiter)
-    expect, faults = Expectations(waiter, target, Mock(), workloads), TargetFaults(target, machines, Mock(), waiter)
-    lab = Lab(
-        installed=target, machines=machines, workloads=workloads, expect=expect, waiter=waiter, faults=faults, seed=1
-    )
+    expect = Expectations(waiter, target, Mock(), workloads)
+    lab = Lab(installed=target, machines=machines, workloads=workloads, expect=expect, waiter=waiter, seed=1)
     return lab, Pod("pod", "id", workloads, expect, waiter), api
 
 

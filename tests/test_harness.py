@@ -2,10 +2,10 @@
 
 import pytest
 
+from conformance.faults import garbling
 from conformance.harness.recorder import Recorder
 from conformance.harness.trial import event_for
 from conformance.harness.waiter import Waiter
-from conformance.lab import garbling
 from conformance.model import history as h
 from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Deadlines

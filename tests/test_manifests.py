@@ -97,11 +97,11 @@ def test_an_outline_leaves_out_what_a_target_may_choose():
     def history(*steps):
         return [h.CaseBegan(), *steps, h.ProbeBegan(), Act(Verb.PROBE)]
 
-    kill, cordon = Act(Verb.KILL_TARGET), Act(Verb.CORDON, node="node-a")
+    kill, cordon = Act(Verb("kill-target")), Act(Verb("cordon"), node="node-a")
     one = history(*(Act(Verb.SUBMIT, name, containers=(Container(Vgpu(1)),)) for name in ("a-0", "a-1")), kill, cordon)
     other = history(Act(Verb.SUBMIT, "a-0", containers=(Container(Vgpu(9)),)), Act(Verb.DELETE, "a-0"), cordon)
     submitted = Mark(act=Verb.SUBMIT, name="a-N")
-    assert outline_of([one]) == (submitted, Mark.of(kill), Mark(act=Verb.CORDON, node="node-a"))
+    assert outline_of([one]) == (submitted, Mark.of(kill), Mark(act=Verb("cordon"), node="node-a"))
     assert outline_of([one, other]) == (submitted, Mark.of(cordon))
     assert first_missing(outline_of([one]), other) == Mark.of(kill)
     assert first_missing((Mark.of(cordon), submitted), one) == submitted

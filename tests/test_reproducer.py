@@ -11,10 +11,11 @@ from unittest.mock import Mock
 
 import pytest
 import yaml
+from pydantic import TypeAdapter
 from stored_runs import unpack
 from written_runs import CASE, HOSTILE, ONE, starves, write_causes
 
-from conformance.files import bundled
+from conformance.files import bundled, earlier_histories
 from conformance.files.histories import dump_history
 from conformance.harness.manifests import Manifests, PodOptions, named
 from conformance.harness.recorder import Recorder
@@ -138,7 +139,7 @@ def pod(at, name):
 
 
 def test_the_script_stops_for_a_fault_and_tells_a_missed_expectation(tmp_path):
-    steps = [Verb.EXPECT_WAITING, Verb.KILL_TARGET, Verb.CORDON, Verb.EXPECT_RUNNING]
+    steps = [Verb.EXPECT_WAITING, Verb("kill-target"), Verb("cordon"), Verb.EXPECT_RUNNING]
     written(
         tmp_path,
         [Act(verb, names=("first",), node="node-a", at=at) for at, verb in enumerate(steps, 1)],
@@ -169,7 +170,7 @@ def test_the_script_shows_the_context_and_changes_nothing_without_a_yes(tmp_path
 
 @pytest.mark.parametrize(("cluster", "answer", "taken"), [("its-uid", "", "LAB"), ("other", "yes\n\n", "BY HAND")])
 def test_the_script_asks_nothing_and_uses_lab_only_on_the_labs_own_cluster(tmp_path, cluster, answer, taken):
-    written(tmp_path, [Act(Verb.KILL_TARGET, at=1)], [pod(0, "first")])
+    written(tmp_path, [Act(Verb("kill-target"), at=1)], [pod(0, "first")])
     done, calls = play(tmp_path, answer=answer, CONFORMANCE_LAB_CLUSTER=cluster)
     assert (done.returncode, calls[0][0], bool(done.stderr)) == (0, "create", bool(answer))
     assert done.stdout.startswith(taken)
@@ -229,7 +230,7 @@ def test_queues_are_set_by_kubectl():
 
 def test_text_of_a_run_stays_text_in_the_shell(tmp_path):
     odd = "-a'b\"\n$(echo >made) `echo >made`; echo >made ../x"
-    history = [Act(Verb.EXPECT_RECORD, odd, at=1), Act(Verb.OTHER, odd, at=2), Act(Verb.CORDON, node=odd, at=3)]
+    history = [Act(Verb.EXPECT_RECORD, odd, at=1), Act(Verb.OTHER, odd, at=2), Act(Verb("cordon"), node=odd, at=3)]
     written(
         tmp_path,
         history,
@@ -245,17 +246,27 @@ def test_text_of_a_run_stays_text_in_the_shell(tmp_path):
     assert done.stdout.count("$(echo >made)") == 4
 
 
-def test_a_fault_with_no_step_of_its_own_is_named():
-    history = [
-        Act(Verb.INSTALL, "theirs", at=1),
-        h.CaseBegan(at=2),
-        h.FaultBegan(h.Fault.FAILED_ALLOCATE, "a", at=3),
-        h.FaultBegan(h.Fault.WRITE, "hold the bind of x", at=4),
-        Act(Verb.HOLD_BIND, "x", at=5),
-        Act(Verb.DELETE, "x", at=6),
-        h.FaultEnded(h.Fault.WRITE, "hold the bind of x", at=7),
+def test_a_fault_that_an_earlier_format_stored_with_no_step_is_named():
+    lines = [
+        {"event": "Step", "text": "install theirs"},
+        {"event": "CaseBegan"},
+        {"event": "FaultBegan", "fault": "failed-allocate", "subject": "a"},
+        {"event": "FaultBegan", "fault": "write", "subject": "hold the bind of x"},
+        {"event": "Step", "text": "hold the bind of x"},
+        {"event": "Step", "text": "delete pod x"},
+        {"event": "FaultEnded", "fault": "write", "subject": "hold the bind of x"},
+        {"event": "FaultEnded", "fault": "cut-off", "subject": "from the API"},
+        {"event": "FaultBegan", "fault": "write", "subject": "kill:extender:PATCH:pods:1"},
     ]
-    assert [at for at, _ in manual_steps(history)] == [3, 5, 7]
+    upgraded = (new for at, line in enumerate(lines) for new in earlier_histories.reader(2)({**line, "at": at}))
+    history = [TypeAdapter(getattr(h, line.pop("event"), Act)).validate_python(line) for line in upgraded]
+    assert list(manual_steps(history)) == [
+        (2, "make the device plugin of a fail its next Allocate call"),
+        (4, "hold the bind of x"),
+        (6, "end the fault: hold the bind of x"),
+        (7, "let the target reach the API again, with its watches expired"),
+        (8, "spoil a write of the target's: kill:extender:PATCH:pods:1"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -330,7 +341,7 @@ def test_a_real_trial_leaves_what_a_reproducer_needs(conformance, tmp_path):
 def test_an_owned_pod_names_its_owner_by_the_uid_of_the_day_and_a_taint_is_a_command(tmp_path):
     owners = [{"kind": "ConfigMap", "name": "app", "uid": "0a-1b"}]
     owned = replace(pod(0, "first"), manifest={"kind": "Pod", "metadata": {"ownerReferences": owners}})
-    steps = [Act(Verb.TAINT, node="node-a", at=1), Act(Verb.UNTAINT, node="node-a", at=1)]
+    steps = [Act(Verb("taint"), node="node-a", at=1), Act(Verb("untaint"), node="node-a", at=1)]
 
     commands = written(tmp_path, steps, [owned]).commands.splitlines()
 

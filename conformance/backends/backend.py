@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from conformance.backends.protocol import Cluster
+from conformance.model.abilities import Ability
 from conformance.model.deadlines import Deadlines
 
 
@@ -81,6 +82,9 @@ class ClusterPlan(Protocol):
 
 class Backend(Protocol):
     abilities: Abilities
+    can: frozenset[Ability]
+    """Ask these, and never its name. Its clusters and machines have the Protocol that goes with each."""
+    most_nodes: int
     prerequisite: str
     """A word for what `prepare` checks and fetches."""
 

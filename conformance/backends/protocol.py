@@ -1,9 +1,9 @@
-"""What the lab needs from a back end."""
+"""What the lab needs from every back end, and a Protocol for each thing that only some can do."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from trustme import CA
 
@@ -31,21 +31,45 @@ class Machine(Protocol):
 
     def open_for_pods(self) -> None: ...
 
-    def power_off(self) -> None: ...
-
-    def restart_kubelet(self) -> None: ...
-
     def exit_container(self, container_id: str, code: int) -> None: ...
-
-    def read_cdi(self, folder: Path, run_hook: Callable[[Hook], None]) -> None:
-        """From now on, the container runtime looks a container's CDI devices up in this folder, if it can."""
 
     def remove(self) -> None:
         """Takes the node out of the cluster, with its Node object and all that its kubelet stored."""
 
 
+class PowerSwitch(Protocol):
+    """A machine under `Ability.POWER_SWITCH`."""
+
+    def power_off(self) -> None: ...
+
+
+class KubeletControl(Protocol):
+    """A machine under `Ability.KUBELET_RESTART`."""
+
+    def restart_kubelet(self) -> None: ...
+
+
+@runtime_checkable
+class CdiRuntime(Protocol):
+    """A machine under `Ability.CDI`."""
+
+    def read_cdi(self, folder: Path, run_hook: Callable[[Hook], None]) -> None:
+        """From now on, the container runtime looks a container's CDI devices up in this folder."""
+
+
+@runtime_checkable
+class OutageMonitor(Protocol):
+    """A cluster that needs help to act on a dead node in time."""
+
+    def keep_a_node_up(self, listener: ContainerListener, logs: Path) -> None:
+        """Ensures a node that takes no pod and stays up: with every node down, Kubernetes evicts nothing."""
+
+    def noticing_outages(self) -> AbstractContextManager[None]:
+        """Meanwhile, a node without a heartbeat is NotReady within seconds."""
+
+
 class Containers(Protocol):
-    """What a cluster with real containers offers to a target that runs as pods."""
+    """Under `Ability.CONTAINERS`: what a cluster with real containers offers to a target that runs as pods."""
 
     pods: Mirror
     kubeconfig: Path
@@ -85,12 +109,6 @@ class Cluster(Protocol):
 
         A reserved one registers with `RESERVED_TAINT`.
         """
-
-    def keep_a_node_up(self, listener: ContainerListener, logs: Path) -> None:
-        """Ensures a node that takes no pod and stays up: with every node down, Kubernetes evicts nothing."""
-
-    def noticing_outages(self) -> AbstractContextManager[None]:
-        """Meanwhile, a node without a heartbeat is NotReady within seconds."""
 
     def reset(self) -> None:
         """Removes every machine."""

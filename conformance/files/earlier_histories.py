@@ -51,6 +51,13 @@ def _with_acts(line: Line) -> Iterator[Line]:
             yield act | _fields(line["text"])
         case "Scripted":
             yield act | {"verb": Verb.PLAY, "source": line["line"]}
+        # These ends and this beginning had no step of their own.
+        case "FaultEnded" if line.get("fault") in ("cut-off", "lag"):
+            yield from (act | {"verb": "reconnect" if line["fault"] == "cut-off" else "catch-up"}, line)
+        case "FaultEnded" if line.get("fault") == "write" and (begin := _fields(line["subject"]))["verb"] != Verb.OTHER:
+            yield from (act | begin | {"verb": f"end-{begin['verb']}"}, line)
+        case "FaultBegan" if line.get("fault") == "failed-allocate":
+            yield from (line, act | {"verb": "fail-allocate", "node": line["subject"]})
         case "Note":
             yield line
             yield from (act | {"verb": verb} for words, verb in _NOTES.items() if words in line["text"])

@@ -1,9 +1,10 @@
 """The target as one trial has it: its version of the moment, that version's dialect, and its processes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import cast
 
 from conformance.backends.protocol import Machine
 from conformance.devices.shapes import shape_of
@@ -17,6 +18,7 @@ from conformance.harness.waiter import SettledError
 from conformance.harness.worker_cluster import WorkerCluster
 from conformance.kube.api import Api
 from conformance.model import history as h
+from conformance.model.abilities import Ability, require
 from conformance.model.deadlines import Deadlines
 from conformance.model.errors import CannotExpressError, HarnessError
 from conformance.model.hardware import Family, Hardware
@@ -26,9 +28,10 @@ from conformance.node.software import NodeSoftware
 from conformance.process import inotify, room
 from conformance.proxy.traffic import STAND_IN
 from conformance.targets import wiring
+from conformance.targets.abilities import abilities_of
 from conformance.targets.choice import installation_for
 from conformance.targets.host.real_plugin import RealPlugin
-from conformance.targets.installation import Installation, Site
+from conformance.targets.installation import Installation, Killable, Site
 from conformance.targets.spec.loading import prerequisite_files
 from conformance.targets.spec.placeholders import fill
 from conformance.targets.spec.schema import DevicePluginSection
@@ -47,6 +50,8 @@ class Setup:
     """Those that it starts with."""
     deadlines: Deadlines
     logs: Path
+    backend: frozenset[Ability]
+    """What the back end can do."""
     live: bool = False
 
 
@@ -62,6 +67,7 @@ class InstalledTarget:
         self._installation: Installation | None = None
         self._numbers = count()
         self._software: dict[str, NodeSoftware] = {}
+        self.proxy = worker_cluster.proxy
         self.scraper: Scraper | None = None
         self.adopt(setup.target)
 
@@ -88,6 +94,14 @@ class InstalledTarget:
             pod_labels=wiring.labels_meeting(target.object_selector),
             batch=self.batch,
         )
+
+    @property
+    def abilities(self) -> set[Ability]:
+        return abilities_of(self.spec, self._setup.family, self._setup.backend)
+
+    def require(self, needed: Collection[Ability]) -> None:
+        """For what a case has not declared, so that planning could not check it."""
+        require(needed, self.abilities)
 
     def prepare(self, hardware: Hardware) -> None:
         """A fresh installation that has not started. A node side may already need its CRDs."""
@@ -128,7 +142,7 @@ class InstalledTarget:
         if isinstance(plugin, RealPlugin):
             plugin.restart()
         else:
-            self.installation.restart(component)
+            cast(Killable, self.installation).restart(component)
 
     def log_ends(self) -> str:
         return "\n".join(filter(None, [self.installation.log_ends(), *(s.log_end() for s in self._software.values())]))

@@ -1,12 +1,14 @@
 """The nodes of one trial: each a machine of the back end's, with our silicon and the target's node software."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
+from typing import cast
 
 from conformance.audit.pods import PodState
+from conformance.backends.protocol import OutageMonitor, PowerSwitch
 from conformance.harness import requeue
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.waiter import Waiter
@@ -70,9 +72,11 @@ class AcceleratorNode:
     def outage(self) -> Iterator[None]:
         """The power goes. It is for the caller to boot the machine afterwards."""
         cluster = self._worker_cluster.cluster
-        with cluster.noticing_outages():
-            cluster.keep_a_node_up(self._target.observer, self._logs)
-            self.machine.power_off()
+        with ExitStack() as monitoring:
+            if isinstance(cluster, OutageMonitor):
+                monitoring.enter_context(cluster.noticing_outages())
+                cluster.keep_a_node_up(self._target.observer, self._logs)
+            cast(PowerSwitch, self.machine).power_off()
             self._target.installation.node_down(self.machine)
             self.detach()
             self.lacks_claims_driver = False

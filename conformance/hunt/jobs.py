@@ -8,7 +8,7 @@ from conformance.harness.waiter import SettledError
 from conformance.hunt.generating import Recipe, generate
 from conformance.hunt.needs import needs
 from conformance.hunt.player import Player
-from conformance.hunt.steps import Step
+from conformance.hunt.steps import Step, fault_of
 from conformance.lab.lab import Lab
 from conformance.model import history as h
 from conformance.model.acts import Act, Verb
@@ -85,9 +85,12 @@ class ScenarioRun:
                 self._needs.append(needs(step, lab.unit) if player.scene.allows(step) else set())
                 yield step
 
+        def can_stage(step: Step) -> bool:
+            return not (fault := fault_of(step)) or set(fault.needs) <= lab.rig.target.abilities
+
         # Each change of a node or a quota costs a `notice`.
         until = began + Seconds.SCENARIO + 2 * recorder.state.deadlines.notice
-        drawn = takewhile(lambda _: recorder.now() < until, generate(job.recipe, player.scene))
+        drawn = takewhile(lambda _: recorder.now() < until, filter(can_stage, generate(job.recipe, player.scene)))
         player.play_all(noted(drawn if job.steps is None else iter(job.steps)))
         if not job.probe:
             raise SettledError("this replay needs no probe")

@@ -1,10 +1,12 @@
 """The one interpreter of scenarios: it plays each step that makes sense where it stands."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, nullcontext
-from typing import get_args
+from collections.abc import Iterator
+from contextlib import ExitStack, nullcontext
 
+from conformance.faults import FAULTS
+from conformance.faults.injector import ArmedFault, Injector, Moment, NodeInjector
+from conformance.faults.target import Scraping
 from conformance.harness.manifests import named
 from conformance.hunt.answers import Answers
 from conformance.hunt.disturbances import Disturbances
@@ -23,21 +25,11 @@ from conformance.hunt.steps import (
     SetQueues,
     Step,
     Submit,
-    WriteFault,
-    lasts_until_healed,
 )
 from conformance.lab.lab import Lab
-from conformance.lab.nodes import Node
 from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Seconds
-from conformance.proxy.writes import WriteFaultKind
 
-_WRITE_FAULTS = {
-    "write-refused": WriteFaultKind.REFUSE,
-    "write-reply-lost": WriteFaultKind.LOSE_REPLY,
-    "write-kills": WriteFaultKind.KILL,
-    "write-held": WriteFaultKind.HOLD,
-}
 _AUDIT_SHARE = 0.01
 """The most of a scenario's time that goes into auditing it before its end."""
 
@@ -52,7 +44,7 @@ class Player:
         self._lab = lab
         self._workloads, self._expect, self._waiter = lab.controls
         self._recorder, self._state = self._waiter.recorder, self._waiter.recorder.state
-        self._faults = Disturbances(lab, self._workloads, self._waiter)
+        self._faults = Disturbances(lab.rig)
         self._pods = Pods(lab, self._faults)
         self.scene = Scene(self._state, lambda: lab.unit, lab.can_submit, self._pods.await_ends)
         self.played: list[Step] = []
@@ -115,7 +107,7 @@ class Player:
                 self._meddle(step)
             case Fault():
                 self._answers.settle()
-                self._faults.begin(step)
+                self._faults.begin(step, self._lab.nodes[step.node % len(self._lab.nodes)].name)
                 self._answers.settle()
             case Heal():
                 self._answers.settle()
@@ -131,7 +123,7 @@ class Player:
         if step.how == "labels":
             self._workloads.relabel()
         elif step.how == "scrapes":
-            self._lab.target.start_scraping()
+            Scraping(self._lab.rig).inject()
         elif step.how == "crowd":
             self._workloads.gather_crowd()
         else:
@@ -155,15 +147,16 @@ class Player:
             fits = state.room_for(containers, must=True, namespace=step.namespace, only_on=only_on)
             maybe = state.room_for(containers, must=False, namespace=step.namespace, only_on=only_on)
             rivals = any(pod.waiting and state.room_for_pod(pod, must=False) for pod in state.pods.values())
-        aimed = not step.fault.startswith("allocate-") or len(maybe) == 1
-        possible = not step.privileged and (step.fault != "allocate-fails" or self._lab.can_fail_allocation)
-        if self._faults.calm and fits and not rivals and aimed and possible:
-            self._submit_with_fault(step, next(node for node in self._lab.nodes if node.name == fits[0]))
+        kind = FAULTS[step.fault]
+        of_node = issubclass(kind, NodeInjector)
+        if self._faults.calm and fits and not rivals and not step.privileged and (len(maybe) == 1 or not of_node):
+            self._submit_with_fault(step, kind(self._lab.rig, fits[0] if of_node else ""))
 
     def _submit_batch_pod(self, step: Submit) -> None:
         # Whoever was to be replaced has to be gone, or a gang would have a member too many.
         self._pods.await_ends()
-        with self._hitting_write(step):
+        with ExitStack() as undo:
+            self._hit_write(step, undo)
             pod = self._pods.create_under_fault(step)
             if pod.denial:
                 if not step.queue or self._state.queue(step.queue):
@@ -175,56 +168,47 @@ class Player:
         if not step.burst:
             self._answers.settle()
 
-    def _submit_with_fault(self, step: Submit, node: Node) -> None:
-        target, doomed = self._lab.target, step.fault in ("allocate-fails", "kubelet-rejects")
+    def _submit_with_fault(self, step: Submit, fault: Injector) -> None:
         if self._state.quota(step.namespace) is not None:
             # A denial would leave the fault with nothing to hit.
             self._lab.await_notice()
-        with ExitStack() as fault:
-            arrival: Callable[[], bool] = node.await_held_allocation if step.fault == "allocate-held" else lambda: True
-            if step.fault == "allocate-fails":
-                fault.enter_context(node.failing_one_allocation())
-            elif step.fault == "allocate-held":
-                fault.enter_context(node.holding_allocations())
-            elif step.fault in get_args(WriteFault):
-                fault.enter_context(self._hitting_write(step))
-            elif step.fault != "kubelet-rejects":
-                at_bind = {"bind-refused": target.refusing_bind, "bind-reply-lost": target.losing_bind_reply}
-                arrival = fault.enter_context(at_bind.get(str(step.fault), target.holding_bind)(step.name)).await_write
+        with ExitStack() as undo:
+            armed = _begun(fault, step, undo)
             pod = self._pods.create_under_fault(step)
-            if doomed or pod.denial or not arrival():
+            if fault.dooms_pod or pod.denial or (armed and not armed.await_write()):
                 self._lab.expect_placed(pod)
-            if doomed:
+            if fault.dooms_pod:
                 pod.await_end()
             else:
                 self._answers.owed.append((step, pod))
-                self._conclude(step, fault, node.name if step.fault == "allocate-held" else "")
+                self._conclude(fault, undo)
 
-    def _conclude(self, step: Submit | End, fault: ExitStack, stalled: str = "") -> None:
+    def _conclude(self, fault: Injector, undo: ExitStack) -> None:
         """What is held stays so until `Heal`. Any other fault ends with its step."""
-        if lasts_until_healed(step.fault):
-            if step.fault == "write-held":
-                self._waiter.until(
-                    lambda: any(w.open and w.blocking for w in self._state.windows), Seconds.WRITE_TO_HOLD
-                )
-            self._faults.hold(fault.pop_all(), stalled)
-        else:
+        if not fault.holds_call:
             self._answers.settle()
+            return
+        if fault.group == "write":
+            self._waiter.until(lambda: any(w.open and w.blocking for w in self._state.windows), Seconds.WRITE_TO_HOLD)
+        self._faults.hold(fault, undo.pop_all())
 
-    def _hitting_write(self, step: Submit | End) -> AbstractContextManager[None]:
-        if step.fault not in get_args(WriteFault) or not self._faults.calm:
-            return nullcontext()
-        if step.fault == "read-refused":
-            return self._lab.target.refusing_new_read()
-        return self._lab.target.hitting_write(_WRITE_FAULTS[str(step.fault)], step.write)
+    def _hit_write(self, step: Submit | End, undo: ExitStack) -> Injector | None:
+        if not (step.fault and FAULTS[step.fault].group == "write" and self._faults.calm):
+            return None
+        _begun(fault := FAULTS[step.fault](self._lab.rig), step, undo)
+        return fault
 
     def _end(self, step: End) -> None:
         if not self._pods.endable(step):
             return
         if step.fault:
             self._answers.settle()
-        with ExitStack() as fault:
-            fault.enter_context(self._hitting_write(step))
+        with ExitStack() as undo:
+            fault = self._hit_write(step, undo)
             self._pods.end(step)
-            if step.fault and self._faults.calm:
-                self._conclude(step, fault)
+            if fault:
+                self._conclude(fault, undo)
+
+
+def _begun(fault: Injector, step: Submit | End, undo: ExitStack) -> ArmedFault | None:
+    return undo.enter_context(fault.play(Moment(pod=step.name, write=step.write)) or nullcontext())

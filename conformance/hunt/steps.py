@@ -3,22 +3,19 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
+from conformance.faults import FAULTS
+from conformance.faults.injector import Injector
+from conformance.faults.kinds import Change as Change
+from conformance.faults.kinds import NodeFault as NodeFault
+from conformance.faults.kinds import PluginFault as PluginFault
+from conformance.faults.kinds import PodFault as PodFault
+from conformance.faults.kinds import TargetFault as TargetFault
+from conformance.faults.kinds import WriteFault as WriteFault
 from conformance.model.batch import Gang, Queue
 from conformance.model.share import Container, Share
 from conformance.proxy.delays import Reads
 
-WriteFault = Literal["write-refused", "write-reply-lost", "write-kills", "write-held", "read-refused"]
-PodFault = (
-    Literal["bind-refused", "bind-reply-lost", "bind-held", "allocate-held", "allocate-fails", "kubelet-rejects"]
-    | WriteFault
-)
 Ending = Literal["delete", "finish", "fail", "force", "evict", "crash", "namespace"]
-TargetFault = Literal["target-down", "cut-off", "uninstalled", "slow-start", "lagging"]
-NodeFault = Literal["plugin-down", "cordon", "taint", "device-failed", "power-cut"]
-PluginFault = Literal["device-lost", "node-write-refused"]
-Change = Literal[
-    "kubelet-restart", "failover", "device-added", "device-removed", "memory-halved", "split-halved", "node-recreated"
-]
 
 
 @dataclass(frozen=True)
@@ -149,5 +146,10 @@ def shares_of(submit: Submit) -> list[Share]:
     return [container.share for container in containers_of(submit) if container.share]
 
 
+def fault_of(step: Step) -> type[Injector] | None:
+    name = step.kind if isinstance(step, Fault) else step.fault if isinstance(step, Submit | End) else None
+    return FAULTS[name] if name else None
+
+
 def lasts_until_healed(fault: PodFault | None) -> bool:
-    return fault in ("bind-held", "write-held", "allocate-held")
+    return fault is not None and FAULTS[fault].holds_call

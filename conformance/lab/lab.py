@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
 from conformance.audit.batch import room
+from conformance.faults.garbling import GarbledNode, GarbledPod
+from conformance.faults.injector import Rig
 from conformance.files import bundled
 from conformance.harness.expectations import Expectations
 from conformance.harness.installed import InstalledTarget
@@ -16,10 +18,9 @@ from conformance.harness.tenancy import MAX_PODS_A_NODE
 from conformance.harness.waiter import Waiter
 from conformance.harness.workloads import Workloads
 from conformance.kube.api import annotations
-from conformance.lab import garbling
+from conformance.lab.fault_methods import TargetFaults
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Deployment, Pod
-from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
 from conformance.model.acts import Act, Verb
 from conformance.model.batch import Gang, Queue
@@ -45,13 +46,13 @@ class Lab:
         workloads: Workloads,
         expect: Expectations,
         waiter: Waiter,
-        faults: TargetFaults,
         seed: int,
         shape: tuple[Container, ...] = (),
     ) -> None:
         self.random = random.Random(seed)
         """Seeded by `--seed`."""
-        self.target = faults
+        self._rig = Rig(installed, machines, workloads, expect, waiter)
+        self.target = TargetFaults(self._rig)
         """The faults that can befall the target."""
         self._installed, self._machines, self._workloads = installed, machines, workloads
         self._expect, self._waiter, self._recorder = expect, waiter, waiter.recorder
@@ -142,33 +143,14 @@ class Lab:
 
     def add_garbled_node(self, how: Literal["garbled", "empty", "truncated"] = "garbled") -> None:
         """A node without devices, on which each annotation that the target keeps on a node is nonsense of that sort."""
-        first = self._machines.nodes["node-a"]
-
-        def in_use() -> list[str]:
-            return garbling.keys_in_use(annotations(first.as_seen() or {}), self._machines.nodes)
-
-        # The target may write them only at its first look at the node.
-        self._waiter.until(in_use, self._waiter.deadlines.notice)
-        declared = self._installed.dialect.node_records
-        garbled = garbling.garbled(annotations(first.as_seen() or {}), declared, self._machines.nodes)
-        if how != "garbled":
-            live = annotations(first.as_seen() or {}) if how == "truncated" else {}
-            garbled = {key: garbling.first_word(live.get(key, "")) for key in garbled}
-        with (
-            self._recorder.act(Act(Verb.ADD_GARBLED_NODE, kind=how)),
-            self._spoiling("node", in_use()),
-        ):
-            self._machines.add_bare("garbled", garbled)
-            self.await_notice()
+        GarbledNode(self._rig).inject(how)
 
     def garbled_annotations(self) -> dict[str, str]:
         """For a pod: nonsense in each annotation that the target keeps on one. A sample pod runs to show which."""
         sample = self.run(name=self._next_name("sample"))
-        live, nodes = annotations(sample.manifest), self._machines.nodes
+        live = annotations(sample.manifest)
         sample.delete()
-        garbled = garbling.garbled(live, self._installed.dialect.pod_records, nodes)
-        with self._spoiling("pod", garbling.keys_in_use(live, nodes)):
-            return garbled
+        return GarbledPod(self._rig).inject(live)
 
     def submit(self, *parts: Share | Container, name: str = "", **options: Any) -> Pod:
         """Creates a pod with a container for each part, by default one `unit`. `PodOptions` has the options."""
@@ -354,9 +336,8 @@ class Lab:
         return Controls(self._workloads, self._expect, self._waiter)
 
     @property
-    def can_fail_allocation(self) -> bool:
-        plugin = self._installed.real_plugin
-        return plugin is None or plugin.allocate_needs != "nothing"
+    def rig(self) -> Rig:
+        return self._rig
 
     def records_of(self, pod: Pod) -> dict[str, str]:
         live = {} if pod.denial else annotations(pod.manifest)
@@ -382,14 +363,8 @@ class Lab:
         return members[-1].uid
 
     def _node(self, node: AcceleratorNode) -> Node:
-        return Node(node, self._workloads, self._expect, self._waiter)
+        return Node(self._rig, node.name)
 
     def _next_name(self, stem: str) -> str:
         self._numbers[stem] += 1
         return f"{stem}-{self._numbers[stem] - 1}"
-
-    @contextmanager
-    def _spoiling(self, kind: str, keys: list[str]) -> Iterator[None]:
-        with self._recorder.fault(h.Fault.GARBLED, f"a {kind}'s annotations"):
-            yield
-            self._recorder.record(h.Fired(h.Fault.GARBLED, f"spoiled {', '.join(keys)}, which a live {kind} has"))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import KW_ONLY, dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum
 from typing import Any, Self
 
 from conformance.model.history import Event, Expect, Fault, History
@@ -13,15 +13,25 @@ class Verb(StrEnum):
     """Histories and catalogues store the value, which therefore never changes. The sentence names an act's fields."""
 
     sentence: str
+    kubectl: tuple[str, ...]
+    """The arguments that do it, over the same fields. Only a fault has them; other acts record their requests."""
 
     def __new__(cls, value: str, sentence: str = "") -> Self:
         verb = str.__new__(cls, value)
-        verb._value_, verb.sentence = value, sentence
+        verb._value_, verb.sentence, verb.kubectl = value, sentence, ()
         return verb
+
+    @classmethod
+    def _missing_(cls, value: object) -> Enum | None:
+        """Each fault brings its own verbs, and the audit reads a history without the classes of the faults."""
+        if not (isinstance(value, str) and re.fullmatch(r"[a-z-]{1,40}", value)):
+            return None
+        verb = str.__new__(cls, value)
+        verb._name_, verb._value_, verb.sentence, verb.kubectl = value, value, value, ()
+        return cls._value2member_map_.setdefault(value, verb)
 
     INSTALL = "install", "install {name}"
     ADD_NODES = "add-nodes", "add {names} ({kind})"
-    ADD_GARBLED_NODE = "add-garbled-node", "add a node with {kind} annotations"
     PROBE = "probe", "refill probe"
 
     SUBMIT = "submit", "submit pod {name} for {asks}"
@@ -64,45 +74,6 @@ class Verb(StrEnum):
     EXPECT_ANNOTATIONS = "expect-annotations", "expect {name} to have kept its annotations"
     EXPECT_SLICE_COUNT = "expect-slice-count", "expect the advertised slices to be the true ones"
 
-    POWER_OFF = "power-off", "cut the power of {node}"
-    BOOT = "boot", "boot {node}"
-    RESTART_KUBELET = "restart-kubelet", "restart the kubelet of {node}"
-    STOP_PLUGIN = "stop-plugin", "stop the plugin of {node}"
-    START_PLUGIN = "start-plugin", "start the plugin of {node}"
-    HOLD_ALLOCATE = "hold-allocate", "hold the Allocate calls of {node}"
-    ANSWER_ALLOCATE = "answer-allocate", "answer the Allocate calls of {node}"
-    CORDON = "cordon", "cordon {node}"
-    UNCORDON = "uncordon", "uncordon {node}"
-    TAINT = "taint", "taint {node}"
-    UNTAINT = "untaint", "untaint {node}"
-    FAIL_DEVICE = "fail-device", "fail {device} on {node}"
-    MEND_DEVICE = "mend-device", "mend {device} on {node}"
-    SET_SPLIT = "set-split", "set the split count of {node} to {amount}"
-    SET_MEMORY = "set-memory", "give each card of {node} {amount} MiB"
-    SET_DEVICE_COUNT = "set-device-count", "leave {node} with {amount} devices"
-    RECREATE_NODE = "recreate-node", "replace {node} with a new machine of {amount} devices"
-
-    KILL_TARGET = "kill-target", "kill the target"
-    START_TARGET = "start-target", "start the target again"
-    START_TARGET_SLOWLY = "start-target-slowly", "start the target again, with slow lists of {kind}"
-    UNINSTALL = "uninstall", "uninstall the target"
-    REINSTALL = "reinstall", "install the target again"
-    START_STANDBY = "start-standby", "start a standby replica"
-    KILL_LEADER = "kill-leader", "kill the leader"
-    CUT_OFF = "cut-off", "cut the target off from the API"
-    LAG_WATCHES = "lag-watches", "let the target's watches of {kind} lag"
-    SCRAPE = "scrape", "scrape the target's metrics without pause"
-    REPEAT_CALLS = "repeat-calls", "repeat the filter and bind calls for {name}"
-    HOLD_BIND = "hold-bind", "hold the bind of {name}"
-    REFUSE_BIND_ONCE = "refuse-bind-once", "refuse the bind of {name} once"
-    REFUSE_BIND_ALWAYS = "refuse-bind-always", "refuse the bind of {name} always"
-    LOSE_BIND_REPLY = "lose-bind-reply", "lose the reply to the bind of {name}"
-    HOLD_EVICTION = "hold-eviction", "hold an eviction"
-    REFUSE_EVICTION = "refuse-eviction", "refuse an eviction once"
-    REFUSE_RELEASE = "refuse-release", "refuse the record of the release of {name} once"
-    REFUSE_NODE_WRITE = "refuse-node-write", "refuse a write of {node} to its Node once"
-    HIT_WRITE = "hit-write", "{kind} the target's write number {amount} from now"
-    REFUSE_READ = "refuse-read", "refuse a read of the target's, of sort number {amount}"
     OTHER = "other", "{name}"
     """A step of a stored history that its reader does not know."""
 
@@ -175,6 +146,14 @@ class Mark:
 
     def __str__(self) -> str:
         return ", ".join(f"{key}: {value}" for key, value in vars(self).items() if value)
+
+
+def fault_verb(value: str, sentence: str, kubectl: tuple[str, ...] = ()) -> Verb:
+    verb = Verb(value)
+    if verb.sentence not in (value, sentence):
+        raise TypeError(f"the verb {value} is taken")
+    verb.sentence, verb.kubectl = sentence, kubectl
+    return verb
 
 
 def is_request(event: Event) -> bool:

@@ -37,7 +37,7 @@ class NodeSoftware(Protocol):
         """What the node's allocatable resources should come to."""
 
     def failing_one_allocation(self) -> AbstractContextManager[None]:
-        """Raises CannotStageError if nothing of ours can make it fail."""
+        """Only under `Ability.FAILING_ALLOCATE`."""
 
     def holding_allocations(self) -> AbstractContextManager[None]:
         """An Allocate call that comes within the block is read only after it."""

@@ -34,6 +34,8 @@ class Traffic:
     watchers: set[tuple[str, Reads]] = field(default_factory=set)
     """Each component that has opened a watch, with what it watches."""
     stale_watches: set[tuple[str, str]] = field(default_factory=set)
+    refused_reads: set[tuple[str, str, bool]] = field(default_factory=set)
+    """Each sort that a scenario has had refused: the component, the resource, and whether it was a get."""
 
     def exposed(self, component: str) -> bool:
         """Whether its reads may be spoiled. With a device plugin's, the kubelet would reject a pod for us."""

@@ -1,1 +1,4 @@
 """report.json, and everything that is derived from it."""
+
+# The sentences for the acts of faults come with their classes.
+import conformance.faults  # noqa: F401

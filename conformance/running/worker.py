@@ -23,7 +23,6 @@ from conformance.harness.worker_cluster import WorkerCluster
 from conformance.hunt.needs import needs
 from conformance.hunt.steps import Submit
 from conformance.lab.lab import Lab
-from conformance.lab.target_faults import TargetFaults
 from conformance.model import history as h
 from conformance.model.acts import is_request
 from conformance.model.case import Case
@@ -171,13 +170,14 @@ class Worker:
             nodes=nodes,
             deadlines=plan.deadlines,
             live=plan.live,
+            backend=BACKENDS[plan.cluster].can,
             logs=Path(tempfile.mkdtemp()),
         )
         recorder.record(trial_began(plan, trial, case, self.kubernetes))
         for caveat in setup.target.caveats(case.name, trial.family):
             recorder.record(h.Caveat(caveat))
         harness = Harness(setup, worker_cluster, recorder)
-        lab = _lab(harness, worker_cluster, plan.seed, plan.workload_of(trial))
+        lab = _lab(harness, plan.seed, plan.workload_of(trial))
         judged = None
         try:
             if attendant:
@@ -242,14 +242,13 @@ def trial_began(plan: Plan, trial: Trial, case: Case, kubernetes: str) -> h.Tria
     )
 
 
-def _lab(harness: Harness, worker_cluster: WorkerCluster, seed: int, workload: Workload | None) -> Lab:
+def _lab(harness: Harness, seed: int, workload: Workload | None) -> Lab:
     return Lab(
         installed=harness.target,
         machines=harness.machines,
         workloads=harness.workloads,
         expect=harness.expectations,
         waiter=harness.waiter,
-        faults=TargetFaults(harness.target, harness.machines, worker_cluster.proxy, harness.waiter),
         seed=seed,
         shape=workload.containers if workload else (),
     )

@@ -7,7 +7,7 @@ import socket
 import subprocess
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, chdir, nullcontext, suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 
 import pytest_kind
@@ -30,7 +30,6 @@ from conformance.node.containers import ContainerListener
 from conformance.process.child import log_tail
 from conformance.process.waiting import poll
 
-_WORKERS = ("worker", "worker2")
 _ARCHIVES = "/var/lib/conformance-images"
 
 
@@ -80,7 +79,7 @@ class KindCluster:
         taken = [machine.worker for machine in self._machines.values() if not machine.removed]
         worker = next((worker for worker in self._workers if worker not in taken), None)
         if worker is None:
-            raise CannotStageError(f"a kind cluster has {len(_WORKERS)} workers, and this case needs more nodes")
+            raise CannotStageError(f"a kind cluster has {len(engine.WORKERS)} workers, and this case needs more nodes")
         self._machines[name] = KindMachine(
             name,
             labels=labels,
@@ -93,13 +92,6 @@ class KindCluster:
             reserved=reserved,
         )
         return self._machines[name]
-
-    def keep_a_node_up(self, listener: ContainerListener, logs: Path) -> None:
-        """The control plane is such a node."""
-
-    def noticing_outages(self) -> AbstractContextManager[None]:
-        """Its controller manager always does."""
-        return nullcontext()
 
     def reset(self) -> None:
         while self._machines:
@@ -148,7 +140,7 @@ class KindCluster:
         configuration["featureGates"] = dict.fromkeys(self.feature_gates, True)
         configuration["nodes"] = [
             {"role": "control-plane", "extraMounts": [archives]},
-            *({"role": "worker", "extraMounts": [archives, *mounts(self._home / name)]} for name in _WORKERS),
+            *({"role": "worker", "extraMounts": [archives, *mounts(self._home / name)]} for name in engine.WORKERS),
         ]
         config, log, kind = (self._home / name for name in ("cluster.yaml", "kind.log", "kind"))
         config.write_text(yaml_data.dump(configuration))
@@ -205,7 +197,7 @@ class KindCluster:
             return KindWorker(KindNode(name, self._seconds), self._home / suffix, networks(), self._seconds)
 
         with ThreadPoolExecutor() as pool:
-            self._workers = list(pool.map(take, _WORKERS))
+            self._workers = list(pool.map(take, engine.WORKERS))
         for worker in self._workers:
             remove_node(self.api, worker.node.container)
 

@@ -14,6 +14,7 @@ from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError
 from conformance.process.tools import ToolError, output_of
 
+WORKERS = ("worker", "worker2")
 _CLUSTER_LABEL = "io.x-k8s.kind.cluster"
 _GZIP = b"\x1f\x8b"
 

@@ -1,6 +1,6 @@
 """A kind worker, for as long as it is one node of one trial."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from trustme import CA
@@ -9,7 +9,6 @@ from conformance.backends.kind.runtime import RuntimeEvents
 from conformance.backends.kind.worker import KindWorker
 from conformance.backends.protocol import RESERVED_TAINT
 from conformance.kube.api import Api, ApiError
-from conformance.node.cdi import Hook
 from conformance.node.containers import ContainerListener
 from conformance.process.waiting import poll
 
@@ -67,9 +66,6 @@ class KindMachine:
             return container_id not in self._events.alive
 
         poll(exited, seconds=self._seconds, what=f"a container on {self.name} to exit", every=0.2)
-
-    def read_cdi(self, folder: Path, run_hook: Callable[[Hook], None]) -> None:
-        """The node's own runtime reads only the node's own folders."""
 
     def remove(self) -> None:
         if not self.removed:

@@ -12,6 +12,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from conformance.audit.judge import judge
+from conformance.faults.target import Uninstall
 from conformance.files.histories import load_history
 from conformance.files.latest import LATEST
 from conformance.model import history as h
@@ -195,6 +196,6 @@ def _cure(judgement: Judgement, history: h.History) -> str:
     steps = steps_in(history)
     return (
         _UNSTARTED
-        if steps and steps[-1].verb in (Verb.INSTALL, Verb.REINSTALL)
+        if steps and steps[-1].verb in (Verb.INSTALL, Uninstall.ends)
         else "--out DIR keeps the history and every log."
     )

@@ -1,50 +1,37 @@
 """Faults of the target, of its writes and of the nodes: alone, and two or more together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
+from conformance.faults import FAULTS, names
+from conformance.faults.injector import Group
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.dimensions.endings import WAYS
 from conformance.hunt.steps import (
     AddNodes,
-    Change,
     End,
     Fault,
     Heal,
-    NodeFault,
-    PodFault,
     Quota,
     Step,
     Submit,
-    TargetFault,
     WriteFault,
     lasts_until_healed,
 )
 
-_AT_A_POD: tuple[PodFault, ...] = (
-    "bind-refused",
-    "bind-reply-lost",
-    "bind-held",
-    "allocate-held",
-    "allocate-fails",
-    *get_args(WriteFault),
-)
-_KINDS: tuple[TargetFault | NodeFault | Change, ...] = (
-    "uninstalled",
-    *("target-down", "cut-off") * 2,
-    *get_args(NodeFault),
-    *get_args(Change),
-)
+
+def _weighted(*groups: Group) -> list[Any]:
+    return [name for name in names(*groups) for _ in range(FAULTS[name].weight)]
 
 
-def any_fault(draw: Draw, kinds: tuple[TargetFault | NodeFault | Change, ...] = _KINDS) -> Fault:
+def any_fault(draw: Draw, kinds: Sequence[Any] = ()) -> Fault:
     faults = [
-        Fault(kind, node=draw.chance.randrange(len(draw.scene.nodes)) if kind not in get_args(TargetFault) else 0)
-        for kind in kinds
+        Fault(kind, node=0 if FAULTS[kind].group == "target" else draw.chance.randrange(len(draw.scene.nodes)))
+        for kind in kinds or _weighted("target", "node", "plugin", "change")
     ]
     fault = draw.chance.choice([each for each in faults if draw.scene.allows(each)] or faults)
-    return replace(fault, device=draw.chance.randrange(8)) if fault.kind == "device-failed" else fault
+    return replace(fault, device=draw.chance.randrange(8)) if FAULTS[fault.kind].of_device else fault
 
 
 def meanwhile(draw: Draw) -> Iterator[Step]:
@@ -81,7 +68,7 @@ class Faults(Dimension):
         yield draw.pod()
         faults = [any_fault(draw) for _ in range(draw.chance.choice((1, 1, 2)))]
         for fault in faults:
-            if fault.kind in (*get_args(NodeFault), "target-down", "cut-off") and draw.happens(0.6):
+            if FAULTS[fault.kind].ends and FAULTS[fault.kind].may_last and draw.happens(0.6):
                 yield replace(fault, lasts=True)
                 yield from meanwhile(draw)
             else:
@@ -95,8 +82,8 @@ class Faults(Dimension):
 
     def simpler(self, step: Step) -> Iterator[Step]:
         if isinstance(step, Fault):
-            if step.kind in ("uninstalled", "slow-start"):
-                yield replace(step, kind="target-down", reads="pods")
+            if simpler := FAULTS[step.kind].simpler:
+                yield replace(step, kind=simpler, reads="pods")
             yield from (replace(step, lasts=False), replace(step, node=0, device=0))
 
 
@@ -110,7 +97,7 @@ class Writes(Dimension):
             fault = draw.chance.choice(get_args(WriteFault))
             yield End(pod.name, draw.chance.choice(WAYS), namespace=pod.namespace, fault=fault, write=min(write, 2))
         else:
-            fault = draw.chance.choice(_AT_A_POD)
+            fault = draw.chance.choice(_weighted("pod", "write"))
             yield replace(pod, fault=fault, write=write if fault in get_args(WriteFault) else 1)
         if lasts_until_healed(fault):
             yield from meanwhile(draw)

@@ -35,7 +35,3 @@ class Plugins(Dimension):
     def traits(self, step: Step) -> Iterator[str]:
         if isinstance(step, Fault) and step.kind in get_args(PluginFault):
             yield step.kind
-
-    def simpler(self, step: Step) -> Iterator[Step]:
-        if isinstance(step, Fault) and step.kind == "device-lost":
-            yield replace(step, kind="device-failed")

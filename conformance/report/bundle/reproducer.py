@@ -15,7 +15,6 @@ from conformance.harness.requeue import STORAGE_CLASS
 from conformance.model import history as h
 from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Deadlines, Seconds
-from conformance.model.nodes import MAINTENANCE_TAINT
 from conformance.model.verdict import Breach, Verdict, Violation
 from conformance.report.bundle.manual_steps import case_began, manual_steps
 from conformance.report.folder import Run
@@ -29,7 +28,6 @@ _OUTCOMES = {
     Verb.EXPECT_REFUSED: "be refused",
     Verb.EXPECT_PLACED: "be placed",
 }
-_MAINTENANCE = "{key}:{effect}".format(**MAINTENANCE_TAINT)
 _AWAITED = {Breach.STARVED, Breach.REJECTED, Breach.PLACED_WITHOUT_ROOM}
 
 
@@ -88,11 +86,9 @@ class Reproducer:
 
     def _step(self, act: Act) -> Iterator[_Line]:
         yield _Line(act.at, f"\n{_comment(str(act))}")
-        if act.verb in (Verb.CORDON, Verb.UNCORDON):
-            yield _Line(act.at, _kubectl(act.verb, _node(act)))
-        elif act.verb in (Verb.TAINT, Verb.UNTAINT):
-            taint = _MAINTENANCE if act.verb is Verb.TAINT else f"{_MAINTENANCE}-"
-            yield _Line(act.at, _kubectl("taint", "node", _node(act), taint))
+        if act.verb.kubectl:
+            words = (word.format_map(vars(act) | {"node": _node(act)}) for word in act.verb.kubectl)
+            yield _Line(act.at, _kubectl(*words))
         elif act.verb in _OUTCOMES:
             for name in act.names:
                 yield from self._expect(name, act.verb, act.at)

@@ -4,10 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
+from inspect import signature
+from typing import Any, get_args
 
 from conformance.audit.pods import PodState
 from conformance.devices.counters import on_device
-from conformance.files.bundled import MOST_DEVICES
+from conformance.faults import FAULTS
+from conformance.faults.injector import Injector, NodeInjector
 from conformance.harness.trial import Harness
 from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
@@ -18,11 +21,17 @@ from conformance.model.errors import UsageError, suggestion
 from conformance.model.grant import describe
 from conformance.running.live.following import Following, unjudged
 
-Fault = Callable[..., AbstractContextManager[object]]
 _WORDS = {
     "COUNT": r"([0-9]{1,7})",
     "STATUS": r"([0-9]{1,3})",
-    **dict.fromkeys(("NODE", "DEVICE", "POD", "CONTAINER"), r"(\S+)"),
+    **dict.fromkeys(("NODE", "DEVICE", "POD", "CONTAINER", "KIND"), r"(\S+)"),
+}
+_FIELDS = {"node": "NODE", "device": "DEVICE", "name": "POD", "amount": "COUNT", "kind": "KIND"}
+"""The word for each field of an act."""
+_FAULTS = {
+    fault.begins.sentence.format_map(_FIELDS): fault
+    for fault in FAULTS.values()
+    if "begins" in vars(fault) and fault.begins and not fault.begins.kubectl and hasattr(fault, "inject")
 }
 
 
@@ -32,49 +41,21 @@ class Commands:
         self._lab, self._harness, self._recorder = lab, harness, harness.waiter.recorder
         self._in_force: dict[str, AbstractContextManager[object]] = {}
         """By the words that end each."""
-        target, node = lab.target, self._node
         self._acts: dict[str, Callable[..., object]] = {
             "devices": lambda: "\n".join(self._devices()),
             "audit": self._audit,
             "let pod POD finish": partial(self._exit, "", status="0"),
             "make pod POD fail": partial(self._exit, "", status="1"),
             "make CONTAINER of pod POD exit with status STATUS": self._exit,
-            "restart the kubelet of NODE": lambda name: node(name).restart_kubelet(),
-            "set the split count of NODE to COUNT": lambda name, count: node(name).set_split(int(count)),
-            "give each card of NODE COUNT MiB": lambda name, size: node(name).set_memory(int(size)),
-            "leave NODE with COUNT devices": lambda name, count: node(name).set_device_count(
-                min(int(count), MOST_DEVICES)
-            ),
             "add a node": lambda: lab.add_node().name,
             "change a label on every pod and node": harness.workloads.relabel,
-            "scrape the target's metrics without pause": target.start_scraping,
-            "start a standby replica": target.start_standby,
-            "kill the leader": target.kill_leader,
-            "repeat the filter and bind calls for POD": self._repeat_calls,
         }
-        self._faults: dict[str, tuple[Fault, str]] = {
-            "kill the target": (target.down, "start the target again"),
-            "uninstall the target": (target.uninstalled, "install the target again"),
-            "cut the target off from the API": (
-                target.cut_off,
-                "let the target reach the API again, with its watches expired",
-            ),
-            "cut the power of NODE": (lambda name: node(name).powered_off(), "boot NODE"),
-            "stop the plugin of NODE": (lambda name: node(name).plugin_down(), "start the plugin of NODE"),
-            "fail DEVICE on NODE": (lambda device, name: node(name).device_failed(device), "mend DEVICE on NODE"),
-        }
-        at_binds: dict[str, Fault] = {
-            "hold the bind of POD": target.holding_bind,
-            "refuse the bind of POD once": target.refusing_bind,
-            "refuse the bind of POD always": partial(target.refusing_bind, always=True),
-            "lose the reply to the bind of POD": target.losing_bind_reply,
-        }
-        self._faults |= {words: (fault, f"end the fault: {words}") for words, fault in at_binds.items()}
 
     def perform(self, words: str) -> str:
         """Returns what there is to say. Raises UsageError for words that it does not know."""
         if words in ("", "help", "--help", "-h"):
-            pairs = (f"lab {begin}\n    lab {end}" for begin, (_, end) in self._faults.items())
+            ends = {form: f"\n    lab {_end_of(fault)}" if fault.ends else "" for form, fault in _FAULTS.items()}
+            pairs = (f"lab {form}{end}" for form, end in ends.items())
             return "\n".join([*(f"lab {act}" for act in self._acts), *pairs])
         if words in self._in_force:
             self._in_force.pop(words).__exit__(None, None, None)
@@ -82,12 +63,12 @@ class Commands:
         for form, act in self._acts.items():
             if given := _match(form, words):
                 return str(act(*given.groups()) or "")
-        for form, (fault, end) in self._faults.items():
-            if _match(end, words):
+        for form, fault in _FAULTS.items():
+            if fault.ends and _match(_end_of(fault), words):
                 raise UsageError(f"that fault is not in force; it begins with `lab {form}`")
             if given := _match(form, words):
-                return self._begin(fault(*given.groups()), _filled(end, given.groups()))
-        raise UsageError(f"{words!r} is no command; {suggestion(words, [*self._acts, *self._faults])}")
+                return self._inject(fault, dict(zip(re.findall("|".join(_WORDS), form), given.groups(), strict=True)))
+        raise UsageError(f"{words!r} is no command; {suggestion(words, [*self._acts, *_FAULTS])}")
 
     def violations(self) -> list[str]:
         return [f"{each.kind}: {each.message}" for each in self._recorder.violations()]
@@ -96,12 +77,26 @@ class Commands:
         self._following.catch_up()
         return "\n".join([*(self.violations() or ["no violation so far"]), *unjudged(self._recorder.so_far())])
 
-    def _begin(self, fault: AbstractContextManager[object], end: str) -> str:
+    def _inject(self, fault: type[Injector], given: dict[str, str]) -> str:
+        """The words of the sentence, but for the node that it befalls, are the arguments in their order."""
+        end = re.sub("|".join(_WORDS), lambda word: given[word[0]], _end_of(fault))
         if end in self._in_force:
             raise UsageError(f"that fault is in force already; it ends with `lab {end}`")
-        fault.__enter__()
-        self._in_force[end] = fault
+        node = self._node(given.pop("NODE")).name if issubclass(fault, NodeInjector) else ""
+        inject = fault(self._lab.rig, node).inject
+        parameters = zip(signature(inject).parameters.values(), given.values(), strict=False)
+        block = inject(**{each.name: self._argument(each.annotation, word) for each, word in parameters})
+        if block is None:
+            return ""
+        block.__enter__()
+        self._in_force[end] = block
         return f"To end it: lab {end}"
+
+    def _argument(self, annotation: Any, word: str) -> object:
+        if (choices := get_args(annotation)) and word not in choices:
+            raise UsageError(f"{word!r} is none of {', '.join(choices)}")
+        readers: dict[object, Callable[[str], object]] = {int: int, "Node": self._node, "Pod": self._running_pod}
+        return readers.get(annotation, str)(word)
 
     def _devices(self) -> Iterator[str]:
         with self._recorder.changed:
@@ -145,16 +140,14 @@ class Commands:
         for started in alive:
             self._harness.machines.nodes[started.node].machine.exit_container(started.id, int(status))
 
-    def _repeat_calls(self, name: str) -> None:
+    def _running_pod(self, name: str) -> Pod:
         harness = self._harness
-        pod = Pod(name, self._pod(name).uid, harness.workloads, harness.expectations, harness.waiter)
-        self._lab.target.repeat_calls(pod)
+        return Pod(name, self._pod(name).uid, harness.workloads, harness.expectations, harness.waiter)
 
 
 def _match(form: str, words: str) -> re.Match[str] | None:
     return re.fullmatch(re.sub("|".join(_WORDS), lambda word: _WORDS[word[0]], form), words)
 
 
-def _filled(form: str, values: tuple[str, ...]) -> str:
-    left = iter(values)
-    return re.sub("|".join(_WORDS), lambda _: next(left), form)
+def _end_of(fault: type[Injector]) -> str:
+    return fault.ends.sentence.format_map(_FIELDS) if fault.ends else ""

@@ -8,8 +8,8 @@ from conformance.backends.binaries import GO_SETTINGS
 from conformance.backends.protocol import Machine
 from conformance.kube.api import Obj
 from conformance.model import history as h
+from conformance.model.abilities import Ability
 from conformance.model.deadlines import Seconds
-from conformance.model.errors import CannotStageError
 from conformance.process.waiting import poll
 from conformance.targets import wiring
 from conformance.targets.host.instance import Instance, Replica, post
@@ -36,6 +36,16 @@ class Processes:
         self._untouched: Obj | str = ""
         self._up = False
         self._lock = threading.RLock()
+
+    @staticmethod
+    def abilities(target: Target) -> set[Ability]:
+        file, scheduler = target.file, target.file.kube_scheduler
+        given = {
+            Ability.KILL: file.components or scheduler,
+            Ability.STANDBY: file.leases or scheduler,
+            Ability.EXTENDER: scheduler and scheduler.extender,
+        }
+        return {ability for ability, present in given.items() if present}
 
     def install(self) -> None:
         self._objects = wiring.apply_prerequisites(
@@ -84,8 +94,6 @@ class Processes:
                 self._start([instance])
 
     def start_standby(self) -> None:
-        if not self._leases:
-            raise CannotStageError("a standby needs `leases` or a kube_scheduler in the target file")
         if self._standby:
             return
         self._add_standby()
@@ -106,8 +114,8 @@ class Processes:
 
     def call_extender(self, verb: str, arguments: Obj) -> bool:
         scheduler = self._target.file.kube_scheduler
-        if scheduler is None or (extender := scheduler.extender) is None:
-            raise CannotStageError("the target file names no extender to call")
+        assert scheduler is not None and scheduler.extender is not None
+        extender = scheduler.extender
         path, body = wiring.extender_call(extender, verb, arguments)
         if path:
             post(f"{fill(extender.url, self._leader.value).rstrip('/')}/{path}", body)

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from conformance.backends.protocol import Machine
+from conformance.backends.protocol import CdiRuntime, Machine
 from conformance.model import history as h
 from conformance.model.deadlines import Seconds
-from conformance.model.errors import CannotStageError, HarnessError
+from conformance.model.errors import HarnessError
 from conformance.node import cdi
 from conformance.node.checkpoint import Checkpoint
 from conformance.node.nvml import library
@@ -76,7 +76,8 @@ class RealPlugin:
         root.boot(self._silicon.boot_id)
         nvidia_driver.install(root, self._silicon, socket)
         root.bind(self._machine.kubelet_dir, "/var/lib/kubelet", writable=True)
-        self._machine.read_cdi(root.inside("/run/cdi"), self._run_hook)
+        if isinstance(self._machine, CdiRuntime):
+            self._machine.read_cdi(root.inside("/run/cdi"), self._run_hook)
         self._site.proxy.traffic.plugins[self.name] = self._machine.name
         self._launch()
 
@@ -124,8 +125,6 @@ class RealPlugin:
         def records_grant(write: Write) -> bool:
             return write.component == self.name and write.resource == "pods"
 
-        if self._section.allocate_needs == "nothing":
-            raise CannotStageError("the Allocate call of this plugin needs neither the driver nor the API")
         if self._section.allocate_needs == "driver":
             with self._silicon.failing_one_open():
                 yield

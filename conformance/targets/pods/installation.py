@@ -7,6 +7,7 @@ from contextlib import suppress
 from conformance.backends.protocol import Containers, Machine
 from conformance.kube.api import ApiError, Obj, pod_path
 from conformance.model import history as h
+from conformance.model.abilities import Ability
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError, HarnessError
 from conformance.model.phrases import KubernetesSays
@@ -40,6 +41,12 @@ class Pods:
         self._untouched: Obj | str = ""
         self._up = False
         self._lock = threading.RLock()
+
+    @staticmethod
+    def abilities(target: Target) -> set[Ability]:
+        """Only a running target shows whether its pods have controllers, and whether they elect a leader."""
+        has_extender = target.file.pods and target.file.pods.extender
+        return {Ability.KILL, Ability.STANDBY, *([Ability.EXTENDER] if has_extender else [])}
 
     def install(self) -> None:
         package = self._package()
@@ -121,15 +128,12 @@ class Pods:
         self._await_ready()
 
     def call_extender(self, verb: str, arguments: Obj) -> bool:
-        if (extender := self._section.extender) is None:
-            raise CannotStageError("the target file names no extender to call")
+        extender = self._section.extender
+        assert extender is not None
         path, body = wiring.extender_call(extender, verb, arguments)
         if path and (trouble := self._ask_extender("POST", path, body)):
             raise HarnessError(f"cannot call {extender.url}: {trouble}")
         return bool(path)
-
-    def metrics(self) -> list[str]:
-        return []
 
     def crashed(self) -> h.Crashed | None:
         with self._lock:
