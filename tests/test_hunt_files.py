@@ -122,7 +122,7 @@ class PaperPool:
 def hunting(suite, monkeypatch):
     def run(*arguments, scenarios=()):
         pool = PaperPool(scenarios)
-        monkeypatch.setattr(hunt, "Pool", lambda _: pool)
+        monkeypatch.setattr(hunt, "Pool", lambda *_: pool)
         return suite("hunt", "--family=vgpu", "--jobs=4", *arguments), pool.explored
 
     return run

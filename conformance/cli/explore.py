@@ -5,11 +5,9 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from dataclasses import replace
 
-from conformance.files.histories import load_history
 from conformance.model import history as h
 from conformance.model.verdict import Verdict
 from conformance.proxy.points import points_in
-from conformance.report.model import Result
 from conformance.report.render import terminal
 from conformance.running import planning, selection, session
 from conformance.running.options import Options, declare_options, positive
@@ -42,18 +40,13 @@ def run(arguments: Namespace, command: list[str]) -> int:
         return _conclude(reporter, trials)
 
 
-def _history(reporter: Reporter, result: Result) -> h.History:
-    folder = result.attempts[0].folder
-    return load_history(reporter.plan.out / folder / "history.jsonl") if folder else ()
-
-
 def _trials(reporter: Reporter, scenarios: list[Trial]) -> list[Trial]:
     """A scenario that does not pass by itself can say nothing about a fault."""
     sound = [trial for trial in scenarios if reporter.results[trial].verdict is Verdict.PASS]
     trials = [
         (position, trial.model_copy(update={"point": str(point)}))
         for trial in sound
-        for position, point in enumerate(points_in(_history(reporter, reporter.results[trial])))
+        for position, point in enumerate(points_in(reporter.history(reporter.results[trial])))
     ]
     # Interleaved, so that a short budget reaches every scenario.
     return [trial for _, trial in sorted(trials, key=lambda entry: entry[0])]
@@ -62,7 +55,7 @@ def _trials(reporter: Reporter, scenarios: list[Trial]) -> list[Trial]:
 def _conclude(reporter: Reporter, trials: list[Trial]) -> int:
     out, outcomes = terminal.console(), Counter[str]()
     for trial, result in reporter.results.items():
-        history = _history(reporter, result)
+        history = reporter.history(result)
         # The number of writes depends on timing, so a late one of the first run may not come again.
         unfired = any(isinstance(e, h.FaultEnded) and e.subject == trial.point and not e.fired for e in history)
         outcome = "not reached" if unfired and result.verdict is Verdict.ERROR else result.verdict

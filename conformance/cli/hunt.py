@@ -42,8 +42,6 @@ def run(arguments: Namespace, command: list[str]) -> int:
     options = Options.parsed(arguments)
     target = selection.target_of(options)
     features = {family: target.features(family) for family in selection.families_of(options, target)}
-    if not features:
-        raise UsageError(f"--family {options.family[0]}: {target.file.name} has only {', '.join(target.families)}")
     _check_dimensions(arguments.dimension, features, target.file.name)
     known = [cause for folder in options.known for cause in case_files.read_known(folder)]
     index, count = options.shard or (1, 1)
@@ -90,11 +88,10 @@ def _ticking_off(scenarios: Iterator[Recipe], unreached: set[str]) -> Iterator[R
 
 def _warn_of(unreached: set[str], reporter: Reporter) -> None:
     if unreached:
-        names, target = ", ".join(sorted(unreached)), reporter.plan.target
+        names = ", ".join(sorted(unreached))
         warning = f"--workload is not honoured for {names}: no scenario within these minutes and dimensions had them"
         print(f"warning: {warning}", file=sys.stderr)
-        target = target.model_copy(update={"warnings": (*target.warnings, warning)})
-        reporter.plan = reporter.plan.model_copy(update={"target": target})
+        reporter.plan = reporter.plan.warned(warning)
 
 
 def _hunt(search: Search, pool: Pool[Job, Outcome], publisher: Publisher, reporter: Reporter, seconds: float) -> None:

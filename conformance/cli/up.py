@@ -31,8 +31,7 @@ def run(arguments: Namespace, command: list[str]) -> int:
     if len(options.family) > 1:
         raise UsageError("--family: a live lab has one family")
     target = selection.target_of(options)
-    if not (families := selection.families_of(options, target)):
-        raise UsageError(f"--family {options.family[0]}: {target.file.name} has only {', '.join(target.families)}")
+    families = selection.families_of(options, target)
     family = FIRST_CHOICE if FIRST_CHOICE in families else families[0]
     case = lab_case(family, family_named(family).nodes["one"])
     # The user's command may hold a secret, so the report has only ours.
@@ -41,8 +40,7 @@ def run(arguments: Namespace, command: list[str]) -> int:
     unmade = (
         f"--workload: {each.name} is not run, as a live lab makes no pod; use kubectl apply" for each in plan.workloads
     )
-    told = plan.target.model_copy(update={"warnings": (*plan.target.warnings, *unmade)})
-    with session.reporting(plan.model_copy(update={"live": True, "target": told})) as reporter:
+    with session.reporting(plan.warned(*unmade).model_copy(update={"live": True})) as reporter:
         live = Session(kubectl=binaries.tool("kubectl"), up=case, command=arguments.command)
         [(result, status)] = live.results(reporter)
         if result.verdict is Verdict.ERROR:

@@ -98,6 +98,11 @@ class Plan(BaseModel, frozen=True):
             scale=self.timeout_scale, period=file.period, release_delay=file.release_delay, expiry=self.target.expiry
         )
 
+    def warned(self, *warnings: str) -> "Plan":
+        """About what the user asked for and this run does not honour."""
+        target = self.target.model_copy(update={"warnings": (*self.target.warnings, *warnings)})
+        return self.model_copy(update={"target": target})
+
     def workload_of(self, trial: Trial) -> Workload | None:
         return next((workload for workload in self.workloads if workload.name == trial.workload), None)
 

@@ -10,10 +10,13 @@ from itertools import count
 from conformance.catalogue import manifest
 from conformance.devices.families import SHIPPED
 from conformance.files.families import family as family_named
+from conformance.files.histories import load_history
 from conformance.files.output import Output
+from conformance.model import history as h
 from conformance.model.hardware import Family
 from conformance.process import host
 from conformance.report.certify.status import summarize
+from conformance.report.folder import HISTORY
 from conformance.report.model import Host, Provenance, Report, Result, TargetSummary
 from conformance.report.render import publishing
 from conformance.report.results import combined
@@ -72,6 +75,11 @@ class Reporter:
             began = time.monotonic()
             publishing.write_page(self._output, report)
             self._page_due = began + (time.monotonic() - began) / _PAGE_SHARE
+
+    def history(self, result: Result) -> h.History:
+        """That of its first attempt, which has none if no cluster started."""
+        folder = result.attempts[0].folder
+        return load_history(self.plan.out / folder / HISTORY) if folder else ()
 
     def report(self) -> Report:
         plan, target = self.plan, target_summary(self.plan, self.kubernetes)

@@ -41,6 +41,9 @@ def families_of(options: Options, target: Target) -> list[Family]:
     """Those of `--family`, or else those of `--hardware`, or else the target's; with `--workload`, its own."""
     families = _families(options, target)
     if not (workloads := target.own_workloads):
+        if options.family and not families:
+            has = f"{target.file.name} has only {', '.join(target.families)}"
+            raise UsageError(f"--family {options.family[0]}: nothing to run: {has}")
         return families
     if not (shared := [family for family in families if any(each.family == family for each in workloads)]):
         cause = f"{workloads[0].name} is of the family {workloads[0].family}"

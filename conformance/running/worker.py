@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import time
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -51,7 +52,7 @@ _FALSE_STARTS = 2
 _LOG_BYTES = 256_000
 
 
-class _NoRoomError(HarnessError):
+class _DiskFullError(HarnessError):
     pass
 
 
@@ -83,12 +84,30 @@ class Worker:
         keep: Keep | None = None,
         attendant: Attendant | None = None,
     ) -> Result:
-        """The evidence goes to the run's folder, unless `keep` takes it."""
+        """Any trouble of ours is an `error`. The evidence goes to the run's folder, unless `keep` takes it."""
 
         def save(name: str, text: str) -> None:
             self.output.write(f"trials/{trial}/{name}", text)
             allure.attach(text, name, allure.attachment_type.TEXT)
 
+        try:
+            with self._full_disk_named():
+                return self._stage(trial, case, body, keep or save, attendant)
+        except _DiskFullError as error:
+            message = str(error)
+            # Only a fresh cluster is known to be sound, and the old one's files may be what fills the disk.
+            with suppress(HarnessError, OSError):
+                self.close()
+        except HarnessError as error:
+            message = str(error)
+        except Exception:
+            # pytest's own traceback has relative paths, which no redaction would know.
+            message = f"a bug in the harness:\n{traceback.format_exc()}"
+        return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, message))
+
+    def _stage(
+        self, trial: Trial, case: Case, body: Callable[[Lab], object], keep: Keep, attendant: Attendant | None
+    ) -> Result:
         target, workload = self.plan.target_of(trial), self.plan.workload_of(trial)
         try:
             nodes = own_hardware.nodes_for(case, trial.family, self.plan.hardware, workload)
@@ -116,15 +135,8 @@ class Worker:
                 worker_cluster = self._sound_worker_cluster()
         except HarnessError as error:
             self._false_starts += [str(error)] * (len(self._false_starts) < _FALSE_STARTS)
-            return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, str(error)))
-        try:
-            with self._full_disk_named():
-                return self._run_trial(worker_cluster, trial, case, nodes, body, keep or save, attendant)
-        except _NoRoomError as error:
-            # Only a fresh cluster is known to be sound, and the old one's files may be what fills the disk.
-            with suppress(HarnessError, OSError):
-                self.close()
-            return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, str(error)))
+            raise
+        return self._run_trial(worker_cluster, trial, case, nodes, body, keep, attendant)
 
     def close(self) -> None:
         worker_cluster, self._worker_cluster = self._worker_cluster, None
@@ -138,7 +150,7 @@ class Worker:
             yield
         except OSError as error:
             if room.is_lack_of_room(error):
-                raise _NoRoomError(room.explained(error, [self.scratch])) from error
+                raise _DiskFullError(room.explained(error, [self.scratch])) from error
             raise
 
     def _sound_worker_cluster(self) -> WorkerCluster:

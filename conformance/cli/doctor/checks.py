@@ -13,7 +13,6 @@ from pathlib import Path
 
 from conformance.audit.judge import judge
 from conformance.faults.target import Uninstall
-from conformance.files.histories import load_history
 from conformance.files.latest import LATEST
 from conformance.model import history as h
 from conformance.model.acts import Verb, steps_in
@@ -172,14 +171,12 @@ def _trials(options: Options, target: Target, command: Sequence[str]) -> list[Ch
         plan = planning.plan_trials(options, target, selection.selected(options, target), command)
         with redirect_stdout(StringIO()), redirect_stderr(StringIO()), session.reporting(plan) as reporter:
             session.execute(reporter)
-        return [_diagnosis(result, plan.out) for result in reporter.report().results]
+        return [_diagnosis(result, reporter.history(result)) for result in reporter.report().results]
 
 
-def _diagnosis(result: Result, out: Path) -> Check:
-    folder = result.attempts[0].folder
-    if not folder:
+def _diagnosis(result: Result, history: h.History) -> Check:
+    if not history:
         return Check(result.family, result.message, "The cluster did not start; the target was not tried.", _MACHINE)
-    history = load_history(out / folder / "history.jsonl")
     # What the refill probe finds is a verdict on the scheduler, and nothing that is wrong with the set-up.
     body = list(takewhile(lambda event: not isinstance(event, h.ProbeBegan), history))
     judgement = judge(body)

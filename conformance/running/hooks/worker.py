@@ -4,7 +4,6 @@ import gc
 import signal
 import threading
 import time
-import traceback
 from collections.abc import Generator
 from contextlib import ExitStack
 
@@ -12,7 +11,7 @@ import pytest
 from execnet import Channel
 
 from conformance.model.errors import HarnessError
-from conformance.model.verdict import Judgement, Verdict
+from conformance.model.verdict import Verdict
 from conformance.process.signals import interruptible
 from conformance.report.inert import inert
 from conformance.report.render.terminal import explanation
@@ -20,7 +19,6 @@ from conformance.running.hooks import allure_results
 from conformance.running.ordering import in_running_order
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
-from conformance.running.results import result_of
 from conformance.running.worker import Worker
 
 
@@ -60,14 +58,7 @@ class WorkerHooks:
         allure_results.describe(case, trial)
         if self._plan.stop_at and time.time() > self._plan.stop_at:
             pytest.skip("the time budget is spent")
-        try:
-            result = self._worker.run(trial, case, pyfuncitem.obj)
-        except HarnessError as error:
-            result = result_of(self._plan, trial, case, Judgement(Verdict.ERROR, str(error)))
-        except Exception:
-            # pytest's own traceback has relative paths, which no redaction would know.
-            bug = Judgement(Verdict.ERROR, f"a bug in the harness:\n{traceback.format_exc()}")
-            result = result_of(self._plan, trial, case, bug)
+        result = self._worker.run(trial, case, pyfuncitem.obj)
         pyfuncitem.user_properties += [("result", result.model_dump_json()), ("kubernetes", self._worker.kubernetes)]
         stored = self._redactor.record(result)
         allure_results.attach_command(stored)

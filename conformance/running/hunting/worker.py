@@ -1,14 +1,11 @@
 """What a hunt's worker does with one job."""
 
 import threading
-import traceback
 
 from conformance.hunt.jobs import Job, Outcome, ScenarioRun
 from conformance.lab.lab import Lab
 from conformance.model.errors import HarnessError
-from conformance.model.verdict import Judgement, Verdict
 from conformance.running.plan import Trial
-from conformance.running.results import result_of
 from conformance.running.worker import Worker
 
 
@@ -24,9 +21,5 @@ def perform(worker: Worker, job: Job, unwanted: threading.Event) -> Outcome:
         threading.Thread(target=give_up, daemon=True).start()
         run(lab)
 
-    try:
-        result = worker.run(trial, job.case, body, keep=evidence.__setitem__)
-    except Exception:
-        bug = Judgement(Verdict.ERROR, f"a bug in the harness:\n{traceback.format_exc()}")
-        result = result_of(worker.plan, trial, job.case, bug)
+    result = worker.run(trial, job.case, body, keep=evidence.__setitem__)
     return run.outcome(result, evidence, worker.kubernetes)
