@@ -25,7 +25,7 @@ def looks_in_a_wait(monkeypatch):
         monkeypatch.setattr(module, "time", type("Clock", (), {"monotonic": staticmethod(lambda: len(looks) / 4)}))
         monkeypatch.setattr(run_queue, "longest_since", lambda _: queued)
         recorder = Recorder()
-        monkeypatch.setattr(recorder.changed, "wait", lambda _: None)
+        monkeypatch.setattr(recorder, "await_event", lambda *_, **__: None)
         assert not module.Waiter(recorder, lambda: None, lambda: looks.append(1), Deadlines()).until(lambda: False, 10)
         return len(looks)
 

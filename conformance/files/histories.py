@@ -17,7 +17,7 @@ from conformance.model.errors import UsageError
 from conformance.model.history import Event, History
 
 SCHEMA_VERSION = 3
-_EVENTS: dict[str, type[Event]] = {event.__name__: event for event in (Act, *Event.__subclasses__())}
+_EVENTS = {event.__name__: event for event in Event.__subclasses__()}
 ACTIONS = "actions.jsonl"
 """A trial's requests. They are kept beside its history, as no verdict needs them and a filed copy leaves them out."""
 _EARLIER_ACTIONS = {"format": "conformance-actions", "schema_version": 1}

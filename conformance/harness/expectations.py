@@ -47,11 +47,14 @@ class Expectations:
     def settled(self, uids: Sequence[str]) -> list[str]:
         """Every pod that must fit runs, in any order. Returns those that are left waiting."""
         pods = [self.accepted(uid) for uid in uids]
+
+        def standing() -> tuple[list[PodState], list[PodState], PodState | None]:
+            starting = [pod for pod in pods if pod.holds and not pod.running and not pod.ending]
+            waiting = [pod for pod in pods if pod.waiting]
+            return starting, waiting, None if starting else self._state.first_that_fits(waiting)
+
         while True:
-            with self._recorder.changed:
-                starting = [pod for pod in pods if pod.holds and not pod.running and not pod.ending]
-                waiting = [pod for pod in pods if pod.waiting]
-                fitting = None if starting else self._state.first_that_fits(waiting)
+            starting, waiting, fitting = self._recorder.read(standing)
             if starting:
                 # If the kubelet rejects it, the audit says whether anyone is to blame.
                 since = self._recorder.now()
@@ -104,20 +107,16 @@ class Expectations:
             self._waiter.for_untainted_nodes()
             self._await_kubernetes()
             self._workloads.tenancy.reconcile()
-            with self._recorder.changed:
+            with self._recorder.transaction():
                 stamp = state.changed_at
                 if not (self._under_way() or required_actions(state) or state.stale_taint):
                     return self._conclude(h.Expect.PROGRESS, "", since)
             if not self._waiter.until(moved_on, progress_timeout(state), requeue=requeue):
                 break
         batch = self._target.spec.file.batch
-        with self._recorder.changed:
-            if (
-                batch
-                and batch.slow_rollback
-                and any(action.remedy == "roll back" for action in required_actions(state))
-            ):
-                raise CannotStageError(f"a gang runs in part, and the lab does not wait for {batch.slow_rollback}")
+        remedies = self._recorder.read(lambda: [action.remedy for action in required_actions(state)])
+        if batch and batch.slow_rollback and "roll back" in remedies:
+            raise CannotStageError(f"a gang runs in part, and the lab does not wait for {batch.slow_rollback}")
         return self._conclude(h.Expect.PROGRESS, "", since)
 
     def gang(self, uid: str, what: h.Expect) -> None:
@@ -175,10 +174,8 @@ class Expectations:
 
     def in_service(self) -> None:
         """A target may keep pods from a node that is starting or unwell, and then has to let them back."""
-        with self._recorder.changed:
-            if self._shown(h.Expect.IN_SERVICE, "", 0):
-                return
-        self._eventually(h.Expect.IN_SERVICE)
+        if not self._recorder.read(lambda: self._shown(h.Expect.IN_SERVICE, "", 0)):
+            self._eventually(h.Expect.IN_SERVICE)
 
     def removed(self, uid: str) -> None:
         if uid in self._state.denials:
@@ -229,9 +226,7 @@ class Expectations:
         since = self._recorder.now()
         if self._waiter.until(lambda: not self._under_way(), self._deadlines.kubernetes):
             return
-        with self._recorder.changed:
-            stuck = self._under_way()
-        for pod in stuck:
+        for pod in self._recorder.read(self._under_way):
             self._conclude(h.Expect.RUNS, pod.uid, since)
             raise HarnessError(f"waited {self._deadlines.kubernetes:.0f} s for the kubelet to report on pod {pod.name}")
 
@@ -246,7 +241,7 @@ class Expectations:
 
     def _conclude(self, what: h.Expect, uid: str, since: float, detail: str = "") -> None:
         expected = h.Expected(what, uid, True, since)
-        with self._recorder.changed:
+        with self._recorder.transaction():
             if self._shown(what, uid, since):
                 return self._recorder.record(expected)
         detail = self._target.log_ends() if what in _OF_SILENCE else detail

@@ -46,18 +46,17 @@ class Observer:
         self._recorder.report_harness_error(error)
 
     def pods_on(self, node: str) -> list[Obj]:
-        with self._recorder.changed:
-            return [self.last_sight[pod.uid] for pod in self._state.pods_on(node) if not pod.seen.gone]
+        pods = self._recorder.read(lambda: list(self._state.pods_on(node)))
+        return [self.last_sight[pod.uid] for pod in pods if not pod.seen.gone]
 
     def waiting_pods(self) -> list[Obj]:
-        with self._recorder.changed:
-            return [self.last_sight[pod.uid] for pod in self._state.pods.values() if pod.waiting]
+        return [self.last_sight[pod.uid] for pod in self._recorder.pods(lambda pod: pod.waiting)]
 
     def guessed(self, pods: Sequence[Obj]) -> None:
         self._recorder.record(h.Guessed(tuple(pod["metadata"]["uid"] for pod in pods)))
 
     def evicting(self, write: Write) -> None:
-        with self._recorder.changed:
+        with self._recorder.transaction():
             for pod in self._state.pods.values():
                 if pod.name == write.name and pod.left_at is None and self._namespace(pod.uid) == write.namespace:
                     self._recorder.record(h.Eviction(pod.uid, write.component))
@@ -101,9 +100,8 @@ class Observer:
                 options = self.options.get(labels[WORKLOAD_LABEL], PodOptions())
                 new = Guest(self.workloads[labels[WORKLOAD_LABEL]], False, options.terms, options.node)
             if new is None:
-                self._strangers.add(uid)
-                with self._recorder.changed:
-                    self._recorder.changed.notify_all()
+                with self._recorder.transaction():
+                    self._strangers.add(uid)
                 return
         seen = _pod_seen(pod, gone)
         self.last_sight[uid] = pod
@@ -111,7 +109,7 @@ class Observer:
         promise = None
         if seen.node in self.silicon and not gone:
             promise = self._dialect().promise(pod, self.silicon[seen.node])
-        with self._recorder.changed:
+        with self._recorder.transaction():
             if new is not None:
                 self.first_sight[uid] = pod
                 name, namespace = pod["metadata"]["name"], self.word_for(pod["metadata"]["namespace"])
@@ -134,9 +132,8 @@ class Observer:
             return pod_uid in self._strangers or (pod_uid in pods and pods[pod_uid].seen.node)
 
         # The kubelet's watch may be ahead of ours, and the audit needs the bind before the start.
-        with self._recorder.changed:
-            if not self._recorder.changed.wait_for(known, self._seconds):
-                raise HarnessError(f"a container started in pod {pod_uid}, whose bind we never saw")
+        if not self._recorder.wait_for(known, self._seconds):
+            raise HarnessError(f"a container started in pod {pod_uid}, whose bind we never saw")
         if pod_uid not in pods:
             self._dialect().helper_started(delivery)
             return delivery.env.get(BEHAVIOUR) == "exit"

@@ -2,24 +2,28 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TypeVar
 
 import allure
 
 from conformance.audit.judge import Audit
+from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.acts import Act
 from conformance.model.verdict import Violation
 
+T = TypeVar("T")
+
 
 class Recorder:
     def __init__(self) -> None:
         self.state = State()
+        """Events change it from several threads, so whatever loops over it goes through `read`."""
         self.changed = threading.Condition()
-        """Held while the state is read, and notified by each event."""
         self.troubles: list[str] = []
         self._events: list[h.Event] = []
         self._began = time.monotonic()
@@ -36,6 +40,31 @@ class Recorder:
                 self.state.apply(event)
                 self._events.append(event)
                 self.changed.notify_all()
+
+    def read(self, query: Callable[[], T]) -> T:
+        """No event changes the state while the query runs, so it must not call the API."""
+        with self.changed:
+            return query()
+
+    def pods(self, where: Callable[[PodState], object]) -> list[PodState]:
+        return self.read(lambda: list(filter(where, self.state.pods.values())))
+
+    def wait_for(self, reached: Callable[[], object], seconds: float) -> bool:
+        """Asks after each event, as `read` would."""
+        with self.changed:
+            return bool(self.changed.wait_for(reached, seconds))
+
+    def await_event(self, seconds: float, *, unless: Callable[[], object]) -> None:
+        with self.changed:
+            if not unless():
+                self.changed.wait(seconds)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """For whoever decides from the state what to record: no other thread's event comes between the two."""
+        with self.changed:
+            yield
+            self.changed.notify_all()
 
     def report_harness_error(self, error: Exception) -> None:
         """A background thread of ours has failed."""

@@ -70,8 +70,7 @@ class Tenancy:
             self._disband_gangs()
 
     def _apply_queues(self) -> None:
-        with self._recorder.changed:
-            nodes = list(self._state.hardware.values())
+        nodes = self._recorder.read(lambda: list(self._state.hardware.values()))
         share = self._share or self._target.unit(nodes[0])
         holds = sum(room.pods_that_fit((Container(share),), n, [], must=True, most=MAX_PODS_A_NODE) for n in nodes)
         names = TopologicalSorter({name: [queue.parent] for name, queue in self._queues.items()}).static_order()
@@ -108,13 +107,9 @@ class Tenancy:
         )
 
     def _disband_gangs(self) -> None:
-        with self._recorder.changed:
-            over = [
-                gang
-                for gang in demands.gangs(self._state)
-                if gang.members[0].gang_key not in self._disbanded and all(pod.over for pod in gang.members)
-            ]
-        for gang in over:
+        for gang in self._recorder.read(lambda: list(demands.gangs(self._state))):
+            if gang.members[0].gang_key in self._disbanded or not all(pod.over for pod in gang.members):
+                continue
             self._disbanded.add(gang.members[0].gang_key)
             namespace = self._target.manifests.namespace_name(gang.members[0].namespace)
             for obj in self._target.batch.gang_objects(gang.gang, namespace):

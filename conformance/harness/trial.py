@@ -16,6 +16,7 @@ from conformance.harness import cleanup
 from conformance.harness.expectations import Expectations
 from conformance.harness.installed import InstalledTarget, Setup
 from conformance.harness.machines import Machines
+from conformance.harness.operations import Operations
 from conformance.harness.probe import Probe
 from conformance.harness.recorder import Recorder
 from conformance.harness.requeue import Requeuer
@@ -49,6 +50,7 @@ class Harness:
         self.machines = Machines(setup.nodes[0], worker_cluster, self.target, self.waiter, setup.logs)
         self.workloads = Workloads(api, self.target, self.machines, self.waiter)
         self.expectations = Expectations(self.waiter, self.target, worker_cluster.pods, self.workloads)
+        self.operations = Operations(self.target, self.machines, self.workloads, self.expectations, self.waiter)
 
     def run_trial(self, body: Callable[[], object], point: Point | None) -> None:
         """Whatever happens ends up in the history."""
@@ -59,7 +61,7 @@ class Harness:
             self._set_up()
             with self._injected(point):
                 body()
-                Probe(self.workloads, self.expectations, self.target, self.waiter).run()
+                Probe(self.operations).run()
             self._recorder.record(h.Finished())
         # A verdict against the target may rest on the cluster being sound to the end.
         with self._recorded():

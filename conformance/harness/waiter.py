@@ -58,8 +58,7 @@ class Waiter:
             if requeue and spent - requeued >= Seconds.REQUEUE_PERIOD:
                 requeued = spent
                 self._requeue()
-            with self.recorder.changed:
-                return bool(reached())
+            return bool(self.recorder.read(reached))
 
         def out_of_time(_: RetryCallState) -> bool:
             nonlocal spent, last
@@ -69,9 +68,7 @@ class Waiter:
             return spent >= seconds
 
         def sleep(at_most: float) -> None:
-            with self.recorder.changed:
-                if not reached():
-                    self.recorder.changed.wait(at_most)
+            self.recorder.await_event(at_most, unless=reached)
 
         retrying = Retrying(
             retry=retry_if_not_result(bool),

@@ -89,9 +89,8 @@ class Workloads:
     def pods_of(self, deployment: str) -> list[PodState]:
         """Every pod that it has had, the oldest first."""
         label = self._label(deployment)
-        with self._recorder.changed:
-            sights = self._observer.first_sight.items()
-            return [self._state.pods[uid] for uid, pod in sights if pod["metadata"]["labels"][WORKLOAD_LABEL] == label]
+        sights = self._observer.first_sight
+        return self._recorder.pods(lambda pod: sights[pod.uid]["metadata"]["labels"][WORKLOAD_LABEL] == label)
 
     def requeue_replica_sets(self, deployment: str) -> None:
         self._recorder.record(h.Nudged())
@@ -106,13 +105,15 @@ class Workloads:
     def deny_deployment(self, deployment: str, message: str) -> str:
         return self._deny(deployment, self._observer.workloads[self._label(deployment)], message, "")
 
-    def exit(self, uid: str, code: int) -> None:
-        """Its main containers exit."""
+    def alive(self, uid: str, container: str = "") -> list[h.ContainerStarted]:
+        """That container if it runs, or else the main ones that do."""
+        pod = self._state.pods[uid]
+        names = [container] if container else [each.name for each in pod.containers if each.role == "main"]
+        return self._recorder.read(lambda: [started for started in pod.alive.values() if started.container in names])
+
+    def exit(self, uid: str, code: int, container: str = "") -> None:
         self._recorder.record(h.Ending(uid))
-        with self._recorder.changed:
-            pod = self._state.pods[uid]
-            mains = {container.name for container in pod.containers if container.role == "main"}
-            alive = [started for started in pod.alive.values() if started.container in mains]
+        alive = self.alive(uid, container)
         if alive:
             self._noted(Verb.EXIT_CONTAINERS, self.manifest(uid), [started.container for started in alive], code)
         for started in alive:
@@ -242,8 +243,7 @@ class Workloads:
         return obj
 
     def _present(self) -> list[PodState]:
-        with self._recorder.changed:
-            return [pod for pod in self._state.pods.values() if not pod.seen.gone]
+        return self._recorder.pods(lambda pod: not pod.seen.gone)
 
     def _deployment_path(self, name: str) -> str:
         return f"/apis/apps/v1/namespaces/{self.namespace('')}/deployments/{name}"

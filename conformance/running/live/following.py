@@ -75,7 +75,7 @@ class Following:
         slow = batch.slow_rollback if batch else ""
         if patiently and not slow:
             self._waiter.until(lambda: not self._partial_gangs() or self._overdue(), progress_timeout(self._state) + 1)
-        with self._recorder.changed:
+        with self._recorder.transaction():
             for action in self._partial_gangs():
                 if slow:
                     self._say(f"{action.demand}, which runs in part: the lab does not wait for {slow}")
@@ -95,7 +95,7 @@ class Following:
         return quiet_for_long_enough(h.Expected(h.Expect.PROGRESS, "", False, at=self._recorder.now()), self._state)
 
     def _say(self, text: str, uid: str = "", rules: Sequence[str] = ()) -> None:
-        with self._recorder.changed:
+        with self._recorder.transaction():
             if (event := h.Unjudged(text, uid, tuple(rules))) not in self._said:
                 self._said.add(event)
                 self._recorder.record(event)
@@ -104,7 +104,7 @@ class Following:
         mirror = Mirror(self._worker_cluster.cluster.api, path)
 
         def read(objects: Sequence[Obj], at: float) -> None:
-            with self._recorder.changed:
+            with self._recorder.transaction():
                 limits.read(objects, at)
                 limits.record(self._recorder.now())
 
@@ -121,13 +121,13 @@ class Following:
         now = self._recorder.now()
         for mirror in self._mirrors:
             mirror.catch_up(self._state.deadlines.kubernetes)
-        with self._recorder.changed:
+        with self._recorder.transaction():
             self._quotas.record(now)
             self._queues.record(now)
 
     def _node_changed(self, node: Obj, gone: bool) -> None:
         name, taints = node["metadata"]["name"], shutting_taints(node)
-        with self._recorder.changed:
+        with self._recorder.transaction():
             if before := self._state.nodes.get(name):
                 shut = {h.Fault.CORDON: bool(node["spec"].get("unschedulable")), h.Fault.TAINT: bool(taints)}
                 in_force = self._state.faults_on(name, inf, inf) & SHUTTINGS
@@ -157,7 +157,7 @@ class Following:
             # Its PodGroup may have been edited too, which no watch of ours shows.
             if bound or pod["metadata"].get("labels") != self._observer.last_sight[uid]["metadata"].get("labels"):
                 self._check_for_edits(pod)
-            with self._recorder.changed:
+            with self._recorder.transaction():
                 if bound:
                     self._before_bind(pod)
                 if leaves and known.evicted_by and known.ended_at is None:
@@ -167,8 +167,8 @@ class Following:
         self._observer.pod_changed(pod, gone)
 
     def _read_wishes(self, pod: Obj) -> guests.Wishes:
-        with self._recorder.changed:
-            models = {node.model_of(card.id) for node in self._state.roomiest.values() for card in node.devices}
+        nodes = self._recorder.read(lambda: list(self._state.roomiest.values()))
+        models = {node.model_of(card.id) for node in nodes for card in node.devices}
         features = self._state.trial.features if self._state.trial else ()
         return guests.read_wishes(pod, self._target.batch, sorted(models), features)
 
@@ -197,7 +197,7 @@ class Following:
             self._doubts[uid] = f"the terms of {name} are unknown", _ON_CAUSE
         elif needs := guests.needs_besides_devices(pod) or "asks for no device that is known" * guest.shares_unknown:
             self._doubts[uid] = f"{name} {needs}", _ON_ROOM
-        with self._recorder.changed:
+        with self._recorder.transaction():
             for text in self._unread(pod, guest, wishes):
                 self._say(f"{name}: {text}")
         return guest
