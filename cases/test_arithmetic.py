@@ -114,6 +114,7 @@ def test_quota(lab: Lab) -> None:
     source="Project-HAMi/HAMi#1905",
     cause="confirmed",
     adapts_to="device",
+    faults="bind-refused",
 )
 def test_quota_retries(lab: Lab) -> None:
     """A pod that took several tries to bind is charged to its quota once."""

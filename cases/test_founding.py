@@ -64,7 +64,7 @@ def test_freed_device_makes_cores(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@reinstall(variant="pod-ended", lifecycle=True)
+@reinstall(variant="pod-ended", lifecycle=True, faults="uninstalled")
 def test_reinstall_after_pod_ended(lab: Lab) -> None:
     """A device whose pod went away while the target was uninstalled is usable after a reinstall."""
     lab.run_bystander()
@@ -78,7 +78,7 @@ def test_reinstall_after_pod_ended(lab: Lab) -> None:
     lab.run(name="newcomer")
 
 
-@reinstall(variant="pod-kept", lifecycle=True)
+@reinstall(variant="pod-kept", lifecycle=True, faults="uninstalled")
 def test_reinstall_under_running_pod(lab: Lab) -> None:
     """A pod that runs through a reinstall keeps its device, and nobody else gets it."""
     holders = lab.fill()
@@ -94,7 +94,7 @@ def test_reinstall_under_running_pod(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@reboot(variant="target-up", adapts_to="node", lifecycle=True)
+@reboot(variant="target-up", adapts_to="node", lifecycle=True, faults="power-cut")
 def test_reboot_with_target_up(lab: Lab) -> None:
     """After its node has lost power and come back, a Deployment's pod runs again with no help."""
     app = lab.deploy(lab.first_of(Vgpu(1024, compute=30)))
@@ -107,7 +107,7 @@ def test_reboot_with_target_up(lab: Lab) -> None:
     lab.expect_running(app)
 
 
-@reboot(variant="target-down", adapts_to="node", lifecycle=True)
+@reboot(variant="target-down", adapts_to="node", lifecycle=True, faults=["power-cut", "target-down"])
 def test_reboot_with_target_down(lab: Lab) -> None:
     """A Deployment's pod runs again although the target was down, with the node, when the pod was replaced."""
     app = lab.deploy(lab.first_of(Vgpu(1024, compute=30)))
@@ -139,7 +139,7 @@ def test_split_count(lab: Lab) -> None:
     expect_slots_run_out(lab)
 
 
-@split(variant="lowered", on="t4", adapts_to="device")
+@split(variant="lowered", on="t4", adapts_to="device", faults="split-count")
 def test_split_count_lowered(lab: Lab) -> None:
     """When a known card registers with a lower split count, the lower one holds."""
     lab.needs_measure("slots")
@@ -169,7 +169,7 @@ def test_queue_of_slices(lab: Lab) -> None:
     lab.expect_true_slice_count()
 
 
-@race(variant="forced", on="a100-40gb", feature="slices-on-demand", adapts_to="device")
+@race(variant="forced", on="a100-40gb", feature="slices-on-demand", adapts_to="device", faults="release-refused")
 def test_release_recorded_twice(lab: Lab) -> None:
     """When the record of a release has to be written again, no other pod loses its slice."""
     small = Mig(lab.hardware.profiles[0].name)
@@ -191,7 +191,7 @@ def test_record_of_running_pod(lab: Lab) -> None:
     lab.expect_true_record(lab.run())
 
 
-@stable(variant="repeated-call", feature="repeated-calls", adapts_to="device")
+@stable(variant="repeated-call", feature="repeated-calls", adapts_to="device", faults="repeated-calls", adds_nodes=1)
 def test_repeated_calls(lab: Lab) -> None:
     """A repeated filter or bind call for a running pod changes neither its record nor the free pool."""
     lab.add_node()

@@ -56,7 +56,9 @@ def test_not_all_created(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
-@gang_case("gang-waits", variant="missed-deletion", on=FOUR_CARDS, source="koordinator-sh/koordinator#2911")
+@gang_case(
+    "gang-waits", variant="missed-deletion", on=FOUR_CARDS, source="koordinator-sh/koordinator#2911", faults="cut-off"
+)
 def test_missed_deletion(lab: Lab) -> None:
     """A member that was deleted while the target was cut off does not count towards the minimum."""
     gang = Gang("job", 3)
@@ -105,7 +107,7 @@ def test_name_reused(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
-@on_small_nodes("gang-waits", variant="closed-node", on=("t4", "t4-whole"))
+@on_small_nodes("gang-waits", variant="closed-node", on=("t4", "t4-whole"), faults=["cordon", "taint"], adds_nodes=1)
 def test_closed_node(lab: Lab) -> None:
     """The room on a cordoned or tainted node does not count towards a gang's minimum."""
     other = lab.add_node()
@@ -141,7 +143,7 @@ def test_namesake(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
-@gang_case("gang-waits", variant="restart", on=FOUR_CARDS)
+@gang_case("gang-waits", variant="restart", on=FOUR_CARDS, faults="target-down")
 def test_waits_across_restart(lab: Lab) -> None:
     """A gang that waited before a restart waits after it, and runs when there is room."""
     gang = Gang("job", room(lab))
@@ -174,7 +176,7 @@ def test_gang_on_shared_cards(lab: Lab) -> None:
     run_gang(lab, Gang("job", size), half)
 
 
-@on_small_nodes("gang-fits", variant="across-nodes")
+@on_small_nodes("gang-fits", variant="across-nodes", adds_nodes=1)
 def test_gang_across_nodes(lab: Lab) -> None:
     """A gang that fits on no one node runs on several."""
     lab.add_node()
@@ -242,7 +244,7 @@ def test_refused_gang(lab: Lab) -> None:
     delete(lab.members(gang))
 
 
-@gang_case("gang-mid-bind", variant="refused")
+@gang_case("gang-mid-bind", variant="refused", faults="bind-refused")
 def test_refused_bind(lab: Lab) -> None:
     """After the bind of one member is refused, the gang becomes whole or holds nothing."""
     gang = Gang("job", 3)
@@ -253,7 +255,7 @@ def test_refused_bind(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
-@gang_case("gang-mid-bind", variant="restart")
+@gang_case("gang-mid-bind", variant="restart", faults=["bind-held", "target-down"])
 def test_restart_mid_bind(lab: Lab) -> None:
     """After a restart between the binds of its members, the gang becomes whole or holds nothing."""
     gang = Gang("job", 3)
@@ -287,7 +289,7 @@ def test_replacement(lab: Lab) -> None:
     run_gang(lab, gang)
 
 
-@on_small_nodes("gang-replacement", variant="reboot")
+@on_small_nodes("gang-replacement", variant="reboot", faults="power-cut", adds_nodes=1)
 def test_reboot_under_gang(lab: Lab) -> None:
     """After a node reboots under a gang, replacements for the members that it lost make the gang whole."""
     node = lab.add_node()

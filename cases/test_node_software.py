@@ -13,6 +13,7 @@ HEALTH = ["own-plugin", "device-health"]
     source="NVIDIA/k8s-device-plugin#1929",
     cause="confirmed",
     adapts_to="device",
+    faults="device-failed",
 )
 def test_failed_card_shares(lab: Lab) -> None:
     """When a card fails under a pod, none of its other replicas or slices is granted."""
@@ -36,6 +37,7 @@ def test_failed_card_shares(lab: Lab) -> None:
     on=SEVERAL,
     feature=[*HEALTH, "node-plugin"],
     adapts_to="node",
+    faults=["device-failed", "kubelet-restart"],
 )
 def test_failure_outlasts_kubelet(lab: Lab) -> None:
     """A card that has failed is still not granted after the kubelet has restarted."""
@@ -53,6 +55,7 @@ def test_failure_outlasts_kubelet(lab: Lab) -> None:
     on=["4xt4", "2xa30", "4xt4-whole"],
     feature=[*HEALTH, "node-plugin"],
     adapts_to="node",
+    faults=["device-failed", "kubelet-restart"],
 )
 def test_failure_after_kubelet(lab: Lab) -> None:
     """A card that fails after the kubelet has restarted is not granted, for as long as it stays failed."""
@@ -65,7 +68,15 @@ def test_failure_after_kubelet(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("card-lost", on=SEVERAL, feature=HEALTH, source="Project-HAMi/HAMi#2775", cause="confirmed", adapts_to="node")
+@case(
+    "card-lost",
+    on=SEVERAL,
+    feature=HEALTH,
+    source="Project-HAMi/HAMi#2775",
+    cause="confirmed",
+    adapts_to="node",
+    faults="device-lost",
+)
 def test_card_lost(lab: Lab) -> None:
     """A card that falls off the bus is not granted, and the node's other cards stay usable."""
     with lab.node.device_lost(lab.hardware.devices[0].id):
@@ -77,7 +88,7 @@ def test_card_lost(lab: Lab) -> None:
 
 
 # No vendor promises this yet: they expect an operator to reset the card and restart the plugin.
-@case("device-recovery", on=SEVERAL, feature=HEALTH, provisional=True, adapts_to="node")
+@case("device-recovery", on=SEVERAL, feature=HEALTH, provisional=True, adapts_to="node", faults="device-failed")
 def test_device_recovery(lab: Lab) -> None:
     """A card whose errors have cleared is granted again, with no restart of the plugin."""
     with lab.node.device_failed(lab.hardware.devices[0].id, reset=False):
@@ -93,6 +104,7 @@ def test_device_recovery(lab: Lab) -> None:
     source="Project-HAMi/HAMi#2418",
     cause="confirmed",
     adapts_to="device",
+    faults=["device-memory", "node-write-refused"],
 )
 def test_refused_node_write(lab: Lab) -> None:
     """When the API server refuses a node's new inventory once, the scheduler still comes to know it."""
@@ -122,7 +134,13 @@ def test_container_environment(lab: Lab) -> None:
     lab.run(small, Container(), larger, name="several")
 
 
-@case("container-restart-delivery", on=SEVERAL, feature=["own-plugin", "node-plugin"], adapts_to="node")
+@case(
+    "container-restart-delivery",
+    on=SEVERAL,
+    feature=["own-plugin", "node-plugin"],
+    adapts_to="node",
+    faults="kubelet-restart",
+)
 def test_container_restart_delivery(lab: Lab) -> None:
     """A container that the kubelet starts again, with no further Allocate call, gets the same devices."""
     crasher = lab.run(name="crasher", restarts=True)

@@ -92,7 +92,7 @@ def test_memory_across_cards(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("second-node", adapts_to="node")
+@case("second-node", adapts_to="node", adds_nodes=1)
 def test_second_node(lab: Lab) -> None:
     """Each node's devices are counted apart: both nodes fill, and the next pod waits."""
     lab.add_node()

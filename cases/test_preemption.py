@@ -200,7 +200,7 @@ def test_no_eviction_with_room(lab: Lab) -> None:
     lab.expect_undisturbed(*low)
 
 
-@preemption("victims-on-one-node")
+@preemption("victims-on-one-node", adds_nodes=1)
 def test_victims_on_one_node(lab: Lab) -> None:
     """Of several full nodes, only the one to which the preemptor goes loses a pod."""
     lab.add_node()
@@ -208,7 +208,7 @@ def test_victims_on_one_node(lab: Lab) -> None:
     lab.run(lab.whole, name="high", priority=HIGH)
 
 
-@preemption("victims-on-one-node", variant="too-few", on=("2xt4", "2xt4-whole"))
+@preemption("victims-on-one-node", variant="too-few", on=("2xt4", "2xt4-whole"), adds_nodes=2)
 def test_too_few_victims(lab: Lab) -> None:
     """A node whose lower pods would not make enough room loses none, whichever node the target tries first."""
     lab.needs(lab.room_for(lab.whole) == 2, "room for just two pods on a node")
@@ -291,7 +291,7 @@ def test_protected(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@preemption("victim-is-lower", variant="restart", on=FOUR_CARDS)
+@preemption("victim-is-lower", variant="restart", on=FOUR_CARDS, faults="target-down")
 def test_priorities_after_restart(lab: Lab) -> None:
     """Running pods keep their priorities over a restart: it evicts nobody, and a preemptor then takes the lowest."""
     before = run_several(lab, 1, "before", priority=HIGH)
@@ -338,7 +338,13 @@ def test_gang_preempts(lab: Lab) -> None:
     lab.expect_gang_running(gang)
 
 
-@preemption("eviction-interrupted", variant="refused", source="kubernetes-sigs/kueue#7665", cause="confirmed")
+@preemption(
+    "eviction-interrupted",
+    variant="refused",
+    source="kubernetes-sigs/kueue#7665",
+    cause="confirmed",
+    faults="eviction-refused",
+)
 def test_refused_eviction(lab: Lab) -> None:
     """After an eviction is refused once, the preemptor still runs."""
     fill(lab, "low", priority=LOW)
@@ -351,7 +357,7 @@ def test_refused_eviction(lab: Lab) -> None:
     lab.expect_running(preemptor)
 
 
-@preemption("eviction-interrupted", variant="restart")
+@preemption("eviction-interrupted", variant="restart", faults=["eviction-held", "target-down"])
 def test_restart_mid_eviction(lab: Lab) -> None:
     """After a restart between the choice of a victim and its eviction, the preemptor still runs."""
     fill(lab, "low", priority=LOW)

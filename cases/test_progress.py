@@ -21,7 +21,7 @@ def test_impossible_pod(lab: Lab) -> None:
         impossible.delete()
 
 
-@case("refused-bind", variant="once")
+@case("refused-bind", variant="once", faults="bind-refused")
 def test_bind_refused_once(lab: Lab) -> None:
     """A pod whose bind is refused once runs, and is charged once."""
     with lab.target.refusing_bind("retried"):
@@ -37,6 +37,7 @@ def test_bind_refused_once(lab: Lab) -> None:
     source="kai-scheduler/KAI-Scheduler#2075",
     cause="inferred",
     adapts_to="cluster",
+    faults="bind-refused",
 )
 def test_bind_always_refused(lab: Lab) -> None:
     """A pod whose bind is always refused starves nobody."""
@@ -51,7 +52,7 @@ def test_bind_always_refused(lab: Lab) -> None:
     lab.expect_running(barred)
 
 
-@case("lost-bind-reply")
+@case("lost-bind-reply", faults="bind-reply-lost")
 def test_bind_reply_lost(lab: Lab) -> None:
     """A pod whose bind took effect, although the target heard a timeout, runs and holds its share."""
     with lab.target.losing_bind_reply("doubted"):
@@ -60,7 +61,7 @@ def test_bind_reply_lost(lab: Lab) -> None:
     lab.expect_running(doubted)
 
 
-@case("deletion-mid-bind")
+@case("deletion-mid-bind", faults="bind-held")
 def test_deleted_mid_bind(lab: Lab) -> None:
     """A pod that is deleted between its promise and its bind neither keeps its share nor blocks its node."""
     with lab.target.holding_bind("doomed") as bind:
@@ -72,7 +73,7 @@ def test_deleted_mid_bind(lab: Lab) -> None:
     lab.fill()
 
 
-@case("failed-allocate", feature="allocate-call", adapts_to="node")
+@case("failed-allocate", feature="allocate-call", adapts_to="node", faults="allocate-fails")
 def test_failed_allocate(lab: Lab) -> None:
     """A pod for which the device plugin fails holds nothing, and does not block its node."""
     with lab.node.failing_one_allocation():
@@ -83,7 +84,7 @@ def test_failed_allocate(lab: Lab) -> None:
     lab.fill()
 
 
-@case("broken-watch")
+@case("broken-watch", faults="cut-off")
 def test_broken_watch(lab: Lab) -> None:
     """After its watches have expired, the target follows new pods and their ends as before."""
     lab.run(name="before").finish()
@@ -95,7 +96,7 @@ def test_broken_watch(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@case("garbled-pod", feature="annotation-state", revision=2)
+@case("garbled-pod", feature="annotation-state", revision=2, faults="garbled-pod")
 def test_garbled_pod(lab: Lab) -> None:
     """Nonsense in the target's annotations on one pod harms no other pod."""
     garbled = lab.submit(Container(), name="bystander", annotations=lab.garbled_annotations())
@@ -107,7 +108,7 @@ def test_garbled_pod(lab: Lab) -> None:
         garbled.delete()
 
 
-@case("garbled-node", feature="annotation-state", revision=2, adapts_to="node")
+@case("garbled-node", feature="annotation-state", revision=2, adapts_to="node", faults="garbled-node", adds_nodes=1)
 def test_garbled_node(lab: Lab) -> None:
     """Nonsense in the target's annotations on one node harms no other node."""
     lab.add_garbled_node()
@@ -115,7 +116,15 @@ def test_garbled_node(lab: Lab) -> None:
     lab.fill()
 
 
-@case("garbled-node", variant="empty", on="t4", feature="annotation-state", adapts_to="node")
+@case(
+    "garbled-node",
+    variant="empty",
+    on="t4",
+    feature="annotation-state",
+    adapts_to="node",
+    faults="garbled-node",
+    adds_nodes=1,
+)
 def test_empty_node_records(lab: Lab) -> None:
     """A node on which the target's annotations are empty harms no other node."""
     lab.add_garbled_node("empty")
@@ -123,7 +132,15 @@ def test_empty_node_records(lab: Lab) -> None:
     lab.fill()
 
 
-@case("garbled-node", variant="truncated", on="t4", feature="annotation-state", adapts_to="node")
+@case(
+    "garbled-node",
+    variant="truncated",
+    on="t4",
+    feature="annotation-state",
+    adapts_to="node",
+    faults="garbled-node",
+    adds_nodes=1,
+)
 def test_truncated_node_records(lab: Lab) -> None:
     """A node on which the target's annotations begin as they should, and end too soon, harms no other node."""
     lab.add_garbled_node("truncated")

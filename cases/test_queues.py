@@ -176,7 +176,7 @@ def test_limit_of_grandparent(lab: Lab) -> None:
     expect_exactly(lab, 2, ("team-a", "team-b"), lab.whole)
 
 
-@queues("queue-limit", variant="restart")
+@queues("queue-limit", variant="restart", faults="target-down")
 def test_limit_after_restart(lab: Lab) -> None:
     """A queue that was at its limit before a restart is so after it."""
     lab.set_queues(capped(lab, "team", 2))
@@ -227,7 +227,7 @@ def test_refund(lab: Lab) -> None:
     expect_exactly(lab, 1, ("team",), lab.whole)
 
 
-@queues("queue-refund", variant="unheard")
+@queues("queue-refund", variant="unheard", faults=["cut-off", "target-down"])
 def test_refund_unheard(lab: Lab) -> None:
     """A queue gets back the share of a pod that was deleted while the target was cut off, or was down."""
     lab.set_queues(capped(lab, "team", 1))
@@ -239,7 +239,7 @@ def test_refund_unheard(lab: Lab) -> None:
     expect_exactly(lab, 1, ("team",), lab.whole)
 
 
-@queues("queue-refund", variant="refused-bind", on=FOUR_CARDS)
+@queues("queue-refund", variant="refused-bind", on=FOUR_CARDS, faults="bind-refused")
 def test_refund_after_refused_bind(lab: Lab) -> None:
     """A pod whose bind is refused and tried again is charged once."""
     lab.set_queues(capped(lab, "team", 2))
@@ -293,7 +293,7 @@ def test_reclaim_across_levels(lab: Lab) -> None:
             pod.delete()
 
 
-@reclaim_in_trees("reclaim", variant="beside-bystander", on=("2xt4", "2xt4-whole"))
+@reclaim_in_trees("reclaim", variant="beside-bystander", on=("2xt4", "2xt4-whole"), adds_nodes=1)
 def test_reclaim_beside_bystander(lab: Lab) -> None:
     """A queue reclaims from its sibling and spares a third queue, whichever of those two came first."""
     lab.add_node()
@@ -351,7 +351,13 @@ def test_two_borrowers(lab: Lab) -> None:
     run_several(lab, 1, "owner", replace(lab.whole, count=2))
 
 
-@queues("queues-independent", variant="cluster-shrinks", on=FOUR_CARDS, feature=("queues", "hot-plug"))
+@queues(
+    "queues-independent",
+    variant="cluster-shrinks",
+    on=FOUR_CARDS,
+    feature=("queues", "hot-plug"),
+    faults="device-count",
+)
 def test_cluster_shrinks(lab: Lab) -> None:
     """When the cluster comes to have less than its queues' guarantees and limits, each still runs what fits."""
     size = room(lab)

@@ -71,7 +71,7 @@ def test_rejected_by_kubelet(lab: Lab) -> None:
     lab.fill()
 
 
-@lifecycle("release-while-down")
+@lifecycle("release-while-down", faults="target-down")
 def test_ended_while_down(lab: Lab) -> None:
     """The share of a pod that ended while the target was down comes back."""
     holders = lab.fill()
@@ -82,7 +82,7 @@ def test_ended_while_down(lab: Lab) -> None:
     lab.run(name="newcomer")
 
 
-@lifecycle("release-while-cut-off")
+@lifecycle("release-while-cut-off", faults="cut-off")
 def test_ended_while_cut_off(lab: Lab) -> None:
     """The share of a pod that was deleted while the target could not reach the API comes back."""
     holders = lab.fill()

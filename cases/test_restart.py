@@ -17,9 +17,9 @@ def expect_still_full(lab: Lab, holders: list[Pod]) -> None:
     lab.expect_running(waiter)
 
 
-@lifecycle("restart-when-full")
+@lifecycle("restart-when-full", faults="target-down")
 # On one card, a count of the node's total would hide a mistake in the card's own books.
-@case("restart-when-full", variant="two-cards", on="2xt4", adapts_to="device")
+@case("restart-when-full", variant="two-cards", on="2xt4", adapts_to="device", faults="target-down")
 def test_restart_when_full(lab: Lab) -> None:
     """A target that is killed while its node is full knows afterwards that it is full."""
     holders = lab.fill()
@@ -29,7 +29,9 @@ def test_restart_when_full(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@lifecycle("restart-with-terminating-pod", source="Project-HAMi/HAMi#2812", cause="confirmed", revision=2)
+@lifecycle(
+    "restart-with-terminating-pod", source="Project-HAMi/HAMi#2812", cause="confirmed", revision=2, faults="target-down"
+)
 def test_restart_with_terminating_pod(lab: Lab) -> None:
     """A pod that is being deleted still holds its share after the target has restarted."""
     holders = lab.fill(lingers=True)
@@ -45,7 +47,7 @@ def test_restart_with_terminating_pod(lab: Lab) -> None:
     lab.expect_running(waiter)
 
 
-@lifecycle("restart-mid-bind")
+@lifecycle("restart-mid-bind", faults=["bind-held", "target-down"])
 def test_restart_mid_bind(lab: Lab) -> None:
     """A pod whose scheduler was killed between its promise and its bind runs, and is charged once."""
     with lab.target.holding_bind("caught") as bind:
@@ -56,7 +58,13 @@ def test_restart_mid_bind(lab: Lab) -> None:
     lab.expect_running(caught)
 
 
-@lifecycle("leader-failover", feature="failover", source="koordinator-sh/koordinator#1289", cause="confirmed")
+@lifecycle(
+    "leader-failover",
+    feature="failover",
+    source="koordinator-sh/koordinator#1289",
+    cause="confirmed",
+    faults=["failover", "standby"],
+)
 def test_failover(lab: Lab) -> None:
     """A standby that takes over knows what its leader granted."""
     lab.target.start_standby()
@@ -68,7 +76,7 @@ def test_failover(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@lifecycle("plugin-restart", feature="node-plugin", adapts_to="node")
+@lifecycle("plugin-restart", feature="node-plugin", adapts_to="node", faults="plugin-down")
 def test_plugin_restart(lab: Lab) -> None:
     """A restart of the device plugin frees nothing and loses nothing."""
     holders = lab.fill()
@@ -79,7 +87,7 @@ def test_plugin_restart(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@lifecycle("kubelet-restart", feature="node-plugin", adapts_to="node")
+@lifecycle("kubelet-restart", feature="node-plugin", adapts_to="node", faults="kubelet-restart")
 def test_kubelet_restart(lab: Lab) -> None:
     """A restart of the kubelet frees nothing and loses nothing."""
     holders = lab.fill()
@@ -89,7 +97,7 @@ def test_kubelet_restart(lab: Lab) -> None:
     expect_still_full(lab, holders)
 
 
-@lifecycle("upgrade", feature="upgrade")
+@lifecycle("upgrade", feature="upgrade", faults="upgrade")
 def test_upgrade(lab: Lab) -> None:
     """A new version of the target honours what the old one granted."""
     holders = lab.fill()

@@ -18,7 +18,7 @@ def everyday_shares(lab: Lab) -> list[Share]:
     return [*(Vgpu(lab.memory(percent), compute=compute) for percent, compute in parts), Vgpu()]
 
 
-@case("churn", revision=2, adapts_to="device")
+@case("churn", revision=2, adapts_to="device", faults=["cut-off", "target-down"], adds_nodes=1)
 def test_churn(lab: Lab) -> None:
     """Under random arrivals, exits, deletions and faults, every pod that fits runs and no device is overbooked."""
     shares = list(filter(lab.can_ask, everyday_shares(lab))) or [lab.unit]

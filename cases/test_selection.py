@@ -103,7 +103,7 @@ def test_unsuited_pod(lab: Lab) -> None:
     lab.expect_undisturbed(earlier, *later)
 
 
-@case("selection-kept", variant="retry", on=MIXED, adapts_to="node", feature="selection")
+@case("selection-kept", variant="retry", on=MIXED, adapts_to="node", feature="selection", faults="bind-refused")
 def test_after_retry(lab: Lab) -> None:
     """A pod keeps its selection when its bind is refused and it is placed again."""
     for name, model in zip(("first", "second"), models(lab), strict=True):
@@ -113,7 +113,7 @@ def test_after_retry(lab: Lab) -> None:
         retried.delete()
 
 
-@case("selection-kept", variant="restart", on=MIXED, adapts_to="node", feature="selection")
+@case("selection-kept", variant="restart", on=MIXED, adapts_to="node", feature="selection", faults="target-down")
 def test_after_restart(lab: Lab) -> None:
     """A waiting pod keeps its selection when the target restarts."""
     holders, waiter = lab.fill_and_queue(one_a_card(lab, Selection(models=(models(lab)[0],))))

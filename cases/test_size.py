@@ -5,7 +5,14 @@ from conformance import Lab, Vgpu, case
 NODES = 50
 
 
-@case("large-cluster", on="2xl4", feature="large-clusters", source="Project-HAMi/HAMi#1269", cause="confirmed")
+@case(
+    "large-cluster",
+    on="2xl4",
+    feature="large-clusters",
+    source="Project-HAMi/HAMi#1269",
+    cause="confirmed",
+    adds_nodes=NODES - 1,
+)
 def test_large_cluster(lab: Lab) -> None:
     """On 50 nodes, pods that fit nowhere are refused, 1,000 pods that fit all run, and one more waits."""
     lab.add_nodes(NODES - 1)

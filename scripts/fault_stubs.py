@@ -38,9 +38,9 @@ def _class(subject: type) -> Iterator[str]:
     yield '    def __init__(self, rig: Rig, node: str = "") -> None: ...'
     for name, method in vars(subject).items():
         if not name.startswith("_"):
-            signature = re.sub(
-                r": [\w.]+_Subject|\b(\w+\.)+|'(?=Pod|Node)|(?<=Pod)'|(?<=Node)'", "", str(inspect.signature(method))
-            )
+            # A stub has plain names, and no quotes around those that are imported only for type checking.
+            signature = re.sub(r"(?<=self): [\w.]+|\b(\w+\.)+", "", str(inspect.signature(method)))
+            signature = re.sub(r": '(\w+)'", r": \1", signature)
             signature = re.sub(r"Optional\[(.*?\])\]", r"\1 | None", signature)
             yield f"    def {name}{signature.replace('-> Iterator', '-> AbstractContextManager')}:"
             yield f'        """{method.__doc__}"""'

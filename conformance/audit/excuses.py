@@ -1,8 +1,8 @@
 """Our own trouble voids the violations that it could have caused, and no others."""
 
-from conformance.audit.checks.placement import OUTAGES
 from conformance.audit.state import State
 from conformance.model import history as h
+from conformance.model.disruptions import Excuse
 from conformance.model.phrases import KubernetesSays
 from conformance.model.verdict import Breach, Violation
 
@@ -16,7 +16,7 @@ def trouble_in(event: h.Event, before: State) -> h.Trouble | None:
         return event
     if isinstance(event, h.NodeSeen) and not event.ready and not event.gone:
         was = before.nodes.get(event.node)
-        if was and was.ready and not before.faults_on(event.node, event.at, event.at) & OUTAGES:
+        if was and was.ready and not before.excuses(Excuse.OUTAGE, event.node, event.at, event.at):
             message = f"{event.node} went NotReady unplanned at {event.at:.1f} s; the machine may be overloaded"
             return h.Trouble(message, at=event.at)
     return None

@@ -10,6 +10,7 @@ from conformance.devices.shapes.amounts import memory_asked
 from conformance.model import history as h
 from conformance.model.batch import Queue
 from conformance.model.deadlines import Deadlines
+from conformance.model.disruptions import Excuse
 from conformance.model.grant import Part
 from conformance.model.hardware import Hardware
 from conformance.model.phrases import KubernetesSays
@@ -217,6 +218,9 @@ class State:
     def faults_on(self, node: str, since: float, until: float) -> set[h.Fault]:
         return {w.fault for w in self.windows if w.subject == node and w.began <= until and since <= w.ended}
 
+    def excuses(self, what: Excuse, node: str, since: float, until: float) -> bool:
+        return any(what in disruption.excuses for disruption in self.faults_on(node, since, until))
+
     def windows_since(self, since: float) -> list[Window]:
         return [window for window in self.windows if window.ended >= since]
 
@@ -233,7 +237,7 @@ class State:
         return self.hindered_at(float("inf"))
 
     def hindered_at(self, at: float) -> bool:
-        return any(w.fault in (h.Fault.TARGET_DOWN, h.Fault.CUT_OFF) and w.began <= at <= w.ended for w in self.windows)
+        return any(Excuse.INACTION in w.fault.excuses and w.began <= at <= w.ended for w in self.windows)
 
     def spoiled(self, denial: h.Denied) -> bool:
         """Whether the webhook may have failed because we had just killed the target at a write, or held that write."""

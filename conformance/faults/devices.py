@@ -75,7 +75,7 @@ class DeviceLoss(DeviceFailure, name="device-lost", method="device_lost", group=
         return super().inject(device)
 
 
-class DeviceCountChange(HardwareChange, name="device-added", method="set_device_count", group="change"):
+class DeviceCountChange(HardwareChange, name="device-count", method="set_device_count"):
     """Adds devices, or removes the last ones."""
 
     begins, features = fault_verb("set-device-count", "leave {node} with {amount} devices"), ("hot-plug",)
@@ -83,33 +83,38 @@ class DeviceCountChange(HardwareChange, name="device-added", method="set_device_
     def inject(self, count: int) -> None:
         self.change(self.beginning(amount=count), self.with_devices(count))
 
+
+class DeviceAddition(DeviceCountChange, name="device-added", group="change"):
+    """The node gets one more device."""
+
     def is_fair(self, moment: Moment) -> bool:
-        return super().is_fair(moment) and not self.hardware.groups and self._has_leeway()
+        return super().is_fair(moment) and not self.hardware.groups and len(self.hardware.devices) < _MOST_DEVICES
 
     def play(self, moment: Moment) -> None:
         self.inject(len(self.hardware.devices) + 1)
-
-    def _has_leeway(self) -> bool:
-        return len(self.hardware.devices) < _MOST_DEVICES
 
 
 class DeviceRemoval(DeviceCountChange, name="device-removed", group="change"):
     """An idle node loses its last device."""
 
+    def is_fair(self, moment: Moment) -> bool:
+        return super().is_fair(moment) and not (self.hardware.groups or self.holders) and len(self.hardware.devices) > 1
+
     def play(self, moment: Moment) -> None:
         self.inject(len(self.hardware.devices) - 1)
 
-    def _has_leeway(self) -> bool:
-        return len(self.hardware.devices) > 1 and not self.holders
 
-
-class MemoryChange(HardwareChange, name="memory-halved", method="set_memory", group="change"):
+class MemoryChange(HardwareChange, name="device-memory", method="set_memory"):
     """Changes the memory of each card."""
 
     begins, features = fault_verb("set-memory", "give each card of {node} {amount} MiB"), ("hot-plug",)
 
     def inject(self, mebibytes: int) -> None:
         self.change(self.beginning(amount=mebibytes), self.hardware.with_memory(lambda _: mebibytes))
+
+
+class MemoryHalving(MemoryChange, name="memory-halved", group="change"):
+    """The cards of an idle node lose half their memory."""
 
     def is_fair(self, moment: Moment) -> bool:
         return super().is_fair(moment) and self.may_resize() and self.hardware.memory > 4096
@@ -118,13 +123,17 @@ class MemoryChange(HardwareChange, name="memory-halved", method="set_memory", gr
         self.inject(self.hardware.memory // 2)
 
 
-class SplitChange(HardwareChange, name="split-halved", method="set_split", group="change"):
+class SplitChange(HardwareChange, name="split-count", method="set_split"):
     """Changes how many containers may share each card."""
 
     begins = fault_verb("set-split", "set the split count of {node} to {amount}")
 
     def inject(self, count: int) -> None:
         self.change(self.beginning(amount=count), replace(self.hardware, split=count))
+
+
+class SplitHalving(SplitChange, name="split-halved", group="change"):
+    """The cards of an idle node take half as many containers."""
 
     def is_fair(self, moment: Moment) -> bool:
         return super().is_fair(moment) and self.may_resize() and self.hardware.split > 1

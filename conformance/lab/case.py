@@ -8,11 +8,13 @@ from typing import Literal, TypeVar, get_args
 
 import pytest
 
+from conformance.faults import FAULTS
 from conformance.files import bundled, families
 from conformance.model.case import Case, NodeSize, Scope
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.features import FEATURES
 from conformance.model.hardware import Trait
+from conformance.model.nodes import MAX_NODES
 
 T = TypeVar("T", bound=str)
 F = TypeVar("F", bound=Callable[..., None])
@@ -25,6 +27,8 @@ def case(
     needs: Trait | Sequence[Trait] = (),
     size: NodeSize = "one",
     on: str | Sequence[str] | None = None,
+    faults: str | Sequence[str] = (),
+    adds_nodes: int = 0,
     adapts_to: Scope | None = None,
     lifecycle: bool = False,
     feature: str | Sequence[str] | None = None,
@@ -40,6 +44,9 @@ def case(
     name hardware, at most one of each family. A case with a `feature`, or several, is extended. A `source`
     is `owner/repository#number` or a URL, and `cause` says whether upstream confirmed the cause that it stages.
     The `revision` rises when the meaning changes. A `provisional` case is judged and shown, but not required.
+
+    `faults` names the faults that it stages, and `adds_nodes` says how many nodes it adds. Where the back end or the
+    target cannot do that, it is `unsupported` before a cluster starts, and not only when it gets that far.
 
     `adapts_to` says what it takes of the hardware that `--hardware` gives: the whole `cluster`, the first `node`, or
     only as many of that node's `device`s as its own has. By default it takes the cluster, but a case that
@@ -70,6 +77,10 @@ def case(
             raise UsageError(f"{where}: `on` names two kinds of hardware of one family; make them variants")
         for unknown in set(features) - FEATURES.keys():
             raise UsageError(f"{where}: there is no feature {unknown!r}; {suggestion(unknown, FEATURES)}")
+        for unknown in set(_listed(faults)) - FAULTS.keys():
+            raise UsageError(f"{where}: faults: there is no fault {unknown!r}; {suggestion(unknown, FAULTS)}")
+        if adds_nodes not in range(MAX_NODES):
+            raise UsageError(f"{where}: adds_nodes: {adds_nodes!r} is no number from 0 to {MAX_NODES - 1}")
         declared = Case(
             id=id,
             variant=variant,
@@ -77,6 +88,8 @@ def case(
             topic=Path(inspect.getfile(body)).stem.removeprefix("test_").replace("_", " "),
             families=hardware,
             needs=traits if on is None else None,
+            faults=_listed(faults),
+            adds_nodes=adds_nodes,
             features=features,
             sources=_listed(source),
             cause=cause,

@@ -38,6 +38,9 @@ class Case:
     """Whether it holds for pods of any shape, and so runs with those of `--workload`."""
     needs: tuple[Trait, ...] | None = None
     """It runs on every family that has these traits. None: only on the hardware that it names."""
+    faults: tuple[str, ...] = ()
+    """The names of those that it stages."""
+    adds_nodes: int = 0
 
     @property
     def name(self) -> str:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from conformance.model.batch import Queue, Terms
 from conformance.model.deadlines import Deadlines
+from conformance.model.disruptions import Disruption
 from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Measures, Share
@@ -231,23 +232,7 @@ class QueueSet(Event):
     queue: Queue | None
 
 
-class Fault(StrEnum):
-    POWER_CUT = "power-cut"
-    KUBELET_RESTART = "kubelet-restart"
-    NODE_CHANGE = "node-change"
-    """From a change of devices or plugins until the target has had time to hear of it."""
-    FAILED_ALLOCATE = "failed-allocate"
-    SLOW_ALLOCATE = "slow-allocate"
-    PLUGIN_DOWN = "plugin-down"
-    TARGET_DOWN = "target-down"
-    CUT_OFF = "cut-off"
-    LAG = "lag"
-    """The target's watches deliver their events late."""
-    WRITE = "write"
-    CORDON = "cordon"
-    TAINT = "taint"
-    GARBLED = "garbled"
-    REPEATED_CALL = "repeated-call"
+Fault = Disruption
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from conformance.audit.findings import Findings
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
+from conformance.model.disruptions import Excuse
 from conformance.model.verdict import Breach, Violation
 
 _EVICTING = {"gangs", "preemption", "reclaim"}
@@ -19,7 +20,7 @@ def is_eviction(seen: h.PodSeen, state: State) -> bool:
     pod = state.pods[seen.uid]
     if pod.evicted_at != seen.at or not (state.trial and _EVICTING & set(state.trial.features)):
         return False
-    return h.Fault.POWER_CUT not in state.faults_on(pod.seen.node, pod.bound_at or seen.at, seen.at)
+    return not state.excuses(Excuse.DELETED_POD, pod.seen.node, pod.bound_at or seen.at, seen.at)
 
 
 def justified(seen: h.PodSeen, state: State) -> Findings:

@@ -1,12 +1,12 @@
 """What a target must leave alone: its own processes, the pods and the nodes."""
 
 from conformance.audit.batch import evictions
-from conformance.audit.checks.placement import OUTAGES
 from conformance.audit.findings import Findings, Inconclusive
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.deadlines import Seconds
+from conformance.model.disruptions import Excuse
 from conformance.model.verdict import Breach, Violation
 
 
@@ -23,12 +23,12 @@ def pods_kept(event: h.PodSeen | h.ContainerStarted, state: State) -> Findings:
     fate = "" if users else _fate(event, pod, state)
     if not fate or (isinstance(event, h.PodSeen) and _may_be_preemption(event, state)):
         return
-    outages = state.faults_on(pod.seen.node, pod.bound_at or event.at, event.at) & OUTAGES
     # A kubelet that starts may fail a pod whose plugin is not back yet, but it deletes none.
-    if h.Fault.POWER_CUT in outages or (outages and not (pod.seen.terminating or pod.seen.gone)):
+    excuse = Excuse.DELETED_POD if pod.seen.terminating or pod.seen.gone else Excuse.OUTAGE
+    if state.excuses(excuse, pod.seen.node, pod.bound_at or event.at, event.at):
         return
     # Kubernetes lifts a dead node's two taints apart, and at once evicts a Deployment's pod that is bound in between.
-    just_booted = h.Fault.POWER_CUT in state.faults_on(pod.seen.node, event.at - Seconds.TAINTS_APART, event.at)
+    just_booted = state.excuses(Excuse.DELETED_POD, pod.seen.node, event.at - Seconds.TAINTS_APART, event.at)
     if just_booted and pod.seen.terminating and not pod.starts:
         return
     if pod.seen.reason == "Evicted" and not pod.seen.terminating:

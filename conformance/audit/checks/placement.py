@@ -4,13 +4,12 @@ from conformance.audit.findings import Finding, Findings, Inconclusive
 from conformance.audit.pods import PodState
 from conformance.audit.state import State
 from conformance.model import history as h
+from conformance.model.disruptions import Excuse
 from conformance.model.grant import describe
 from conformance.model.phrases import KubernetesSays
 from conformance.model.verdict import Breach, Violation
 
-OUTAGES = {h.Fault.POWER_CUT, h.Fault.KUBELET_RESTART}
 SHUTTINGS = {h.Fault.CORDON, h.Fault.TAINT}
-_UNFORESEEABLE = OUTAGES | {h.Fault.NODE_CHANGE, h.Fault.FAILED_ALLOCATE}
 
 
 def admitted_by_kubelet(seen: h.PodSeen, state: State) -> Findings:
@@ -19,7 +18,7 @@ def admitted_by_kubelet(seen: h.PodSeen, state: State) -> Findings:
     for_devices = seen.reason == "UnexpectedAdmissionError" or (seen.reason.startswith("OutOf") and "/" in seen.reason)
     if seen.phase != "Failed" or not for_devices or pod.ended_at != seen.at or seen.terminating:
         return
-    if state.faults_on(seen.node, pod.bound_at or seen.at, seen.at) & _UNFORESEEABLE:
+    if state.excuses(Excuse.REJECTED_POD, seen.node, pod.bound_at or seen.at, seen.at):
         return
     # It rejects even a count of zero while the resource has no healthy device, whoever placed the pod.
     if pod.containers != pod.as_written and KubernetesSays.PLUGIN_REFUSED not in seen.message:

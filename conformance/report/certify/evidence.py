@@ -8,7 +8,7 @@ from conformance.audit.judge import Audit
 from conformance.catalogue.manifest import Catalogue
 from conformance.model import history as h
 from conformance.model.case import Case
-from conformance.model.errors import UsageError
+from conformance.model.errors import CannotExpressError, CannotStageError, UsageError
 from conformance.model.verdict import Judgement, Verdict, Violation
 from conformance.report.certify.histories import gaps, mismatches
 from conformance.report.certify.revisions import explains
@@ -160,6 +160,9 @@ def _untried(result: Result, attempt: Attempt, unclaimed: list[str]) -> Judgemen
         return Judgement(Verdict.ERROR, result.message)
     if attempt.verdict is Verdict.UNSUPPORTED and unclaimed:
         return Judgement(Verdict.UNSUPPORTED, result.message, reason="not-claimed")
+    # Planning found that the set-up cannot stage it. Like an error, that never counts towards conformance.
+    if attempt.verdict is Verdict.UNSUPPORTED and result.reason in (CannotStageError.code, CannotExpressError.code):
+        return Judgement(Verdict.UNSUPPORTED, result.message, reason=result.reason)
     raise _UnfoundedError(f"its {attempt.verdict} has no history")
 
 
