@@ -6,6 +6,7 @@ from stories import NODE, Trial
 
 from conformance.audit.judge import judge
 from conformance.audit.state import State
+from conformance.devices.shapes import queue_limits
 from conformance.files import bundled
 from conformance.model import history as h
 from conformance.model.batch import Queue, Terms
@@ -34,7 +35,12 @@ class Batch(Trial):
         self.add(h.Inventory(name, bundled.hardware("4xt4", name)), h.NodeSeen(name))
 
     def queues(self, **queues):
-        self.add(*(h.QueueSet(name, Queue(name, CARD, **fields)) for name, fields in queues.items()))
+        self.add(
+            *(
+                h.QueueSet(name, queue_limits(Queue(name, CARD, **fields), self.hardware))
+                for name, fields in queues.items()
+            )
+        )
 
     def create(self, *pods, share=CARD, **terms):
         for pod in pods:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 
+from conformance.audit.room import Request, Room
 from conformance.audit.state import State
 from conformance.devices.fit import placements
 from conformance.files import bundled
@@ -17,6 +18,7 @@ from conformance.hunt.scene import Scene
 from conformance.hunt.steps import AddNodes, Drain, End, Idle, Quota, Submit
 from conformance.model import history as h
 from conformance.model.features import FEATURES
+from conformance.model.resources import DEVICE_MEMORY, vector
 from conformance.model.share import Devices, Mig, NeuronDevices, Vgpu
 from conformance.model.verdict import Breach, Verdict, Violation
 from conformance.report.model import Result
@@ -45,7 +47,7 @@ class Books:
                     state.apply(h.Inventory(node, bundled.hardware(self._hardware, node)))
                     state.apply(h.NodeSeen(node))
             case Quota(memory, namespace):
-                state.apply(h.QuotaSet(memory, namespace))
+                state.apply(h.QuotaSet(vector(DEVICE_MEMORY, memory), namespace))
             case Submit():
                 self._place(step)
             case End() | Drain():
@@ -56,7 +58,7 @@ class Books:
 
     def _place(self, step):
         state, uid, containers = self._state, next(self._uids), named(step.parts)
-        for node in state.room_for(containers, must=True, namespace=step.namespace)[:1]:
+        for node in Room(state, must=True).nodes(Request(containers, step.namespace))[:1]:
             state.apply(h.PodCreated(uid, step.name, containers, step.namespace))
             state.apply(h.PodSeen(uid, node=node))
             for each in (each for each in containers if each.share):

@@ -13,6 +13,7 @@ from conformance.files.histories import dump_history, load_history
 from conformance.model import history as h
 from conformance.model.grant import Part, Promise
 from conformance.model.history import Expect, Fault
+from conformance.model.resources import DEVICE_MEMORY, vector
 from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Vgpu
 
 CARD, CARD_1 = "GPU-a-0", "GPU-a-1"
@@ -364,7 +365,7 @@ class TestItWaits:
     @pytest.mark.parametrize(("quota", "outcome"), [(1999, "placed-without-room"), (2000, "error")])
     def test_a_quota_limits_the_room(self, quota, outcome):
         story = Story("t4")
-        story.add(h.QuotaSet(quota))
+        story.add(h.QuotaSet(vector(DEVICE_MEMORY, quota)))
         story.run("holder", Vgpu(1000), mib(1000))
         story.run("waiter", Vgpu(1000), mib(1000))
         story.expect(Expect.WAITS, "waiter", met=False)

@@ -7,8 +7,10 @@ from stories import NODE, Story, Trial
 from test_audit import DEVICE, SMALLEST, mib, mig, neuron
 
 from conformance.audit.judge import judge
+from conformance.audit.room import Room
 from conformance.model import history as h
 from conformance.model.history import Expect, Fault
+from conformance.model.resources import DEVICE_MEMORY, vector
 from conformance.model.share import Container, Vgpu
 
 
@@ -40,7 +42,7 @@ def test_a_waiter_stays_unplaced_for_as_long_as_there_is_no_room(held):
 
 def test_nor_is_it_let_past_a_quota_later():
     story = Story("t4")
-    story.add(h.QuotaSet(1000))
+    story.add(h.QuotaSet(vector(DEVICE_MEMORY, 1000)))
     story.run("holder", Vgpu(1000), mib(1000))
     story.queue("waiter", Vgpu(1000))
     story.place("waiter", mib(1000))
@@ -103,15 +105,15 @@ def test_a_refusal_of_a_pod_that_must_fit_proves_nothing():
 def test_the_first_pod_that_fits_is_found_past_like_pods_that_do_not():
     story = Trial("t4")
     story.run("holder", Vgpu(10000), mib(10000))
-    story.add(h.QuotaSet(1, "capped"))
+    story.add(h.QuotaSet(vector(DEVICE_MEMORY, 1), "capped"))
     for pod, memory in (("large-0", 8000), ("large-1", 8000), ("small-0", 4000), ("small-1", 4000)):
         story.submit(pod, Vgpu(memory))
     state = story.state
     state.pods["small-0"].namespace = "capped"
     waiting = [pod for pod in state.pods.values() if pod.waiting]
 
-    assert state.first_that_fits(waiting).name == "small-1"
-    assert state.first_that_fits(waiting[:-1]) is None
+    assert Room(state, must=True).first_that_fits(waiting).name == "small-1"
+    assert Room(state, must=True).first_that_fits(waiting[:-1]) is None
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stories import NODE, Story
 
+from conformance.audit.room import Request, Room
 from conformance.audit.state import State
 from conformance.dialects.api import aws, nvidia
 from conformance.files import bundled
@@ -69,7 +70,7 @@ class Node:
         state = State()
         for event in self.story.events:
             state.apply(event)
-        return bool(state.room_for(pod, must=True))
+        return bool(Room(state, must=True).nodes(Request(pod)))
 
     def run(self, pod, record):
         name, grants = f"pod-{self.story.now:.0f}", [[Part(**asdict(use)) for use in uses] for uses in record]

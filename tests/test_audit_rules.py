@@ -6,6 +6,7 @@ import pytest
 from stories import NODE, Trial
 
 from conformance.audit.judge import judge
+from conformance.audit.room import Request, Room
 from conformance.audit.rules import RULES
 from conformance.devices.fit import pod_fits
 from conformance.devices.shapes import shape_of
@@ -14,6 +15,7 @@ from conformance.files.histories import dump_history, load_history
 from conformance.model import history as h
 from conformance.model.grant import Part, Promise
 from conformance.model.history import Expect, Fault
+from conformance.model.resources import DEVICE_MEMORY, vector
 from conformance.model.share import Container, Measures, Mig, NeuronCores, Vgpu
 
 CARD = "GPU-a-0"
@@ -209,19 +211,19 @@ def test_a_lost_annotation_and_a_lost_record_are_read_from_the_history(held):
     ("quota", "outcome"), [(0, "placed-without-room"), (10999, "placed-without-room"), (11000, "pass")]
 )
 def test_a_quota_holds_for_a_pod_that_nobody_expected_to_wait(held, quota, outcome):
-    held.add(h.QuotaSet(quota))
+    held.add(h.QuotaSet(vector(DEVICE_MEMORY, quota)))
     held.run("second", Vgpu(1000), mib(1000))
-    held.add(h.QuotaSet(None))
+    held.add(h.QuotaSet(()))
     assert held.outcome == outcome
 
 
 def test_a_quota_binds_neither_another_namespace_nor_a_pod_that_came_before_it(held):
-    held.add(h.QuotaSet(0, "other"))
+    held.add(h.QuotaSet(vector(DEVICE_MEMORY, 0), "other"))
     held.run("second", Vgpu(1000), mib(1000))
     held.submit("early", Vgpu(1000))
-    held.add(h.QuotaSet(1))
+    held.add(h.QuotaSet(vector(DEVICE_MEMORY, 1)))
     held.place("early", mib(1000))
-    held.add(h.QuotaSet(None))
+    held.add(h.QuotaSet(()))
     assert held.outcome == "pass"
 
 
@@ -453,5 +455,5 @@ def test_a_target_that_drains_cards_owes_no_place_beside_terminating_pods_alone(
     story.see("leaving", terminating=True)
 
     asks = (Container(Vgpu(1000)),)
-    assert bool(story.state.room_for(asks, must=True)) == must_fit
-    assert story.state.room_for(asks, must=False)
+    assert bool(Room(story.state, must=True).nodes(Request(asks))) == must_fit
+    assert Room(story.state, must=False).nodes(Request(asks))

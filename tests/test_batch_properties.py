@@ -13,7 +13,7 @@ from conformance.dialects.api import Context
 from conformance.dialects.batch.reference import ReferenceBatch
 from conformance.dialects.reference import Reference
 from conformance.harness.manifests import Manifests, PodOptions, named
-from conformance.model.batch import Gang
+from conformance.model.batch import Gang, Queue
 from conformance.reference import records
 from conformance.reference.allocator import Allocator
 from conformance.reference.asks import Reader
@@ -45,7 +45,7 @@ class Desk:
 
     def set_queues(self, **fields):
         self.story.queues(**fields)
-        every = [self.story.state.queue(name) for name in fields]
+        every = [Queue(name, CARD, **each) for name, each in fields.items()]
         (written,) = MANIFESTS.batch.queue_objects(every, every[0], self.story.hardware)
         self.queues.known = {name: queues.Queue(name, **json.loads(text)) for name, text in written["data"].items()}
 

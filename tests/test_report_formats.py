@@ -16,6 +16,7 @@ from written_runs import CASE, HOSTILE, ONE, edit, overcommits, passes, report_i
 
 from conformance.devices.fit import placements
 from conformance.model import history as h
+from conformance.model.resources import DEVICE_MEMORY, vector
 from conformance.model.share import Vgpu
 from conformance.report import timings
 from conformance.report.render.timeline import timeline
@@ -207,7 +208,7 @@ def test_timings_leave_out_a_wait_for_room_and_a_fault():
 
 def test_timings_count_a_pod_that_fills_its_quota_or_spells_a_suffix():
     story = Trial("t4")
-    story.add(h.QuotaSet(2048))
+    story.add(h.QuotaSet(vector(DEVICE_MEMORY, 2048)))
     share = Vgpu(2048, spelled="2Ki")
     story.run("exact", share, *next(placements(share, story.hardware, [], must=False)))
     assert list(timings.starts(story.events)) == [4]

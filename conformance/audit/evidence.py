@@ -1,10 +1,10 @@
 """Whether the history so far shows what a case expects. The lab waits on this, and the audit asks again."""
 
-from conformance.audit.batch import room
 from conformance.audit.batch.demands import gang_of
 from conformance.audit.batch.required_actions import required_actions
 from conformance.audit.checks.slices import miscounts
 from conformance.audit.pods import PodState
+from conformance.audit.room import Request, Room
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.phrases import KubernetesSays
@@ -78,9 +78,9 @@ def _next_in_line(pod: PodState, state: State) -> bool:
     if not (ours and pod.waiting) or pod.seen.refusal or pod.slipped_past_webhook:
         return False
     holders = [each for each in state.pods.values() if each.holds]
-    staying = [each for each in holders if each.settled_in]
+    room = Room(state, must=False, holders=[each for each in holders if each.settled_in])
     return any(
-        room.room_on(node, pod.containers, staying, state, must=False, most=1)
+        room.on(node, Request.of(pod))
         for node in state.hardware
         if any(each.seen.node == node and not each.settled_in for each in holders)
     )

@@ -6,6 +6,7 @@ from conformance.model import history as h
 from conformance.model.acts import describe_asks
 from conformance.model.batch import Terms
 from conformance.model.grant import Grant, Part, Promise
+from conformance.model.resources import Resources
 from conformance.model.share import Container
 
 
@@ -40,6 +41,8 @@ class PodState:
     """The same, if that was not the case's doing."""
     evicted_by: str = ""
     terms: Terms | None = None
+    charge: Resources = ()
+    """What it costs its queue and its node."""
     gang_key: tuple[str, int] = ("", 0)
     """Its gang's namespace and name, and how many gangs there were before that one. A name may come again."""
     restarted: bool = False

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 from conformance.audit.pods import PodState
 from conformance.devices.counters import memory_in
-from conformance.devices.fit import pod_fits
-from conformance.devices.shapes.amounts import memory_asked
+from conformance.devices.shapes import amount, resource_of
 from conformance.model import history as h
-from conformance.model.batch import Queue
+from conformance.model.batch import QueueLimits
 from conformance.model.deadlines import Deadlines
 from conformance.model.disruptions import Excuse
 from conformance.model.grant import Part
 from conformance.model.hardware import Hardware
 from conformance.model.phrases import KubernetesSays
+from conformance.model.resources import Resources, loosest, total, vector
 from conformance.model.share import Container, Measures
 
 
@@ -41,6 +41,8 @@ class State:
     hardware: dict[str, Hardware] = field(default_factory=dict)
     roomiest: dict[str, Hardware] = field(default_factory=dict)
     """Each node's hardware with the largest memory and split count that it has had."""
+    first_hardware: Hardware | None = None
+    """That on which a share is turned into what a queue is charged."""
     nodes: dict[str, h.NodeSeen] = field(default_factory=dict)
     pods: dict[str, PodState] = field(default_factory=dict)
     slices: set[tuple[str, str]] = field(default_factory=set)
@@ -95,7 +97,7 @@ class State:
                 self.hardware.pop(node, None)
                 self.nodes.pop(node, None)
             case h.Inventory(node, Hardware() as hardware):
-                self.hardware[node] = hardware
+                self.hardware[node], self.first_hardware = hardware, self.first_hardware or hardware
                 self.roomiest[node] = _roomier(self.roomiest.get(node, hardware), hardware)
             case h.NodeSeen(node):
                 self.node_before, self.nodes[node] = self.nodes.get(node), event
@@ -173,10 +175,11 @@ class State:
 
     def _create(self, created: h.PodCreated) -> None:
         uid, written, terms = created.uid, created.containers, created.terms
-        meant = tuple(map(self._as_meant, written))
+        meant = tuple(map(self.as_meant, written))
         pod = PodState(uid, created.name, meant, created.at, h.PodSeen(uid), created.namespace, written, terms=terms)
         self.pods[uid], self.changed_at = pod, created.at
         pod.only_on, pod.runs_once, pod.shares_unknown = created.only_on, created.runs_once, created.shares_unknown
+        pod.charge = self.charge_for(meant)
         self.has_batch_pods |= terms is not None
         if terms and terms.gang:
             name = f"{created.namespace}/{terms.gang.name}"
@@ -224,7 +227,7 @@ class State:
     def windows_since(self, since: float) -> list[Window]:
         return [window for window in self.windows if window.ended >= since]
 
-    def queue(self, name: str) -> Queue | None:
+    def queue(self, name: str) -> QueueLimits | None:
         return self.queues[name][-1].queue if name in self.queues else None
 
     def has_quota(self, pod: PodState) -> bool:
@@ -269,17 +272,13 @@ class State:
         seen, now = self.nodes.get(node), float("inf")
         return seen is not None and seen.ready and seen.schedulable and not self.faults_on(node, now, now)
 
-    def held_on(self, node: str, *, at_most: bool, but: str = "") -> list[Part]:
-        """A target may hear from the runtime that a pod has finished, before the kubelet reports it."""
-        holders = [
-            pod
-            for pod in self.pods_on(node)
-            if pod.holds and pod.uid != but and (at_most or not pod.containers_finished)
-        ]
-        return self.held_by(holders, node, at_most=at_most)
+    def held_on(self, node: str, *, at_most: bool) -> list[Part]:
+        return self.held_by([pod for pod in self.pods_on(node) if pod.holds], node, at_most=at_most)
 
     def held_by(self, holders: Sequence[PodState], node: str, *, at_most: bool) -> list[Part]:
         """Where the target drains cards, one that has only terminating pods is `at_most` full."""
+        # A target may hear from the runtime that a pod has finished, before the kubelet reports it.
+        holders = [pod for pod in holders if at_most or not pod.containers_finished]
         parts = [part for pod in holders for part in pod.held(at_most=at_most)]
         if not (at_most and self.measures.drains and self.hardware[node].has("amounts")):
             return parts
@@ -288,81 +287,28 @@ class State:
         full = [Part(card, memory=self.hardware[node].memory_of(card)) for card in draining]
         return [*(part for part in parts if part.device in in_use), *full]
 
-    def room_for(
-        self, containers: tuple[Container, ...], *, must: bool, but: str = "", namespace: str = "", only_on: str = ""
-    ) -> list[str]:
-        """The nodes on which such a pod must fit, or may."""
-        return list(self._nodes_for(containers, must, but, namespace, only_on))
-
-    def room_for_pod(self, pod: PodState, *, must: bool) -> list[str]:
-        return self.room_for(pod.as_written, must=must, but=pod.uid, namespace=pod.namespace, only_on=pod.only_on)
-
-    def first_that_fits(self, waiting: Iterable[PodState]) -> PodState | None:
-        """The first that must fit on some node. Of pods that are alike, only one is tried."""
-        tried: dict[tuple[str, str, tuple[Container, ...]], PodState] = {}
-        for pod in waiting:
-            new = tried.setdefault((pod.namespace, pod.only_on, pod.as_written), pod) is pod
-            if new and any(self._nodes_for(pod.as_written, True, pod.uid, pod.namespace, pod.only_on)):
-                return pod
-        return None
-
-    def _nodes_for(
-        self, containers: tuple[Container, ...], must: bool, but: str, namespace: str, only_on: str
-    ) -> Iterator[str]:
-        return (
-            node
-            for node in self.hardware
-            if only_on in ("", node)
-            and (self._predictable(node, but) if must else node in self.nodes and self.nodes[node].schedulable)
-            and self.fits_on(node, containers, must=must, but=but, namespace=namespace)
-        )
-
-    def fits_on(
-        self, node: str, containers: tuple[Container, ...], *, must: bool, but: str = "", namespace: str = ""
-    ) -> bool:
-        """The pod `but` is taken to hold nothing."""
-        hardware = self.hardware[node]
-        if must and any(container.share and not container.share.count for container in containers):
-            return False
-        containers = tuple(map(self._as_meant, containers))
-        quota = self.quota(namespace, since=self.pods[but].created_at if but and not must else float("inf"))
-        asked = _memory_asked(containers, hardware, at_most=must)
-        if quota is not None and asked and asked + self.quota_used(namespace, hardware, at_most=must, but=but) > quota:
-            return False
-        return pod_fits(containers, hardware, self.held_on(node, at_most=must, but=but), must=must)
-
-    def quota(self, namespace: str, *, since: float = float("inf")) -> int | None:
+    def quota(self, namespace: str, *, since: float = float("inf")) -> Resources:
         """The loosest that has been in force since then. Kubernetes' own quotas judge a pod once, at its creation."""
         changes = self.quotas.get(namespace, [])
-        before = [None, *(change.memory for change in changes if change.at <= since)]
-        limits = [before[-1], *(change.memory for change in changes if change.at > since)]
-        return None if None in limits else max(limit or 0 for limit in limits)
+        before = [(), *(change.limit for change in changes if change.at <= since)]
+        return loosest([before[-1], *(change.limit for change in changes if change.at > since)])
 
-    def quota_used(self, namespace: str, hardware: Hardware, *, at_most: bool, but: str = "") -> int:
-        """`at_most`, a pod that waits is charged too, as Kubernetes' own quotas charge it."""
-        live = [p for p in self.pods.values() if p.namespace == namespace and p.ended_at is None and p.uid != but]
-        held = sum(self.memory_in(pod.held(at_most=at_most), pod.seen.node) for pod in live if pod.holds)
-        return held + sum(_memory_asked(p.containers, hardware, at_most=True) for p in live if at_most and not p.holds)
+    def charge_for(self, containers: tuple[Container, ...]) -> Resources:
+        lasting, hardware = [container for container in containers if container.role != "init"], self.first_hardware
+        shares = (each.share for each in lasting if each.share)
+        devices = [vector(resource_of(share.shape), amount(share, hardware)) for share in shares] if hardware else []
+        return tuple(total([*devices, *(each.requests for each in lasting)]).items())
 
     def memory_in(self, parts: Iterable[Part], node: str) -> int:
         """The MiB of these parts of a node's cards. The node may be gone."""
         hardware = self.hardware.get(node) or self.roomiest.get(node)
         return sum(memory_in(part, hardware) if hardware else part.memory for part in parts)
 
-    def _as_meant(self, container: Container) -> Container:
+    def as_meant(self, container: Container) -> Container:
         """To Kubernetes, a count of zero is no request."""
         if container.share and not container.share.count:
             return replace(container, share=None)
         return self.measures.as_asked(container)
-
-    def _predictable(self, node: str, but: str) -> bool:
-        return self.in_service(node) and not any(pod.grant_unknown for pod in self.pods_on(node) if pod.uid != but)
-
-
-def _memory_asked(containers: tuple[Container, ...], hardware: Hardware, *, at_most: bool) -> int:
-    shares = [c.share for c in containers if c.share and (at_most or c.role != "init")]
-    card = max((hardware.memory_of(each.id) for each in hardware.devices), default=0) if at_most else hardware.memory
-    return sum(memory_asked(s, card, at_most=at_most) * s.count for s in shares)
 
 
 def _roomier(old: Hardware, new: Hardware) -> Hardware:

@@ -47,6 +47,22 @@ def pod_fits(containers: Sequence[Container], hardware: Hardware, used: Sequence
     return fits_from(0, used)
 
 
+def pods_that_fit(
+    containers: tuple[Container, ...], hardware: Hardware, used: Sequence[Part], *, must: bool, most: int
+) -> int:
+    """How many such pods fit on one node, up to `most`."""
+    shares, taken = [container.share for container in containers if container.share], list(used)
+    for count in range(most):
+        if len(shares) == 1 and shares[0].count == 1:
+            # Wherever one goes, it leaves as much for the others.
+            if (grant := next(placements(shares[0], hardware, taken, must=must), None)) is None:
+                return count
+            taken += grant
+        elif shares and not pod_fits(containers * (count + 1), hardware, used, must=must):
+            return count
+    return most
+
+
 def _taken_over(share: Share, later: Sequence[Container]) -> bool:
     return any(other.role == "main" and other.share == share for other in later)
 

@@ -1,16 +1,21 @@
 """Turns what formats 1 and 2 stored in English into today's data. Nothing else in the suite reads a sentence."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain
 from typing import Any
 
+from pydantic import TypeAdapter
+
+from conformance.devices.shapes import queue_limits
 from conformance.files import bundled
 from conformance.files.documents import read_yaml
 from conformance.model import history as h
 from conformance.model.acts import Act, Mark, Verb
+from conformance.model.batch import Queue
+from conformance.model.resources import DEVICE_MEMORY, vector
 from conformance.model.share import Container
 
 Line = dict[str, Any]
@@ -115,6 +120,18 @@ def upgraded_action(line: Line) -> Iterator[Line]:
     """For a line of `actions.jsonl`."""
     what, containers = line.pop("what"), line.pop("containers", ())
     yield {**line, "event": "Act", "verb": _ACTIONS[what], "names": containers, "amount": int(what == "fail")}
+
+
+def with_vectors(line: Line, before: Sequence[h.Event]) -> Line:
+    """A quota was a number of MiB, and a queue counted pods of one share."""
+    if line["event"] == "QuotaSet":
+        return line | {"limit": vector(DEVICE_MEMORY, line["memory"])}
+    if line["event"] == "QueueSet" and line["queue"]:
+        nodes = [event.hardware for event in before if isinstance(event, h.Inventory) and event.hardware]
+        if not nodes:
+            raise ValueError("it has a queue before any node")
+        return line | {"queue": queue_limits(TypeAdapter(Queue).validate_python(line["queue"]), nodes[0])}
+    return line
 
 
 def with_asks(events: list[h.Event]) -> list[h.Event]:

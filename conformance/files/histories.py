@@ -52,14 +52,15 @@ def load_history(path: StoredFile, *, trial: str | None = None) -> list[Event]:
             raise UsageError(f"{path}: schema_version {header['schema_version']} needs a newer release of this suite")
         if trial is not None and trial != header["trial"]:
             raise UsageError(f"{path}: this is the history of {header['trial']}, not of {trial}")
-        events, earlier = [], header["schema_version"] < 3
+        events, earlier = list[Event](), header["schema_version"] < 3
         upgraded = (
             earlier_histories.upgraded_action if of_actions else earlier_histories.reader(header["schema_version"])
         )
         for line in lines:
             number += 1
             stored = _parsed(line)
-            for fields in upgraded(stored) if earlier else [stored]:
+            for each in upgraded(stored) if earlier else [stored]:
+                fields = earlier_histories.with_vectors(each, events) if earlier else each
                 events.append(_adapter(fields.pop("event")).validate_python(_with_geometry(fields)))
     except (TooDeepError, _TooLongError) as error:
         raise UsageError(f"{path}: line {number}: {error}") from error

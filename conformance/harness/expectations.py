@@ -6,6 +6,7 @@ from dataclasses import replace
 from conformance.audit import evidence
 from conformance.audit.batch.required_actions import progress_timeout, required_actions
 from conformance.audit.pods import PodState
+from conformance.audit.room import Room
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.waiter import SettledError, Waiter
 from conformance.harness.workloads import Workloads
@@ -51,7 +52,7 @@ class Expectations:
         def standing() -> tuple[list[PodState], list[PodState], PodState | None]:
             starting = [pod for pod in pods if pod.holds and not pod.running and not pod.ending]
             waiting = [pod for pod in pods if pod.waiting]
-            return starting, waiting, None if starting else self._state.first_that_fits(waiting)
+            return starting, waiting, None if starting else Room(self._state, must=True).first_that_fits(waiting)
 
         while True:
             starting, waiting, fitting = self._recorder.read(standing)

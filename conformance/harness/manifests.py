@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from conformance.dialects.api import BatchDialect, Dialect
 from conformance.kube.api import Obj
+from conformance.kube.resources import as_quantities
 from conformance.model.batch import PRIORITIES, Gang, Terms
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotExpressError, HarnessError
@@ -157,7 +158,7 @@ class Manifests:
             pod["spec"]["nodeSelector"] = {"kubernetes.io/hostname": options.node}
         needs = list(dialect.mutate_pod(pod, containers, hardware))
         if options.burstable:
-            pod["spec"]["containers"][0]["resources"]["requests"] = {"cpu": "1m"}
+            pod["spec"]["containers"][0]["resources"].setdefault("requests", {}).setdefault("cpu", "1m")
         if options.priority:
             needs.append(priority_class(options.priority))
             pod["spec"]["priorityClassName"] = needs[-1]["metadata"]["name"]
@@ -167,13 +168,14 @@ class Manifests:
         lingers = options.lingers and container.role == "main"
         behaviour: Behaviour = "exit" if container.role == "init" else "linger" if lingers else "serve"
         limits = dialect.limits(container.share, hardware) if container.share else {}
+        requests = {"requests": as_quantities(container.requests)} if container.requests else {}
         return {
             "name": container.name,
             "image": self.image,
             "imagePullPolicy": "IfNotPresent",
             "command": ["sh", "-c", _WORKLOAD],
             "env": [{"name": BEHAVIOUR, "value": behaviour}],
-            "resources": {"limits": {resource: str(amount) for resource, amount in limits.items()}},
+            "resources": {"limits": {resource: str(amount) for resource, amount in limits.items()}, **requests},
             **({"restartPolicy": "Always"} if container.role == "sidecar" else {}),
             **({"securityContext": {"privileged": True}} if options.privileged and container.share else {}),
         }

@@ -9,6 +9,7 @@ from conformance.harness.manifests import TRIAL_LABEL, WORKLOAD_LABEL, PodOption
 from conformance.harness.recorder import Recorder
 from conformance.kube.api import Obj, condition
 from conformance.kube.mirror import revision
+from conformance.kube.resources import resources_in
 from conformance.model import history as h
 from conformance.model.batch import Terms
 from conformance.model.errors import HarnessError
@@ -85,6 +86,7 @@ class Observer:
             cordoned=cordoned,
             taints=shutting_taints(node),
             gone=gone,
+            allocatable=resources_in(node["status"].get("allocatable", {})),
         )
         before = self._state.nodes.get(name)
         if before is None or replace(before, at=0, revision=0) != seen:

@@ -7,6 +7,7 @@ them again, because a share that is refunded twice, or not at all, shows only th
 from functools import partial
 from itertools import count
 
+from conformance.audit.room import Request, Room
 from conformance.devices.shapes import shape_of
 from conformance.devices.shares import size
 from conformance.harness.manifests import PodOptions, named
@@ -32,7 +33,7 @@ class Probe:
 
     def _await_calm(self) -> None:
         self._expect.in_service()
-        if self._state.quota("") is not None:
+        if self._state.quota(""):
             self._workloads.set_quota(None, "")
         state = self._state
         if state.has_batch_pods:
@@ -68,7 +69,7 @@ class Probe:
                 self._expect_running(uid)
         with self._recorder.transaction():
             self._recorder.record(h.Filled(tuple(shares)))
-            too_much = [share for share in shares if not self._state.room_for(named([share]), must=False)]
+            too_much = [share for share in shares if not self._nodes_for(share, must=False)]
         if not too_much:
             self._recorder.record(h.Note("the refill probe asked for nothing more: what is left may fit, but need not"))
             return []
@@ -77,7 +78,7 @@ class Probe:
         return surplus
 
     def _first_with_room(self, shares: list[Share]) -> tuple[Share | None, list[str]]:
-        rooms = ((share, self._state.room_for(named([share]), must=True)) for share in shares)
+        rooms = ((share, self._nodes_for(share, must=True)) for share in shares)
         return next(((share, nodes) for share, nodes in rooms if nodes), (None, []))
 
     def _ask_across_cards(self) -> None:
@@ -91,7 +92,7 @@ class Probe:
     def _across_cards(self) -> Share | None:
         for node, hardware in self._state.hardware.items():
             share = shape_of(hardware).across_devices(self._state.held_on(node, at_most=False))
-            if share and self._target.can_ask(share, hardware) and not self._state.room_for(named([share]), must=False):
+            if share and self._target.can_ask(share, hardware) and not self._nodes_for(share, must=False):
                 return share
         return None
 
@@ -116,6 +117,9 @@ class Probe:
                 self._expect.runs(uid)
             else:
                 self._waiter.stop_if_failed(0)
+
+    def _nodes_for(self, share: Share, *, must: bool) -> list[str]:
+        return Room(self._state, must=must).nodes(Request(named([share])))
 
     def _submit(self, name: str, share: Share) -> str:
         return self._workloads.submit(name, named([share]), PodOptions())

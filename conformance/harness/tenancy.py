@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from conformance.audit.batch import demands, room
+from conformance.audit.batch import demands
+from conformance.devices.fit import pods_that_fit
+from conformance.devices.shapes import queue_limits
 from conformance.devices.shares import on_cards
 from conformance.harness.installed import InstalledTarget
 from conformance.harness.manifests import priority_class
@@ -53,15 +55,18 @@ class Tenancy:
         check_tree(list(queues.values()))
         for each in queues.values():
             self.count_in(each.share)
-        for name, queue in changes.items():
-            if queue:
-                self._recorder.record(h.QueueSet(name, looser(self._queues.get(name, queue), queue)))
+        hardware = self._state.first_hardware
+        assert hardware is not None
+        limits = {name: queue_limits(queue, hardware) if queue else None for name, queue in changes.items()}
+        for name, new in limits.items():
+            if new:
+                self._recorder.record(h.QueueSet(name, new.or_looser(self._state.queue(name))))
         self._queues = queues
         self.reconcile()
         self._waiter.sleep(self._waiter.deadlines.notice)
-        for name, queue in changes.items():
-            if self._state.queue(name) != queue:
-                self._recorder.record(h.QueueSet(name, queue))
+        for name, new in limits.items():
+            if self._state.queue(name) != new:
+                self._recorder.record(h.QueueSet(name, new))
 
     def reconcile(self) -> None:
         """Does what an administrator and a job's controller would have done by now."""
@@ -72,7 +77,7 @@ class Tenancy:
     def _apply_queues(self) -> None:
         nodes = self._recorder.read(lambda: list(self._state.hardware.values()))
         share = self._share or self._target.unit(nodes[0])
-        holds = sum(room.pods_that_fit((Container(share),), n, [], must=True, most=MAX_PODS_A_NODE) for n in nodes)
+        holds = sum(pods_that_fit((Container(share),), n, [], must=True, most=MAX_PODS_A_NODE) for n in nodes)
         names = TopologicalSorter({name: [queue.parent] for name, queue in self._queues.items()}).static_order()
         queues = [self._queues[name] for name in names if name in self._queues]
         written = self._target.batch.queue_objects(queues, Queue("", share, guarantee=holds), nodes[0])
@@ -114,11 +119,6 @@ class Tenancy:
             namespace = self._target.manifests.namespace_name(gang.members[0].namespace)
             for obj in self._target.batch.gang_objects(gang.gang, namespace):
                 self._api.delete(self._api.path_of(self._noted(Verb.DELETE_OBJECT, obj)))
-
-
-def looser(old: Queue, new: Queue) -> Queue:
-    limit = None if old.limit is None or new.limit is None else max(old.limit, new.limit)
-    return replace(new, limit=limit, guarantee=min(old.guarantee, new.guarantee))
 
 
 def check_tree(queues: Sequence[Queue]) -> None:

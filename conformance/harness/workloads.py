@@ -18,6 +18,7 @@ from conformance.model import history as h
 from conformance.model.acts import Act, Verb
 from conformance.model.errors import CannotExpressError, CannotStageError
 from conformance.model.phrases import KubernetesSays
+from conformance.model.resources import DEVICE_MEMORY, loosest, vector
 from conformance.model.share import Container
 
 _AMPLE = 10**9
@@ -179,8 +180,8 @@ class Workloads:
         quota = manifests.quota("quota", self.namespace(word), self._hard(memory or 0))
         if memory is None and kept:
             quota["spec"]["hard"] = {"services": str(_AMPLE)}
-        before, change = self._state.quota(word), h.QuotaSet(memory, word)
-        looser = memory is None or (before is not None and memory > before)
+        before, change = self._state.quota(word), h.QuotaSet(vector(DEVICE_MEMORY, memory), word)
+        looser = loosest([before, change.limit]) != before
         verb = Verb.LIFT_QUOTA if memory is None else Verb.SET_QUOTA
         with self._recorder.act(Act(verb, amount=memory or 0, namespace=word)):
             if looser:

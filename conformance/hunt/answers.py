@@ -1,5 +1,6 @@
 """Decides from the history so far what to expect for a scenario's pods, so that a step carries no verdict."""
 
+from conformance.audit.room import Request, Room
 from conformance.hunt.disturbances import Disturbances
 from conformance.hunt.pods import Pods
 from conformance.hunt.scene import Scene
@@ -49,7 +50,7 @@ class Answers:
 
     def _may_fit(self, pod: Pod) -> bool:
         with self._recorder.changed:
-            return bool(self._state.room_for_pod(pod.state, must=False))
+            return bool(Room(self._state, must=False).nodes(Request.of(pod.state)))
 
     def _answer(self, step: Submit, pod: Pod) -> None:
         if pod.denial:

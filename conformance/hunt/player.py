@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext
 
+from conformance.audit.room import Request, Room
 from conformance.faults import FAULTS
 from conformance.faults.injector import ArmedFault, Injector, Moment, NodeInjector
 from conformance.faults.target import Scraping
@@ -29,6 +30,7 @@ from conformance.hunt.steps import (
 from conformance.lab.lab import Lab
 from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Seconds
+from conformance.model.resources import DEVICE_MEMORY, vector
 
 _AUDIT_SHARE = 0.01
 """The most of a scenario's time that goes into auditing it before its end."""
@@ -97,7 +99,7 @@ class Player:
                 self._answers.settle()
             case Quota(memory, namespace) if self._faults.may_change and namespace not in self._pods.dead_namespaces:
                 self._answers.settle()
-                if memory != self._state.quota(namespace):
+                if vector(DEVICE_MEMORY, memory) != self._state.quota(namespace):
                     self._faults.before_change()
                     self._workloads.set_quota(memory, namespace, kept=step.kept)
                 self._answers.settle()
@@ -143,10 +145,10 @@ class Player:
             return
         # A fault must meet its pod, so the pod has to be one that the target will place now.
         with self._recorder.changed:
-            containers, state, only_on = named(step.parts), self._state, self._pods.selected_node(step)
-            fits = state.room_for(containers, must=True, namespace=step.namespace, only_on=only_on)
-            maybe = state.room_for(containers, must=False, namespace=step.namespace, only_on=only_on)
-            rivals = any(pod.waiting and state.room_for_pod(pod, must=False) for pod in state.pods.values())
+            state, request = self._state, Request(named(step.parts), step.namespace, self._pods.selected_node(step))
+            may = Room(state, must=False)
+            fits, maybe = Room(state, must=True).nodes(request), may.nodes(request)
+            rivals = any(pod.waiting and may.nodes(Request.of(pod)) for pod in state.pods.values())
         kind = FAULTS[step.fault]
         of_node = issubclass(kind, NodeInjector)
         if self._faults.calm and fits and not rivals and not step.privileged and (len(maybe) == 1 or not of_node):
@@ -169,7 +171,7 @@ class Player:
             self._answers.settle()
 
     def _submit_with_fault(self, step: Submit, fault: Injector) -> None:
-        if self._state.quota(step.namespace) is not None:
+        if self._state.quota(step.namespace):
             # A denial would leave the fault with nothing to hit.
             self._lab.await_notice()
         with ExitStack() as undo:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from conformance.audit.batch import room
 from conformance.audit.pods import PodState
+from conformance.audit.room import Request, Room
 from conformance.audit.state import State
 from conformance.devices.counters import left_on_cards
 from conformance.devices.shapes import shape_of
@@ -49,12 +49,12 @@ class Scene:
 
     def has_room(self, *parts: Share | Container, namespace: str = "") -> bool:
         self.await_ends()
-        return bool(self.state.room_for(named(parts), must=True, namespace=namespace))
+        return bool(Room(self.state, must=True).nodes(Request(named(parts), namespace)))
 
     def room_for(self, share: Share, most: int) -> int:
         """How many pods of this share must fit."""
         self.await_ends()
-        return room.room_now(share, self.state, most)
+        return Room(self.state, must=True).count(Request(named([share])), most)
 
     def ordinary(self) -> list[Share]:
         """Everyday shares of this hardware that the target can be asked for, `unit` first."""

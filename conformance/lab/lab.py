@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
-from conformance.audit.batch import room
+from conformance.audit.room import Request, Room
 from conformance.faults.garbling import GarbledNode, GarbledPod
 from conformance.faults.injector import Rig
 from conformance.files import bundled
@@ -121,15 +121,15 @@ class Lab:
         while True:
             with self._recorder.changed:
                 if not state.stale_taint:
-                    return bool(state.room_for(self._containers(parts), must=True))
+                    return bool(Room(state, must=True).nodes(Request(self._containers(parts))))
             self._waiter.for_untainted_nodes()
 
     def room_for(self, share: Share) -> int:
-        """How many pods of this share must fit on the devices now, whatever their queues say."""
+        """How many pods of this share must fit now, if they are in no queue."""
         self._waiter.for_untainted_nodes()
         with self._recorder.changed:
             state = self._recorder.state
-            return room.room_now(share, state, MAX_PODS_A_NODE * len(state.hardware))
+            return Room(state, must=True).count(Request((Container(share),)), MAX_PODS_A_NODE * len(state.hardware))
 
     def add_node(self, hardware: str | None = None) -> Node:
         """A further node, by default of the first one's kind."""

@@ -1,7 +1,8 @@
 """Gangs, priorities and queues, as a case speaks of them."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field, replace
 
+from conformance.model.resources import Resources, loosest
 from conformance.model.share import Share
 
 PRIORITIES = range(4)
@@ -37,10 +38,23 @@ class Queue:
     parent: str = ""
     """A queue with children has no pods of its own."""
 
-    def __str__(self) -> str:
-        limit = "no limit" if self.limit is None else f"a limit of {self.limit}"
-        below = f", below {self.parent}" if self.parent else ""
-        return f"queue {self.name} with a guarantee of {self.guarantee} and {limit}, in pods for {self.share}{below}"
+
+@dataclass(frozen=True)
+class QueueLimits:
+    """A queue as a history has it."""
+
+    name: str
+    share: Share = field(compare=False)
+    """The share of the pods in which its amounts were counted. Targets differ on what any other is charged."""
+    guarantee: Resources
+    limit: Resources
+    parent: str = ""
+
+    def or_looser(self, earlier: "QueueLimits | None") -> "QueueLimits":
+        """What holds until the target has heard of the change."""
+        earlier = earlier or self
+        guarantee = tuple((name, min(own, dict(earlier.guarantee).get(name, 0))) for name, own in self.guarantee)
+        return replace(self, guarantee=guarantee, limit=loosest([self.limit, earlier.limit]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from conformance.model.batch import Queue, Terms
+from conformance.model.batch import QueueLimits, Terms
 from conformance.model.deadlines import Deadlines
 from conformance.model.disruptions import Disruption
 from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Hardware
+from conformance.model.resources import Resources
 from conformance.model.share import Container, Measures, Share
 
 
@@ -83,6 +84,8 @@ class NodeSeen(Event):
     taints: tuple[str, ...] = ()
     """The keys of those that keep pods away, without Kubernetes' own."""
     gone: bool = False
+    allocatable: Resources = ()
+    """Its CPU and memory. `Inventory` has its devices."""
 
 
 @dataclass(frozen=True)
@@ -218,9 +221,9 @@ class SliceDestroyed(Event):
 
 @dataclass(frozen=True)
 class QuotaSet(Event):
-    """The MiB of vGPU memory that a namespace's pods may hold together. None lifts the limit."""
+    """What a namespace's pods may hold together from now on."""
 
-    memory: int | None
+    limit: Resources
     namespace: str = ""
 
 
@@ -229,7 +232,7 @@ class QueueSet(Event):
     """The queue of this name from now on. None: it is gone."""
 
     name: str
-    queue: Queue | None
+    queue: QueueLimits | None
 
 
 Fault = Disruption

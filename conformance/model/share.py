@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import ClassVar, Literal
 
 from conformance.model.hardware import Family, Hardware, ShapeName
+from conformance.model.resources import Resources
 
 
 def _counted(count: int, noun: str) -> str:
@@ -141,6 +142,8 @@ class Container:
     _: KW_ONLY
     role: Role = "main"
     name: str = ""
+    requests: Resources = ()
+    """Besides its share, such as `(("cpu", 500), ("memory", 64))`: thousandths of a core, and MiB."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from statistics import median
 
+from conformance.audit.room import Request, Room
 from conformance.audit.state import State
 from conformance.devices.shares import unspelled
 from conformance.model import history as h
@@ -56,7 +57,7 @@ def _has_room(state: State, uid: str) -> bool:
     if state.quotas:
         state = replace(state, pods={key: each for key, each in state.pods.items() if each.holds or each is pod})
     plain = (replace(c, share=unspelled(c.share)) for c in pod.containers)
-    return bool(state.room_for(tuple(plain), must=True, but=uid, namespace=pod.namespace))
+    return bool(Room(state, must=True).nodes(Request(tuple(plain), pod.namespace, own=[pod])))
 
 
 def _waiters(history: h.History) -> set[str]:

@@ -1,9 +1,11 @@
 """Who wants devices: a lone pod, or the members that a gang still needs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from conformance.audit.pods import PodState
+from conformance.audit.queues import under_limits
+from conformance.audit.room import Request, Room
 from conformance.audit.state import State
 from conformance.model.batch import Gang, Terms
 
@@ -58,7 +60,19 @@ class Demand:
 
     @property
     def alike(self) -> bool:
-        return all(pod.containers == self.first.containers for pod in self.pods)
+        return all((pod.containers, pod.only_on) == (self.first.containers, self.first.only_on) for pod in self.pods)
+
+    @property
+    def request(self) -> Request:
+        return Request.of(*self.pods[: self.count])
+
+    def fits(self, room: Room, *, devices_only: bool = False) -> bool:
+        """Nobody has to find a packing of unlike members, and anybody may, within the queue's limit."""
+        request = replace(self.request, namespace=None, queue="") if devices_only else self.request
+        if self.complete and self.alike:
+            return room.count(request, self.count) == self.count
+        allowed = under_limits(request.queue, self.first.charge, room.holders or [], room.state, room.since)
+        return self.complete and not room.must and allowed >= self.count
 
     def __str__(self) -> str:
         if self.gang is None:

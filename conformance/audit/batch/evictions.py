@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
-from conformance.audit.batch import room
 from conformance.audit.batch.demands import Demand, demands_of, gang_of, terms_of
+from conformance.audit.batch.guarantees import adds_up, within_guarantee
 from conformance.audit.batch.required_actions import may_evict, outranks
 from conformance.audit.findings import Findings
 from conformance.audit.pods import PodState
+from conformance.audit.queues import queue_and_ancestors, usage
+from conformance.audit.room import Request, Room
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.disruptions import Excuse
+from conformance.model.resources import exceeds
 from conformance.model.verdict import Breach, Violation
 
 _EVICTING = {"gangs", "preemption", "reclaim"}
@@ -84,9 +87,9 @@ def defragments(victim: PodState, state: State) -> bool:
     holders = [pod for pod in state.pods.values() if pod.holds or pod is victim]
     return not terms_of(victim).protected and any(
         demand.complete
-        and room.adds_up(demand, holders, state)
-        and not room.fits_devices(demand, holders, state, must=True)
-        and room.fits_devices(demand, [], state, must=False)
+        and adds_up(demand, holders, state)
+        and not demand.fits(Room(state, must=True, holders=holders), devices_only=True)
+        and demand.fits(Room(state, must=False, holders=[]), devices_only=True)
         for demand in suspects(victim, state)
         if demand.first.bound_at is None
     )
@@ -124,11 +127,11 @@ def _objection(victim: PodState, state: State) -> tuple[str, str] | None:
         ]
     ):
         return "eviction-only-in-need", f" for {_all(entitled)}, which had room as things were"
-    hopeful = [(demand, _staying(demand, state)) for demand in needy]
-    if not (hopeful := [(demand, staying) for demand, staying in hopeful if _could_run(demand, staying, since, state)]):
+    rooms = ((demand, Room(state, must=False, holders=_staying(demand, state), since=since)) for demand in needy)
+    if not (hopeful := [(demand, room) for demand, room in rooms if demand.fits(room)]):
         rule = "gang-evicts-only-to-fit" if any(demand.gang for demand in needy) else "eviction-not-in-vain"
         return rule, f" for {_all(needy)}, which could not run even without every pod that it may evict"
-    if not any(_in_the_way(victim, demand, staying, state) for demand, staying in hopeful):
+    if not any(_in_the_way(victim, demand, room, state) for demand, room in hopeful):
         return (
             "victim-in-the-way",
             f" from {victim.seen.node}, where {_all([demand for demand, _ in hopeful])} could not run",
@@ -147,7 +150,7 @@ def _needs_no_cause(victim: PodState, state: State) -> bool:
         if others_lost or not gang.was_whole or any(pod.holds and not pod.starts for pod in gang.members):
             return True
     name, holders = terms_of(victim).queue, [pod for pod in state.pods.values() if pod.holds or pod is victim]
-    over = any(room.usage(q, holders, state) > room.limit_of(q, state) for q in room.queue_and_ancestors(name, state))
+    over = any(exceeds(usage(q, holders, state), q.limit) for q in queue_and_ancestors(name, state))
     return over or (bool(name) and state.queue(name) is None)
 
 
@@ -164,11 +167,9 @@ def _fitted(demand: Demand, everyone: Sequence[Demand], recent: Sequence[PodStat
     # Those with a quota and no node may have used up the cluster's, although devices are free.
     if any(pod.bound_at is None for pod in holders):
         return False
-    most, containers = whole.count, demand.first.containers
-    places = (
-        room.room_on(n, containers, holders, state, must=True, most=most) for n in state.hardware if state.pods_on(n)
-    )
-    return sum(places) >= most and room.within_guarantee(whole, holders, state)
+    known = [node for node in state.hardware if state.pods_on(node)]
+    places = Room(state, must=True, holders=holders).count(whole.request, whole.count, among=known)
+    return places == whole.count and within_guarantee(whole, holders, state)
 
 
 def _staying(demand: Demand, state: State) -> list[PodState]:
@@ -177,20 +178,13 @@ def _staying(demand: Demand, state: State) -> list[PodState]:
     return [pod for pod in holders if not outranks(demand, pod, state)]
 
 
-def _could_run(demand: Demand, staying: Sequence[PodState], since: float, state: State) -> bool:
-    return room.spare(demand, staying, state, since=since) >= 0 and room.fits_devices(
-        demand, staying, state, must=False
-    )
-
-
 def shares_quota(victim: PodState, demand: Demand, state: State) -> bool:
     """Whether the victim's end may free quota for it, wherever the victim stands."""
     return bool(demand.terms.queue or terms_of(victim).queue or (state.trial and state.trial.admits_by_quota))
 
 
-def _in_the_way(victim: PodState, demand: Demand, staying: Sequence[PodState], state: State) -> bool:
+def _in_the_way(victim: PodState, demand: Demand, room: Room, state: State) -> bool:
     if shares_quota(victim, demand, state) or terms_of(victim).gang or victim.seen.node not in state.hardware:
         return True
-    return any(
-        room.room_on(victim.seen.node, pod.containers, staying, state, must=False, most=1) for pod in demand.pods
-    )
+    node = victim.seen.node
+    return any(pod.only_on in ("", node) and room.on(node, Request.of(pod)) for pod in demand.pods)

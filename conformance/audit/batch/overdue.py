@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from conformance.audit.batch import room
 from conformance.audit.batch.demands import gangs, terms_of, waiting
 from conformance.audit.batch.required_actions import RequiredAction, progress_timeout, required_actions
 from conformance.audit.findings import Findings
+from conformance.audit.queues import queue_and_ancestors, tenants, under_limits
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.verdict import Breach, Violation
@@ -42,15 +42,16 @@ def _rule_for(action: RequiredAction, state: State) -> str:
             "gang-all-or-nothing": action.remedy == "roll back",
         }
         return next((rule for rule, present in circumstances.items() if present), "gang-starts")
-    queues = list(room.queue_and_ancestors(demand.terms.queue, state))
+    queues = list(queue_and_ancestors(demand.terms.queue, state))
+    holders = [pod for pod in pods if pod.holds]
     other_queue_waits = any(other.terms.queue not in ("", demand.terms.queue) for other in waiting(state))
     circumstances = {
         "room-not-stranded": any(pod.evicted_at or (pod.ending and terms_of(pod).priority) for pod in pods),
         "gang-gives-back": bool(others),
         "queue-wakes": any(state.queues[queue.name][-1].at > began for queue in queues),
-        "queue-refunded": any(pod.ended_at for queue in queues for pod in room.tenants(queue, pods, state)),
+        "queue-refunded": any(pod.ended_at for queue in queues for pod in tenants(queue, pods, state)),
         "queues-independent": other_queue_waits or any(state.queue(name) is None for name in state.queues),
-        "queue-exact-fit": room.spare(demand, [pod for pod in pods if pod.holds], state) == 0,
+        "queue-exact-fit": under_limits(demand.terms.queue, demand.first.charge, holders, state) == demand.count,
     }
     return next((rule for rule, present in circumstances.items() if present), "idle-device-lent")
 

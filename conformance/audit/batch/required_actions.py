@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from conformance.audit.batch import room
 from conformance.audit.batch.demands import Demand, GangState, gang_of, gangs, terms_of, waiting
+from conformance.audit.batch.guarantees import adds_up, borrows, guarantees_fit, within_guarantee
 from conformance.audit.pods import PodState
+from conformance.audit.queues import queue_and_ancestors, usage
+from conformance.audit.room import Room
 from conformance.audit.state import State
 from conformance.model import history as h
 
@@ -69,7 +71,7 @@ def _entitled(demand: Demand, state: State) -> bool:
         return False
     if not (name := demand.terms.queue):
         return not demand.first.only_on
-    line = list(room.queue_and_ancestors(name, state))
+    line = list(queue_and_ancestors(name, state))
     shares = [replace(each.share, count=1) for each in demand.first.containers if each.share]
     return bool(line) and not line[-1].parent and all(share == queue.share for share in shares for queue in line)
 
@@ -90,9 +92,9 @@ def _charged(demand: Demand, state: State) -> list[PodState]:
 
 
 def _must_run(demand: Demand, holders: Sequence[PodState], state: State) -> bool:
-    if demand.terms.protected and not room.within_guarantee(demand, holders, state):
+    if demand.terms.protected and not within_guarantee(demand, holders, state):
         return False
-    return room.spare(demand, holders, state) >= 0 and room.fits_devices(demand, holders, state, must=True)
+    return demand.fits(Room(state, must=True, holders=holders))
 
 
 def _may_block(rival: Demand, demand: Demand, state: State) -> bool:
@@ -110,11 +112,9 @@ def _may_block(rival: Demand, demand: Demand, state: State) -> bool:
     ours, theirs = demand.terms, rival.terms
     if ours.queue == theirs.queue and theirs.priority <= ours.priority:
         return False
-    if room.spare(rival, [], state) < 0:
-        return False
     # A rival that may get its room by eviction may keep what is free meanwhile.
     staying = [pod for pod in holders if pod.settled_in and not may_evict(rival, pod, holders, state)]
-    return room.spare(rival, staying, state) >= 0 and room.fits_devices(rival, staying, state, must=False)
+    return rival.fits(Room(state, must=False, holders=staying))
 
 
 def outranks(demand: Demand, pod: PodState, state: State) -> bool:
@@ -125,19 +125,13 @@ def outranks(demand: Demand, pod: PodState, state: State) -> bool:
     return ours.queue != theirs.queue or ours.priority > theirs.priority
 
 
-def borrows(pod: PodState, holders: Sequence[PodState], state: State) -> bool:
-    """Whether its queue, with these holders, has more than is its own."""
-    queue = state.queue(terms_of(pod).queue)
-    return queue is None or room.usage(queue, holders, state) > room.worth(queue, queue.guarantee, state)
-
-
 def may_evict(demand: Demand, pod: PodState, holders: Sequence[PodState], state: State) -> bool:
     if not outranks(demand, pod, state):
         return False
     # A pod whose queue is missing may count as one of any other.
     named = demand.terms.queue
     same_queue = named == terms_of(pod).queue or (bool(named) and state.queue(named) is None)
-    return same_queue or borrows(pod, holders, state) or not room.guarantees_fit(state)
+    return same_queue or borrows(pod, holders, state) or not guarantees_fit(state)
 
 
 def _unshielded(pod: PodState) -> bool:
@@ -154,19 +148,19 @@ def _lower_pods_in_the_way(demand: Demand, holders: Sequence[PodState], state: S
 
 
 def _borrowers_in_the_way(demand: Demand, holders: Sequence[PodState], state: State) -> list[PodState]:
-    if not (demand.terms.queue and room.guarantees_fit(state)):
+    if not (demand.terms.queue and guarantees_fit(state)):
         return []
     # A guarantee is an amount. Nobody has to reclaim while that much is idle, in whatever pieces.
-    if room.adds_up(demand, holders, state):
+    if adds_up(demand, holders, state):
         return []
-    own = {queue.name for queue in room.queue_and_ancestors(demand.terms.queue, state)}
+    own = {queue.name for queue in queue_and_ancestors(demand.terms.queue, state)}
     for first in state.hardware:
         victims: list[PodState] = []
         for pod in sorted(holders, key=lambda pod: pod.seen.node != first):
             theirs, left = terms_of(pod), [each for each in holders if each is not pod and each not in victims]
             # Every queue between the pod and the common ancestor has to keep its guarantee.
-            apart = [queue for queue in room.queue_and_ancestors(theirs.queue, state) if queue.name not in own]
-            spared = any(room.usage(q, left, state) < room.worth(q, q.guarantee, state) for q in apart)
+            apart = [queue for queue in queue_and_ancestors(theirs.queue, state) if queue.name not in own]
+            spared = any(usage(q, left, state)[name] < its_own for q in apart for name, its_own in q.guarantee)
             if apart and not (spared or theirs.protected or theirs.priority > demand.terms.priority):
                 victims += [pod] * _unshielded(pod)
         if _runs_without(victims, demand, holders, state):
@@ -177,7 +171,7 @@ def _borrowers_in_the_way(demand: Demand, holders: Sequence[PodState], state: St
 def _runs_without(victims: Sequence[PodState], demand: Demand, holders: Sequence[PodState], state: State) -> bool:
     """Nobody has to evict for a pod that would then be borrowing."""
     staying = [pod for pod in holders if pod not in victims]
-    return bool(victims) and room.within_guarantee(demand, staying, state) and _must_run(demand, staying, state)
+    return bool(victims) and within_guarantee(demand, staying, state) and _must_run(demand, staying, state)
 
 
 def _partial_gangs(state: State, owed: Sequence[RequiredAction]) -> Iterator[RequiredAction]:

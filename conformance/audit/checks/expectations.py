@@ -7,6 +7,7 @@ from conformance.audit.checks.placement import did_not_wait
 from conformance.audit.checks.slices import miscounts
 from conformance.audit.findings import Finding, Findings, Inconclusive
 from conformance.audit.pods import PodState
+from conformance.audit.room import Request, Room
 from conformance.audit.state import State
 from conformance.devices.fit import placements
 from conformance.model import history as h
@@ -75,7 +76,7 @@ def assertions_hold(asserted: h.Asserted, state: State) -> Findings:
 def _had_to_run(pod: PodState, state: State) -> bool:
     if pod.terms:
         return any(pod in action.demand.pods for action in required_actions(state))
-    return bool(state.room_for_pod(pod, must=True))
+    return bool(Room(state, must=True).nodes(Request.of(pod)))
 
 
 def _unmet(expected: h.Expected, state: State) -> Finding:
@@ -128,7 +129,7 @@ def _denied(expected: h.Expected, denial: h.Denied, state: State) -> Finding:
         message = f"{who} was not refused: the webhook failed on it: {denial.message}"
         return Violation(Breach.NO_ANSWER, expected.at, message, (denial.id,))
     own_setup = state.trial is not None and state.trial.own_setup
-    if own_setup and not state.room_for(denial.containers, must=True, namespace=denial.namespace):
+    if own_setup and not Room(state, must=True).nodes(Request(denial.containers, denial.namespace)):
         return Inconclusive(f"{who} was expected to run, but nothing shows that it had to fit", case_does_not_fit=True)
     return Violation(Breach.STARVED, expected.at, f"{who} was turned away at admission: {denial.message}", (denial.id,))
 
@@ -160,7 +161,7 @@ def _did_not_run(expected: h.Expected, pod: PodState, state: State) -> Finding:
             message += f", and the kubelet has not admitted it, as when a plugin does not answer\n{expected.detail}"
             return Violation(Breach.STARVED, expected.at, message, (pod.uid,))
         return Inconclusive(message)
-    nodes = state.room_for_pod(pod, must=True)
+    nodes = Room(state, must=True).nodes(Request.of(pod))
     if not nodes or not pod.waiting:
         message = f"pod {pod.name} ({pod.asks}) was expected to run, but nothing shows that it had to fit"
         return Inconclusive(message, case_does_not_fit=pod.waiting)
@@ -202,7 +203,7 @@ def _our_doing(expected: h.Expected, pod: PodState, state: State) -> Inconclusiv
         barred = [other for other in state.pods.values() if other.name == window.pod and other.waiting]
         # The target may keep a pod's share for it between two tries of its bind.
         crowded = window.open and any(
-            not state.room_for(other.containers + pod.containers, must=True, namespace=pod.namespace)
+            not Room(state, must=True).nodes(Request(other.containers + pod.containers, pod.namespace))
             for other in barred
         )
         if hangs or (window.fired_at > halfway and (window.pod in ("", pod.name) or crowded)):

@@ -1,12 +1,16 @@
 """Where pods were bound, and what the kubelet made of that."""
 
+from collections import Counter
+
 from conformance.audit.findings import Finding, Findings, Inconclusive
 from conformance.audit.pods import PodState
+from conformance.audit.room import Request, Room
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.disruptions import Excuse
 from conformance.model.grant import describe
 from conformance.model.phrases import KubernetesSays
+from conformance.model.resources import DEVICE_MEMORY, describe_resources, total, vector
 from conformance.model.verdict import Breach, Violation
 
 SHUTTINGS = {h.Fault.CORDON, h.Fault.TAINT}
@@ -70,35 +74,38 @@ def honours_selector(seen: h.PodSeen, state: State) -> Findings:
 
 
 def within_quota(started: h.ContainerStarted, state: State) -> Findings:
-    """A namespace's containers never have more vGPU memory together than its quota allowed when the last one came."""
-    pod, hardware = state.pods[started.uid], state.hardware.get(started.node)
+    """A namespace's containers never have more together than its quota allowed when the last one came."""
+    pod = state.pods[started.uid]
     quota = state.quota(pod.namespace, since=pod.created_at)
-    if quota is None or hardware is None or not started.grant or pod.restarted:
+    if not quota or started.node not in state.hardware or pod.restarted:
         return
     neighbours = [other for other in state.pods.values() if other.namespace == pod.namespace and not other.removed]
-    uses = [
-        (other, memory)
-        for other in neighbours
-        if (memory := sum(state.memory_in(each.grant, each.node) for each in other.alive.values()))
-    ]
-    if (total := sum(memory for _, memory in uses)) > quota:
-        names = "; ".join(f"pod {other.name} has {memory} MiB" for other, memory in uses)
-        message = f"pod {pod.name} took its namespace to {total} MiB, over the quota of {quota}: {names}"
-        devices = tuple(part.device for part in started.grant)
-        yield Violation(Breach.PLACED_WITHOUT_ROOM, started.at, message, (pod.uid,), devices)
+    for name, most in quota:
+        uses = {other: sum(_in_use(each, state)[name] for each in other.alive.values()) for other in neighbours}
+        if _in_use(started, state)[name] and (used := sum(uses.values())) > most:
+            names = "; ".join(f"pod {p.name} has {describe_resources(vector(name, n))}" for p, n in uses.items() if n)
+            took = f"took its namespace to {describe_resources(vector(name, used))}, over the quota of {most}"
+            devices = tuple(part.device for part in started.grant)
+            yield Violation(
+                Breach.PLACED_WITHOUT_ROOM, started.at, f"pod {pod.name} {took}: {names}", (pod.uid,), devices
+            )
+
+
+def _in_use(started: h.ContainerStarted, state: State) -> Counter[str]:
+    container = state.pods[started.uid].container(started.container)
+    on_devices = vector(DEVICE_MEMORY, state.memory_in(started.grant, started.node))
+    return total([on_devices, container.requests if container else ()])
 
 
 def did_not_wait(pod: PodState, state: State) -> Finding:
     node = pod.seen.node
-    if node not in state.hardware or state.fits_on(
-        node, pod.containers, must=False, but=pod.uid, namespace=pod.namespace
-    ):
+    if node not in state.hardware or Room(state, must=False, since=pod.created_at).on(node, Request.of(pod)):
         message = f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it on {node}"
         return Inconclusive(message, case_does_not_fit=node in state.hardware)
     others = [other for other in state.pods_on(node) if other.holds and other is not pod]
     holders = "; ".join(f"pod {other.name} holds {describe(tuple(other.held(at_most=False)))}" for other in others)
     limit = state.quota(pod.namespace, since=pod.created_at)
-    quota = f" within the quota of {limit} MiB" if limit is not None else ""
+    quota = f" within the quota of {describe_resources(limit)}" if limit else ""
     message = f"pod {pod.name} ({pod.asks}) was placed on {node}, which had no room for it{quota}"
     devices = tuple(part.device for part in pod.held(at_most=True))
     at = pod.bound_at or 0.0

@@ -1,10 +1,12 @@
 """Preemption, whatever the policy. Which pods a target evicts is its own choice, within these bounds."""
 
-from conformance.audit.batch import evictions, room
+from conformance.audit.batch import evictions
 from conformance.audit.batch.demands import Demand, terms_of
+from conformance.audit.batch.guarantees import within_guarantee
 from conformance.audit.checks import grants, placement
 from conformance.audit.findings import Findings
 from conformance.audit.pods import PodState
+from conformance.audit.room import Room
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.verdict import Breach, Violation
@@ -40,8 +42,8 @@ def fewest_victims(seen: h.PodSeen, state: State) -> Findings:
     holders, demand = [other for other in state.pods.values() if other.holds and other is not pod], Demand([pod])
     for victim in _of_a_still_scene(seen, state):
         beside = holders if victim in holders else [*holders, victim]
-        fits = room.room_on(seen.node, pod.containers, beside, state, must=True, most=1)
-        if fits and room.spare(demand, beside, state) >= 0 and room.within_guarantee(demand, beside, state):
+        fits = seen.node in Room(state, must=True, holders=beside).nodes(demand.request)
+        if fits and within_guarantee(demand, beside, state):
             yield evictions.disturbed(victim, seen.at, f" for pod {pod.name}, which would have had room beside it")
             return
 

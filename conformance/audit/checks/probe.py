@@ -1,6 +1,7 @@
 """Whether the refill probe did its whole work."""
 
 from conformance.audit.findings import Findings, Inconclusive
+from conformance.audit.room import Request, Room
 from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.share import Container
@@ -14,7 +15,7 @@ def left_no_room(filled: h.Filled, state: State) -> Findings:
         if not state.in_service(node):
             yield Inconclusive(f"the refill probe could not fill {node}, which is out of service")
     for share in filled.shares:
-        if nodes := state.room_for((Container(share),), must=True):
+        if nodes := Room(state, must=True).nodes(Request((Container(share),))):
             yield Inconclusive(f"the refill probe stopped although {nodes[0]} had room for {share}")
 
 
@@ -35,5 +36,5 @@ def ran_whole(history: h.History, final: State) -> Findings:
         yield Inconclusive("the refill probe found nothing to fill, although it had ended every pod")
     refused = any(isinstance(e, h.Expected) and e.what is h.Expect.WAITS and e.at > last for e in history)
     shares = marks[-1].shares if isinstance(marks[-1], h.Filled) else ()
-    if not refused and not all(final.room_for((Container(share),), must=False) for share in shares):
+    if not refused and not all(Room(final, must=False).nodes(Request((Container(share),))) for share in shares):
         yield Inconclusive("the refill probe did not ask for more than fits")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from conformance.audit.batch import room
+from conformance.audit.room import Request, Room
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.dimensions.endings import WAYS
 from conformance.hunt.steps import AddNodes, End, Fault, Heal, SetQueues, Step, Submit, WriteFault, shares_of
@@ -27,9 +27,8 @@ def _seat(draw: Draw) -> Share:
 
 def _seats(draw: Draw, *, free: bool) -> int:
     draw.scene.await_ends()
-    state = draw.scene.state
-    holders = [pod for pod in state.pods.values() if free and pod.holds]
-    return room.room((Container(_seat(draw)),), holders, state, must=True, most=_MOST)
+    room = Room(draw.scene.state, must=True, holders=None if free else [])
+    return room.count(Request((Container(_seat(draw)),)), _MOST)
 
 
 def _pod(draw: Draw, *, may_be_large: bool = True) -> Submit:

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from conformance.audit.room import Request, Room
 from conformance.hunt.dimensions.base import Dimension, Draw
 from conformance.hunt.scene import Scene
 from conformance.hunt.steps import Quota, Step, Submit
 from conformance.model.hardware import Family
+from conformance.model.resources import DEVICE_MEMORY
 from conformance.model.share import Container, Share, Vgpu
 
 _NAMESPACES = ("team", "team-b")
@@ -17,8 +19,11 @@ SPLITS = ("one", "containers", "cards", "sidecar", "init")
 
 def left(scene: Scene, namespace: str) -> int:
     scene.await_ends()
-    quota = scene.state.quota(namespace) or 0
-    return max(0, quota - scene.state.quota_used(namespace, scene.hardware, at_most=False))
+    return max(0, dict(scene.state.quota(namespace)).get(DEVICE_MEMORY, 0) - _used(scene, namespace))
+
+
+def _used(scene: Scene, namespace: str) -> int:
+    return Room(scene.state, must=False).quota_used(Request((), namespace), scene.hardware)[DEVICE_MEMORY]
 
 
 def split(memory: int, how: str) -> tuple[Share | Container, ...]:
@@ -61,7 +66,7 @@ class Quotas(Dimension):
         # A target gets its whole period to hear of each change, so there are few.
         if draw.happens(0.25):
             namespace = draw.chance.choice(_NAMESPACES)
-            used = scene.state.quota_used(namespace, scene.hardware, at_most=False)
+            used = _used(scene, namespace)
             yield Quota(
                 draw.chance.choice((0, 0, used, used // 2, used + 3000, None)), namespace, kept=draw.happens(0.5)
             )

@@ -5,19 +5,23 @@ recorded at once, and a tighter one only when that time is over.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from math import inf
 from typing import Generic, TypeVar
 
-from conformance.devices.shapes import amount, shape_of
+from conformance.devices.shapes import resource_of, shape_of
 from conformance.dialects.api import BatchDialect, QueueAmounts
 from conformance.files import families
 from conformance.harness.recorder import Recorder
-from conformance.harness.tenancy import looser
 from conformance.kube.api import Obj, quantity
 from conformance.model import history as h
-from conformance.model.batch import Queue
+from conformance.model.batch import QueueLimits
 from conformance.model.hardware import Hardware
+from conformance.model.resources import (
+    DEVICE_MEMORY,
+    Resources,
+    loosest,
+    vector,
+)
 from conformance.model.share import Share
 
 T = TypeVar("T")
@@ -60,7 +64,7 @@ class Quotas:
         )
         hard = (batch.devices.quota(_SAMPLE_MIB) if claimed else None) or {}
         self._units = {key: _SAMPLE_MIB // quantity(str(each)) for key, each in hard.items()}
-        self._versions = _Versions[int]()
+        self._versions = _Versions[Resources]()
 
     def read(self, objects: Sequence[Obj], at: float) -> None:
         """The tightest quota of a namespace binds."""
@@ -78,18 +82,17 @@ class Quotas:
                     )
                     why = "it has a scope" if key in self._units else f"of the quotas on devices, {known}"
                     self._say(f"the limit on {key} in quota {metadata['namespace']}/{metadata['name']}: {why}")
-        self._versions.update(limits, at)
+        self._versions.update({word: vector(DEVICE_MEMORY, memory) for word, memory in limits.items()}, at)
 
     def record(self, now: float) -> None:
         for word in self._versions.of:
             recent = self._versions.since(word, now - self._notice)
-            loosest = None if None in recent else max(limit or 0 for limit in recent)
-            if self._recorder.state.quota(word) != loosest:
-                self._recorder.record(h.QuotaSet(loosest, word))
+            if self._recorder.state.quota(word) != (limit := loosest(each or () for each in recent)):
+                self._recorder.record(h.QuotaSet(limit, word))
 
     def too_new(self, word: str) -> str:
         """Why a pod that comes now is not held to the quota that the namespace has."""
-        if word not in self._versions.of or self._versions.of[word][-1][1] == self._recorder.state.quota(word):
+        if word not in self._versions.of or (self._versions.of[word][-1][1] or ()) == self._recorder.state.quota(word):
             return ""
         return f"it came less than {self._notice:.0f} s after its namespace's quota was made or lowered"
 
@@ -116,7 +119,7 @@ class Queues:
         share = shape_of(self._hardware).measure(sizes)
         for name, versions in recent.items():
             queue = self._loosest([each for each in versions if each], share) if versions[-1] else None
-            if self._amounts(queue) != self._amounts(state.queue(name)):
+            if queue != state.queue(name):
                 self._recorder.record(h.QueueSet(name, queue))
 
     def too_new(self, name: str) -> str:
@@ -130,18 +133,8 @@ class Queues:
             name = latest.parent
         return ""
 
-    def _loosest(self, versions: Sequence[QueueAmounts], share: Share) -> Queue:
-        unit, queue = amount(share, self._hardware), None
-        for each in versions:
-            limit = None if each.limit is None else -(-each.limit // unit)
-            then = Queue(each.name, share, guarantee=each.guarantee // unit, limit=limit, parent=each.parent)
-            queue = looser(queue or then, then)
-        assert queue is not None
-        return queue if len({each.parent for each in versions}) == 1 else replace(queue, parent="")
-
-    def _amounts(self, queue: Queue | None) -> QueueAmounts | None:
-        if queue is None:
-            return None
-        unit = amount(queue.share, self._hardware)
-        limit = None if queue.limit is None else queue.limit * unit
-        return QueueAmounts(queue.name, limit, queue.guarantee * unit, queue.parent)
+    def _loosest(self, versions: Sequence[QueueAmounts], share: Share) -> QueueLimits:
+        name = resource_of(share.shape)
+        guarantee = vector(name, min(each.guarantee for each in versions))
+        limit, parents = loosest(vector(name, each.limit) for each in versions), {each.parent for each in versions}
+        return QueueLimits(versions[0].name, share, guarantee, limit, parents.pop() if len(parents) == 1 else "")
