@@ -19,7 +19,7 @@ def expect_charged(lab: Lab, *parts: Share | Container) -> None:
 
 
 def half(lab: Lab) -> Share:
-    """A share of which two fit the node, and three do not."""
+    """A share of which two fit a device, and three do not. A device that is only counted has no halves."""
     hardware = lab.hardware
     if hardware.has("counts"):
         return lab.unit
@@ -64,7 +64,7 @@ def test_several_device_containers(lab: Lab) -> None:
     expect_charged(lab, half(lab), half(lab))
 
 
-@case("containers-add-up", size="two-shares", feature="multi-container", adapts_to="device")
+@case("containers-add-up", feature="multi-container", adapts_to="device")
 def test_containers_add_up(lab: Lab) -> None:
     """A pod whose containers fit one by one, and not together, does not run."""
     pod = lab.submit(half(lab), half(lab), half(lab), name="too-large")

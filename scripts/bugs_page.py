@@ -15,6 +15,7 @@ from conformance.report.grouping import Group, bug, grouped, tally
 from conformance.report.releases import Release, changes, successions
 from conformance.report.render import markdown as md
 from conformance.report.render import wording
+from conformance.targets.spec.loading import read_target_file, shipped_targets
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = "<!-- Made by `python scripts/bugs_page.py`. -->"
@@ -153,8 +154,17 @@ def _account(sightings: Sequence[Sighting], releases: Sequence[Release]) -> list
     return [
         f"### {md.with_code(cause.title)}",
         "\n".join(f"- **{name}:** {fact}" for name, fact in facts.items() if fact),
-        md.block(cause.command or first[0].command, "sh"),
+        md.block(_for_today(cause.command or first[0].command), "sh"),
     ]
+
+
+def _for_today(command: str) -> str:
+    """A target may have moved to another family since the run was filed."""
+    for name in (name for name in shipped_targets() if f"--target {name} " in command):
+        for old, new in read_target_file(name)[1].moved_families.items():
+            if old not in read_target_file(name)[1].families:
+                command = command.replace(f"--family {old}", f"--family {new}")
+    return command
 
 
 def _harms(sightings: Sequence[Sighting]) -> list[Harm]:

@@ -20,7 +20,7 @@ def test_a_known_bug_from_its_report_to_a_green_night(conformance, tmp_path):
     url = "https://github.com/Project-HAMi/HAMi/issues/538"
     mutant = ["--set", "mutant=ignores-split-count"]
 
-    first = conformance("run", *mutant, "--case", url, "--write-known-failures", "known.yaml")
+    first = conformance("run", *mutant, "--case", url, "--family=vgpu", "--write-known-failures", "known.yaml")
 
     assert first.status == 1, first
     assert "split-count-exhaustion/new-node [vgpu]: the symptom appeared; the cause" in first.stdout

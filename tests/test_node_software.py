@@ -311,7 +311,9 @@ def test_comparing_with_the_stand_in_needs_the_real_plugin(conformance):
 def test_the_reference_plugin_passes_over_the_library(conformance):
     cases = ["card-lost", "failed-allocate", "container-restart-delivery", "node-reboot/target-up"]
 
-    outcome = conformance("run", "--target=reference-plugin", "--set=delivery=cdi", *(f"--case={c}" for c in cases))
+    chosen = ["--family=gpu", "--family=mig", *(f"--case={case}" for case in cases)]
+
+    outcome = conformance("run", "--target=reference-plugin", "--set=delivery=cdi", *chosen)
 
     assert (outcome.status, list(outcome.verdicts.values())) == (0, ["pass"] * 8), outcome
     assert outcome.report["families"]["mig"]["components"]["device plugin"] == "real"

@@ -11,6 +11,7 @@ from conformance.files import bundled
 from conformance.files.bundled import MOST_DEVICES
 from conformance.files.families import family as family_named
 from conformance.files.hardware import read_hardware
+from conformance.files.paths import names_a_file
 from conformance.model.acts import describe_asks
 from conformance.model.case import Case
 from conformance.model.errors import CannotStageError, UsageError
@@ -46,7 +47,11 @@ def nodes_for(case: Case, family: Family, own: Sequence[Hardware], workload: Wor
 
 def large_enough(usual: Hardware, workload: Workload) -> Hardware:
     """The usual hardware, or else the bundled node with the fewest and smallest devices that holds the workload."""
-    kinds = [kind for kind in map(bundled.hardware, bundled.shipped_hardware()) if kind.family == usual.family]
+    kinds = [
+        kind
+        for kind in map(bundled.hardware, [*bundled.shipped_hardware(), *family_named(usual.family).hardware])
+        if kind.family == usual.family
+    ]
     cards = [kind for kind in kinds if not kind.has("sets") and len(kind.devices) == 1 and kind.split == usual.split]
     nodes = [*cards, *(bundled.hardware(f"{count}x{card.name}") for card in cards for count in (2, 4, 8))] or kinds
     for node in [usual, *sorted(nodes, key=lambda node: (len(node.devices), node.memory))]:
@@ -87,7 +92,7 @@ def _named(text: str) -> Hardware:
     if text not in names and os.path.isfile(text):  # noqa: PTH113 - it never raises
         # Reports go by the name, so a file must not pass for a card of the catalogue.
         return read_hardware(Path(text), re.sub(r"[^\w.-]", "-", Path(text).name), "node")
-    if "/" in text or text.endswith((".yaml", ".yml", ".json")):
+    if names_a_file(text):
         raise UsageError(f"--hardware {text}: there is no such file")
     try:
         return bundled.hardware(text if text in names else text.lower().replace("\u00d7", "x"))

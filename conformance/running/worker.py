@@ -13,8 +13,8 @@ from typing import Protocol
 import allure
 
 from conformance.audit.judge import judge
-from conformance.audit.remainder import units
 from conformance.catalogue.manifest import CATALOGUE
+from conformance.devices.shapes import shape_of
 from conformance.files.histories import ACTIONS, dump_history
 from conformance.files.output import Output
 from conformance.harness.installed import Setup, scheduler_name
@@ -114,7 +114,7 @@ class Worker:
             unstaged = None
         except CannotStageError as error:
             nodes, unstaged = [], Judgement(Verdict.UNSUPPORTED, str(error), reason=error.code)
-        of_shape = needs(Submit("", workload.containers), units(nodes[0])[0]) if workload and nodes else ()
+        of_shape = needs(Submit("", workload.containers), shape_of(nodes[0]).units()[0]) if workload and nodes else ()
         if lacking := [
             feature for feature in (*case.features, *sorted(of_shape)) if feature not in target.features(trial.family)
         ]:

@@ -81,7 +81,7 @@ class LeaksNodeLock(Extender):
         self.api.annotate(path, {_LOCK: None})
 
 
-@mutant("takes-timeout-for-failure", "lost-bind-reply neuron,vgpu,gpu=overcommit mig=rejected")
+@mutant("takes-timeout-for-failure", "lost-bind-reply neuron,vgpu=overcommit mig,gpu=rejected")
 class TakesTimeoutForFailure(Extender):
     """When a bind times out it frees the share, although the bind may have taken effect."""
 

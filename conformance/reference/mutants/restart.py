@@ -148,7 +148,7 @@ class TakesRestartForReboot(Watchful):
             self.forget_node(node)
 
 
-@mutant("webhook-fails-open", "node-reboot/target-down vgpu,gpu=starved mig=starved|rejected")
+@mutant("webhook-fails-open", "node-reboot/target-down vgpu=starved mig,gpu=starved|rejected")
 class WebhookFailsOpen(Webhook):
     """It registers its webhook to be ignored on failure, so a pod that is made during an outage slips past it."""
 
