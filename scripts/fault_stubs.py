@@ -15,7 +15,8 @@ _IMPORTS = """\
 from contextlib import AbstractContextManager
 from typing import Literal
 
-from conformance.faults.injector import ArmedFault, Rig
+from conformance.faults.injector import ArmedFault
+from conformance.harness.operations import Operations
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Pod
 """
@@ -35,7 +36,7 @@ def stubs() -> dict[str, str]:
 
 def _class(subject: type) -> Iterator[str]:
     yield f"class {subject.__name__}:"
-    yield '    def __init__(self, rig: Rig, node: str = "") -> None: ...'
+    yield '    def __init__(self, ops: Operations, node: str = "") -> None: ...'
     for name, method in vars(subject).items():
         if not name.startswith("_"):
             # A stub has plain names, and no quotes around those that are imported only for type checking.

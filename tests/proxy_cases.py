@@ -7,6 +7,7 @@ from http.client import HTTPSConnection
 from urllib.parse import urlsplit
 
 from conformance import case
+from conformance.lab.lab import operations_of
 from conformance.proxy.writes import WriteFault, WriteFaultKind
 
 MAPS = "/api/v1/namespaces/default/configmaps"
@@ -34,7 +35,7 @@ def alike(ours, real):
 @case("proxy", on="t4")
 def test_proxy(lab):
     """The proxy fails as the API server does."""
-    proxy = lab.rig.target.proxy
+    proxy = operations_of(lab).target.proxy
     real, ours = proxy._upstream, proxy.access_for("client")
 
     assert form(call(ours, "GET", MAPS, token="wrong")) == form(call(real, "GET", MAPS, token="wrong"))

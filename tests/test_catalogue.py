@@ -63,7 +63,7 @@ def test_every_feature_has_a_case_and_the_reference_claims_it():
 def test_no_case_knows_a_target_or_sleeps():
     names = "|".join(shipped_targets().keys() - {"neuron"})
     for file in case_files():
-        assert not re.findall(rf"[\"'](?:{names})[\"']|\bsleep\(|\._rig\b", file.read_text()), file
+        assert not re.findall(rf"[\"'](?:{names})[\"']|\bsleep\(|\._ops\b", file.read_text()), file
 
 
 @pytest.mark.parametrize(

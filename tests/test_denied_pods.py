@@ -5,6 +5,7 @@ from unittest.mock import Mock
 import pytest
 
 from conformance.harness.expectations import Expectations
+from conformance.harness.operations import Operations
 from conformance.harness.recorder import Recorder
 from conformance.harness.waiter import SettledError, Waiter
 from conformance.harness.workloads import Workloads
@@ -28,8 +29,8 @@ def staged(*events):
     waiter, machines = Waiter(recorder, Mock(), Mock(), Deadlines()), Mock(nodes={})
     workloads = Workloads(api, target, machines, waiter)
     expect = Expectations(waiter, target, Mock(), workloads)
-    lab = Lab(installed=target, machines=machines, workloads=workloads, expect=expect, waiter=waiter, seed=1)
-    return lab, Pod("pod", "id", workloads, expect, waiter), api
+    ops = Operations(target, machines, workloads, expect, waiter)
+    return Lab(ops, seed=1), Pod("pod", "id", ops), api
 
 
 def denied():

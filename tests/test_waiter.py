@@ -10,6 +10,7 @@ from conformance import Lab, Vgpu
 from conformance.audit.judge import Audit
 from conformance.files import bundled
 from conformance.harness import waiter as module
+from conformance.harness.operations import Operations
 from conformance.harness.recorder import Recorder
 from conformance.model import history as h
 from conformance.model.deadlines import Deadlines
@@ -57,9 +58,9 @@ def test_a_fill_waits_out_a_taint_that_kubernetes_puts_on_a_ready_node():
     recorder.record(h.Inventory("a", bundled.hardware("t4", "a")))
     recorder.record(h.NodeSeen("a", ready=True, schedulable=False))
     waits = module.Waiter(recorder, print, lambda: recorder.record(h.NodeSeen("a")), Deadlines())
-    unused = dict.fromkeys(("installed", "machines", "workloads", "expect", "faults"))
+    ops = Operations(None, None, None, None, waits)
 
-    assert Lab(waiter=waits, seed=1, **unused).has_room(Vgpu(1000))
+    assert Lab(ops, seed=1).has_room(Vgpu(1000))
 
 
 def test_a_long_wait_has_each_event_judged_once(monkeypatch):

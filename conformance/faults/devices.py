@@ -52,7 +52,7 @@ class DeviceFailure(HardwareChange, name="device-failed", method="device_failed"
     def is_fair(self, moment: Moment) -> bool:
         """While a device fails under a pod, Kubernetes itself strands an idle one."""
         held = (part.device for pod in self.holders for part in pod.held(at_most=True))
-        return super().is_fair(moment) and not (self._device(moment) in held and (moment.lasts or self.rig.waiting()))
+        return super().is_fair(moment) and not (self._device(moment) in held and (moment.lasts or self.ops.waiting()))
 
     def play(self, moment: Moment) -> Block:
         return self.inject(self._device(moment))

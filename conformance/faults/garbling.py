@@ -40,7 +40,7 @@ class GarbledPod(Injector, name="garbled-pod"):
     disruption = h.Fault.GARBLED
 
     def inject(self, live: Mapping[str, str]) -> dict[str, str]:
-        nodes = self.rig.machines.nodes
+        nodes = self.ops.machines.nodes
         nonsense = garbled(live, self.target.dialect.pod_records, nodes)
         with _spoiling(self, "pod", keys_in_use(live, nodes)):
             return nonsense
@@ -52,7 +52,7 @@ class GarbledNode(Injector, name="garbled-node"):
     begins, disruption = fault_verb("add-garbled-node", "add a node with {kind} annotations"), h.Fault.GARBLED
 
     def inject(self, how: Literal["garbled", "empty", "truncated"]) -> None:
-        nodes, notice = self.rig.machines.nodes, self.waiter.deadlines.notice
+        nodes, notice = self.ops.machines.nodes, self.waiter.deadlines.notice
 
         def live() -> dict[str, str]:
             return annotations(nodes["node-a"].as_seen() or {})
@@ -64,7 +64,7 @@ class GarbledNode(Injector, name="garbled-node"):
             whole = live() if how == "truncated" else {}
             nonsense = {key: first_word(whole.get(key, "")) for key in nonsense}
         with self.beginning(kind=how), _spoiling(self, "node", keys_in_use(live(), nodes)):
-            self.rig.machines.add_bare("garbled", nonsense)
+            self.ops.machines.add_bare("garbled", nonsense)
             self.waiter.sleep(notice)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from conformance.audit.pods import PodState
 from conformance.files.bundled import MOST_DEVICES
@@ -15,31 +15,14 @@ from conformance.model.hardware import Hardware
 from conformance.proxy.delays import Reads
 
 if TYPE_CHECKING:
-    from conformance.harness.expectations import Expectations
-    from conformance.harness.installed import InstalledTarget
-    from conformance.harness.machines import AcceleratorNode, Machines
-    from conformance.harness.waiter import Waiter
-    from conformance.harness.workloads import Workloads
+    from conformance.harness.machines import AcceleratorNode
+    from conformance.harness.operations import Operations
 
 Group = Literal["target", "node", "plugin", "change", "pod", "write"]
 """`steps.Fault` takes the first four. `steps.Submit` takes the last two, and `steps.End` the last."""
 Block = AbstractContextManager[Any]
 FAULTS: dict[str, type["Injector"]] = {}
 """Every class that has a name, by that name."""
-
-
-class Rig(NamedTuple):
-    """The parts of the harness on which a fault acts."""
-
-    target: "InstalledTarget"
-    machines: "Machines"
-    workloads: "Workloads"
-    expect: "Expectations"
-    waiter: "Waiter"
-
-    def waiting(self) -> list[PodState]:
-        with self.waiter.recorder.changed:
-            return [pod for pod in self.waiter.recorder.state.pods.values() if pod.waiting]
 
 
 @dataclass(frozen=True)
@@ -101,10 +84,10 @@ class Injector:
         if name and FAULTS.setdefault(name, cls) is not cls:
             raise TypeError(f"two faults are named {name}")
 
-    def __init__(self, rig: Rig, node: str = "") -> None:
-        rig.target.require(self.needs)
-        self.rig, self.node_name = rig, node
-        self.target, self.waiter, self.recorder = rig.target, rig.waiter, rig.waiter.recorder
+    def __init__(self, ops: "Operations", node: str = "") -> None:
+        ops.target.require(self.needs)
+        self.ops, self.node_name = ops, node
+        self.target, self.waiter, self.recorder = ops.target, ops.waiter, ops.waiter.recorder
 
     def is_fair(self, moment: Moment) -> bool:
         """Whether a scenario may play it now. Otherwise its step is skipped."""
@@ -141,7 +124,7 @@ class NodeInjector(Injector):
 
     @property
     def node(self) -> "AcceleratorNode":
-        return self.rig.machines.nodes[self.node_name]
+        return self.ops.machines.nodes[self.node_name]
 
     @property
     def hardware(self) -> Hardware:
@@ -153,8 +136,7 @@ class NodeInjector(Injector):
 
     @property
     def holders(self) -> list[PodState]:
-        with self.recorder.changed:
-            return [pod for pod in self.recorder.state.pods_on(self.node_name) if pod.holds]
+        return self.recorder.read(lambda: [pod for pod in self.recorder.state.pods_on(self.node_name) if pod.holds])
 
     def is_fair(self, moment: Moment) -> bool:
         """A node has one fault at a time."""
@@ -170,4 +152,4 @@ class NodeInjector(Injector):
         with act, self.recorder.fault(h.Fault.NODE_CHANGE, self.node_name):
             yield
             self.waiter.sleep(self.waiter.deadlines.notice)
-        self.rig.expect.in_service()
+        self.ops.expect.in_service()

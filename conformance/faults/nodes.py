@@ -35,7 +35,7 @@ class PluginDown(NodeInjector, name="plugin-down", method="plugin_down", group="
             yield
             with self.changing(self.ending()):
                 self.node.attach()
-        self.rig.expect.in_service()
+        self.ops.expect.in_service()
 
 
 class Cordon(NodeInjector, name="cordon", method="cordoned", group="node"):
@@ -94,11 +94,11 @@ class PowerCut(NodeInjector, name="power-cut", method="powered_off", group="node
             with self.ending():
                 self.node.machine.power_on()
                 self.node.come_up()
-        self.rig.expect.in_service()
+        self.ops.expect.in_service()
 
     def is_fair(self, moment: Moment) -> bool:
         """Whether a pod that restarts comes back depends on a race between the kubelet and the plugin."""
-        specs = (self.rig.workloads.manifest(pod.uid)["spec"] for pod in self.holders)
+        specs = (self.ops.workloads.manifest(pod.uid)["spec"] for pod in self.holders)
         return super().is_fair(moment) and not any(spec["restartPolicy"] == "Always" for spec in specs)
 
 
@@ -117,7 +117,7 @@ class KubeletRestart(NodeInjector, name="kubelet-restart", method="restart_kubel
             # The new kubelet's first status may not differ from the old one's last, so there is no sign of it.
             self.waiter.sleep(self.waiter.deadlines.notice)
             self.node.await_ready()
-        self.rig.expect.in_service()
+        self.ops.expect.in_service()
 
     def is_fair(self, moment: Moment) -> bool:
         """It may come beside a failed device."""
@@ -134,7 +134,7 @@ class Recreation(NodeInjector, name="node-recreated", method="recreate", group="
         hardware = self.with_devices(devices)
         with self.changing(self.beginning(amount=devices)), self.disrupting(self.node_name):
             self.node.remove()
-            self.rig.workloads.delete_pods_on(self.node_name)
+            self.ops.workloads.delete_pods_on(self.node_name)
             self.node.join(hardware)
             self.node.come_up()
 

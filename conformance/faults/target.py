@@ -64,7 +64,7 @@ class TargetDown(Hindrance, name="target-down", method="down", at_once="restart"
                 self.require_effect("killed")
             yield
             if slow:
-                SlowStart(self.rig).start(slow)
+                SlowStart(self.ops).start(slow)
             else:
                 with self.ending():
                     cast(Killable, self.target.installation).revive()
@@ -101,7 +101,7 @@ class Uninstall(Hindrance, name="uninstalled", method="uninstalled", group="targ
 
     @contextmanager
     def inject(self) -> Iterator[None]:
-        target, recorder, nodes = self.target, self.recorder, list(self.rig.machines.nodes.values())
+        target, recorder, nodes = self.target, self.recorder, list(self.ops.machines.nodes.values())
         stripped = nodes if target.dialect.ships_node_side else []
         with self.disturbing("uninstalled"):
             with self.beginning():
@@ -115,7 +115,7 @@ class Uninstall(Hindrance, name="uninstalled", method="uninstalled", group="targ
             yield
             with self.ending():
                 target.close()
-                target.prepare(self.rig.machines.hardware)
+                target.prepare(self.ops.machines.hardware)
                 for node in stripped:
                     node.attach()
                 for node in nodes:
@@ -142,7 +142,7 @@ class Upgrade(Injector, name="upgrade", method="upgrade"):
 
     def inject(self) -> None:
         assert self.target.spec.upgrade
-        with Uninstall(self.rig).inject():
+        with Uninstall(self.ops).inject():
             self.target.adopt(self.target.spec.upgrade)
 
 
@@ -211,7 +211,7 @@ class StandbyStart(Injector, name="standby", method="start_standby"):
     def inject(self) -> None:
         with self.beginning():
             cast(Standby, self.target.installation).start_standby()
-            self.rig.machines.report()
+            self.ops.machines.report()
 
 
 class Failover(Hindrance, name="failover", method="kill_leader", group="change"):
@@ -228,7 +228,7 @@ class Failover(Hindrance, name="failover", method="kill_leader", group="change")
         return super().is_fair(moment) and not moment.in_force
 
     def play(self, moment: Moment) -> None:
-        StandbyStart(self.rig).inject()
+        StandbyStart(self.ops).inject()
         self.inject()
 
 
@@ -239,7 +239,7 @@ class RepeatedCalls(Injector, name="repeated-calls", method="repeat_calls"):
     disruption, needs = h.Fault.REPEATED_CALL, (Ability.EXTENDER,)
 
     def inject(self, pod: "Pod") -> None:
-        nodes = self.rig.machines.nodes
+        nodes = self.ops.machines.nodes
         with self.beginning(name=pod.name), self.disrupting(f"pod {pod.name}"):
             self.recorder.record(h.Caveat(_REPEATED))
             queued, seen = self.target.observer.first_sight[pod.state.uid], [node.as_seen() for node in nodes.values()]

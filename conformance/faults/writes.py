@@ -81,7 +81,7 @@ class RefusedBind(AtBind, name="bind-refused", method="refusing_bind", group="po
     begins = fault_verb("refuse-bind-once", "refuse the bind of {name} once")
 
     def inject(self, pod: str, *, always: bool = False) -> AbstractContextManager[ArmedFault]:
-        return BarredBind(self.rig).inject(pod) if always else super().inject(pod)
+        return BarredBind(self.ops).inject(pod) if always else super().inject(pod)
 
 
 class BarredBind(AtBind, name="bind-always-refused"):
@@ -160,11 +160,11 @@ class RefusedNodeWrite(AtProxy, name="node-write-refused", method="refusing_node
         return self._refusing(node.name)
 
     def is_fair(self, moment: Moment) -> bool:
-        return not moment.in_force and MemoryChange(self.rig, self.node_name).may_resize()
+        return not moment.in_force and MemoryChange(self.ops, self.node_name).may_resize()
 
     def play(self, moment: Moment) -> None:
         """The cards grow, which gives the plugin something to write."""
-        growth = MemoryChange(self.rig, self.node_name)
+        growth = MemoryChange(self.ops, self.node_name)
         with self._refusing(self.node_name):
             growth.inject(growth.hardware.memory + 1024)
 

@@ -112,6 +112,9 @@ class Operations:
     def await_deletion(self, *pods: PodState) -> None:
         self.waiter.for_kubernetes(lambda: all(pod.seen.terminating or pod.seen.gone for pod in pods), "the deletion")
 
+    def waiting(self) -> list[PodState]:
+        return self.recorder.pods(lambda pod: pod.waiting)
+
     def records_of(self, uid: str) -> dict[str, str]:
         """The annotations that the target keeps on the pod."""
         live = annotations(self.workloads.manifest(uid))

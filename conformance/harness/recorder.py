@@ -23,7 +23,7 @@ class Recorder:
     def __init__(self) -> None:
         self.state = State()
         """Events change it from several threads, so whatever loops over it goes through `read`."""
-        self.changed = threading.Condition()
+        self._changed = threading.Condition()
         self.troubles: list[str] = []
         self._events: list[h.Event] = []
         self._began = time.monotonic()
@@ -34,16 +34,16 @@ class Recorder:
         return round(time.monotonic() - self._began, 6)
 
     def record(self, event: h.Event) -> None:
-        with self.changed:
+        with self._changed:
             if self._open:
                 event = replace(event, at=self.now())
                 self.state.apply(event)
                 self._events.append(event)
-                self.changed.notify_all()
+                self._changed.notify_all()
 
     def read(self, query: Callable[[], T]) -> T:
         """No event changes the state while the query runs, so it must not call the API."""
-        with self.changed:
+        with self._changed:
             return query()
 
     def pods(self, where: Callable[[PodState], object]) -> list[PodState]:
@@ -51,20 +51,20 @@ class Recorder:
 
     def wait_for(self, reached: Callable[[], object], seconds: float) -> bool:
         """Asks after each event, as `read` would."""
-        with self.changed:
-            return bool(self.changed.wait_for(reached, seconds))
+        with self._changed:
+            return bool(self._changed.wait_for(reached, seconds))
 
     def await_event(self, seconds: float, *, unless: Callable[[], object]) -> None:
-        with self.changed:
+        with self._changed:
             if not unless():
-                self.changed.wait(seconds)
+                self._changed.wait(seconds)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """For whoever decides from the state what to record: no other thread's event comes between the two."""
-        with self.changed:
+        with self._changed:
             yield
-            self.changed.notify_all()
+            self._changed.notify_all()
 
     def report_harness_error(self, error: Exception) -> None:
         """A background thread of ours has failed."""
@@ -87,7 +87,7 @@ class Recorder:
 
     def has_fired(self, fault: h.Fault, subject: str) -> bool:
         """For a fault that is in force."""
-        with self.changed:
+        with self._changed:
             windows = (w for w in self.state.windows if w.open and (w.fault, w.subject) == (fault, subject))
             return fault is h.Fault.NODE_CHANGE or any(window.fired_at is not None for window in windows)
 
@@ -100,10 +100,10 @@ class Recorder:
             return self._audit.judgement().violations
 
     def so_far(self) -> list[h.Event]:
-        with self.changed:
+        with self._changed:
             return list(self._events)
 
     def close(self) -> list[h.Event]:
-        with self.changed:
+        with self._changed:
             self._open = False
             return self._events

@@ -8,7 +8,7 @@ from conformance.hunt.steps import (
     End,
     Submit,
 )
-from conformance.lab.lab import Lab
+from conformance.lab.lab import Lab, operations_of
 from conformance.lab.pods import Pod
 
 
@@ -17,8 +17,8 @@ class Answers:
         self.owed: list[tuple[Submit, Pod]] = []
         """The pods that the target has yet to place or refuse."""
         self._lab, self._pods, self._faults, self._scene = lab, pods, faults, scene
-        _, self._expect, self._waiter = lab.controls
-        self._recorder, self._state = self._waiter.recorder, self._waiter.recorder.state
+        ops = operations_of(lab)
+        self._expect, self._waiter, self._recorder, self._state = ops.expect, ops.waiter, ops.recorder, ops.state
         self._seen_running: set[str] = set()
 
     def settle(self) -> None:
@@ -32,8 +32,7 @@ class Answers:
         self._run_all_that_fit()
         while self.owed:
             # Those that may be placed come first, as they change what is left for the others.
-            with self._recorder.changed:
-                self.owed.sort(key=lambda entry: entry[1].waiting and not self._may_fit(entry[1]))
+            self._recorder.read(lambda: self.owed.sort(key=lambda owed: owed[1].waiting and not self._may_fit(owed[1])))
             self._answer(*self.owed.pop(0))
 
     def _settle_batch_pods(self) -> None:
@@ -49,8 +48,7 @@ class Answers:
         self._expect.settled([pod.uid for pod in pods if pod.state.ended_at is None])
 
     def _may_fit(self, pod: Pod) -> bool:
-        with self._recorder.changed:
-            return bool(Room(self._state, must=False).nodes(Request.of(pod.state)))
+        return bool(self._recorder.read(lambda: Room(self._state, must=False).nodes(Request.of(pod.state))))
 
     def _answer(self, step: Submit, pod: Pod) -> None:
         if pod.denial:
@@ -72,9 +70,9 @@ class Answers:
 
     def _answer_denial(self, step: Submit, pod: Pod) -> Pod:
         """Admission judges once, perhaps before it has heard of a release, so a pod that fits is tried again."""
-        with self._recorder.changed:
-            fits = not step.privileged and self._scene.has_room(*step.parts, namespace=step.namespace)
-            hindered = self._state.hindered_at(self._state.denials[pod.uid].at)
+        read = self._recorder.read
+        fits = not step.privileged and read(lambda: self._scene.has_room(*step.parts, namespace=step.namespace))
+        hindered = read(lambda: self._state.hindered_at(self._state.denials[pod.uid].at))
         if (
             fits
             and self._pods.by_name[step.namespace, step.name] is pod

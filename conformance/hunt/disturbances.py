@@ -4,7 +4,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from conformance.faults import FAULTS
-from conformance.faults.injector import Injector, Moment, Rig
+from conformance.faults.injector import Injector, Moment
+from conformance.harness.operations import Operations
 from conformance.hunt.steps import Fault
 from conformance.model import history as h
 from conformance.model.deadlines import Seconds
@@ -22,11 +23,11 @@ class _InForce:
 
 
 class Disturbances:
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, ops: Operations) -> None:
         self.lasting: list[_InForce] = []
         self.unheard = False
         """A node or a quota has changed while the target could not hear. No pod may come until it has had time to."""
-        self._rig, self._waiter = rig, rig.waiter
+        self._ops, self._waiter = ops, ops.waiter
         self._played: list[Injector] = []
 
     @property
@@ -41,7 +42,7 @@ class Disturbances:
     @property
     def nodes_off(self) -> set[str]:
         """Those whose kubelet can end no pod."""
-        driverless = {name for name, node in self._rig.machines.nodes.items() if node.lacks_claims_driver}
+        driverless = {name for name, node in self._ops.machines.nodes.items() if node.lacks_claims_driver}
         return self._under(h.Fault.POWER_CUT, h.Fault.SLOW_ALLOCATE) | driverless
 
     @property
@@ -59,7 +60,7 @@ class Disturbances:
 
     def begin(self, step: Fault, node: str) -> None:
         of_target = FAULTS[step.kind].group == "target"
-        fault = FAULTS[step.kind](self._rig, "" if of_target else node)
+        fault = FAULTS[step.kind](self._ops, "" if of_target else node)
         moment = Moment([each.fault for each in self.lasting], self._played, step.lasts, step.device, step.reads)
         if not ((of_target or self.may_change) and fault.is_fair(moment)):
             return
@@ -74,7 +75,7 @@ class Disturbances:
                 self._undo(self.lasting[-1])
 
     def heal(self) -> None:
-        if self.holding and not self._under(h.Fault.SLOW_ALLOCATE) and len(self._rig.waiting()) > 1:
+        if self.holding and not self._under(h.Fault.SLOW_ALLOCATE) and len(self._ops.waiting()) > 1:
             self._waiter.sleep(Seconds.OVERTAKING, requeue=True)
         if self.lasting:
             self._undo(min(self.lasting, key=lambda each: (not each.fault.holds_call, not each.delays)))
@@ -83,8 +84,8 @@ class Disturbances:
         """A target that cannot hear of the change would place a waiting pod by what it knew, and be right to."""
         if not self.calm:
             self.unheard = True
-            for pod in self._rig.waiting():
-                self._rig.workloads.delete(pod.uid)
+            for pod in self._ops.waiting():
+                self._ops.workloads.delete(pod.uid)
 
     def _under(self, *disruptions: h.Fault) -> set[str]:
         """The nodes, with the empty name for the target."""

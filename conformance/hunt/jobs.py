@@ -9,7 +9,7 @@ from conformance.hunt.generating import Recipe, generate
 from conformance.hunt.needs import needs
 from conformance.hunt.player import Player
 from conformance.hunt.steps import Step, fault_of
-from conformance.lab.lab import Lab
+from conformance.lab.lab import Lab, operations_of
 from conformance.model import history as h
 from conformance.model.acts import Act, Verb
 from conformance.model.case import Case
@@ -76,7 +76,7 @@ class ScenarioRun:
         self._needs: list[set[str]] = []
 
     def __call__(self, lab: Lab) -> None:
-        job, recorder = self._job, lab.controls.waiter.recorder
+        job, recorder = self._job, operations_of(lab).recorder
         player = self._player = Player(lab)
         self._history, began = recorder.so_far, recorder.now()
 
@@ -86,7 +86,7 @@ class ScenarioRun:
                 yield step
 
         def can_stage(step: Step) -> bool:
-            return not (fault := fault_of(step)) or set(fault.needs) <= lab.rig.target.abilities
+            return not (fault := fault_of(step)) or set(fault.needs) <= operations_of(lab).target.abilities
 
         # Each change of a node or a quota costs a `notice`.
         until = began + Seconds.SCENARIO + 2 * recorder.state.deadlines.notice

@@ -27,7 +27,7 @@ from conformance.hunt.steps import (
     Step,
     Submit,
 )
-from conformance.lab.lab import Lab
+from conformance.lab.lab import Lab, operations_of
 from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Seconds
 from conformance.model.resources import DEVICE_MEMORY, vector
@@ -43,24 +43,21 @@ def play(lab: Lab, *steps: Step) -> None:
 
 class Player:
     def __init__(self, lab: Lab) -> None:
-        self._lab = lab
-        self._workloads, self._expect, self._waiter = lab.controls
-        self._recorder, self._state = self._waiter.recorder, self._waiter.recorder.state
-        self._faults = Disturbances(lab.rig)
+        self._lab, self._ops = lab, operations_of(lab)
+        self._workloads, self._expect, self._waiter = self._ops.workloads, self._ops.expect, self._ops.waiter
+        self._recorder, self._state = self._ops.recorder, self._ops.state
+        self._faults = Disturbances(self._ops)
         self._pods = Pods(lab, self._faults)
-        self.scene = Scene(self._state, lambda: lab.unit, lab.can_submit, self._pods.await_ends)
+        self.scene = Scene(self._state, lambda: lab.unit, self._ops.can_submit, self._pods.await_ends)
         self.played: list[Step] = []
         self._answers = Answers(lab, self._pods, self._faults, self.scene)
         self._audit_due = 0.0
 
     def play_all(self, steps: Iterator[Step]) -> None:
         """Each step is drawn once the one before it is done, so it can depend on the scene."""
-        while True:
-            with self._recorder.changed:
-                step = next(steps, None)
-                allowed = step is not None and self.scene.allows(step)
-            if step is None:
-                break
+        judged = ((step, self.scene.allows(step)) for step in steps)
+        while drawn := self._recorder.read(lambda: next(judged, None)):
+            step, allowed = drawn
             self.played.append(step)
             self._recorder.record(Act(Verb.PLAY, source=source(step)))
             if allowed:
@@ -90,8 +87,7 @@ class Player:
             case End():
                 self._end(step)
             case Drain() if not self._faults.nodes_off:
-                with self._recorder.act(Act(Verb.DELETE_ALL)):
-                    self._pods.await_deletion(*self._workloads.delete_all())
+                self._ops.delete_all()
                 self._answers.settle()
             case AddNodes(count) if self._faults.may_change:
                 self._faults.before_change()
@@ -125,7 +121,7 @@ class Player:
         if step.how == "labels":
             self._workloads.relabel()
         elif step.how == "scrapes":
-            Scraping(self._lab.rig).inject()
+            Scraping(self._ops).inject()
         elif step.how == "crowd":
             self._workloads.gather_crowd()
         else:
@@ -144,15 +140,18 @@ class Player:
                 self._answers.settle()
             return
         # A fault must meet its pod, so the pod has to be one that the target will place now.
-        with self._recorder.changed:
-            state, request = self._state, Request(named(step.parts), step.namespace, self._pods.selected_node(step))
-            may = Room(state, must=False)
-            fits, maybe = Room(state, must=True).nodes(request), may.nodes(request)
-            rivals = any(pod.waiting and may.nodes(Request.of(pod)) for pod in state.pods.values())
+        fits, maybe, rivals = self._recorder.read(lambda: self._room_for(step))
         kind = FAULTS[step.fault]
         of_node = issubclass(kind, NodeInjector)
         if self._faults.calm and fits and not rivals and not step.privileged and (len(maybe) == 1 or not of_node):
-            self._submit_with_fault(step, kind(self._lab.rig, fits[0] if of_node else ""))
+            self._submit_with_fault(step, kind(self._ops, fits[0] if of_node else ""))
+
+    def _room_for(self, step: Submit) -> tuple[list[str], list[str], bool]:
+        """The nodes on which it must fit, those on which it may, and whether a pod that waits may fit too."""
+        state, request = self._state, Request(named(step.parts), step.namespace, self._pods.selected_node(step))
+        may = Room(state, must=False)
+        rivals = any(pod.waiting and may.nodes(Request.of(pod)) for pod in state.pods.values())
+        return Room(state, must=True).nodes(request), may.nodes(request), rivals
 
     def _submit_batch_pod(self, step: Submit) -> None:
         # Whoever was to be replaced has to be gone, or a gang would have a member too many.
@@ -197,7 +196,7 @@ class Player:
     def _hit_write(self, step: Submit | End, undo: ExitStack) -> Injector | None:
         if not (step.fault and FAULTS[step.fault].group == "write" and self._faults.calm):
             return None
-        _begun(fault := FAULTS[step.fault](self._lab.rig), step, undo)
+        _begun(fault := FAULTS[step.fault](self._ops), step, undo)
         return fault
 
     def _end(self, step: End) -> None:

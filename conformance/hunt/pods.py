@@ -6,9 +6,9 @@ from conformance.hunt.steps import (
     End,
     Submit,
 )
-from conformance.lab.lab import Lab
+from conformance.lab.lab import Lab, operations_of
 from conformance.lab.pods import Pod
-from conformance.model.acts import Act, Verb
+from conformance.model.acts import Verb
 
 _AS_THEY_ARE = ("namespace", "lingers", "restarts", "burstable", "privileged", "priority", "queue", "gang", "protected")
 """The fields of a step that are options of a pod."""
@@ -19,9 +19,8 @@ class Pods:
         self.by_name: dict[tuple[str, str], Pod] = {}
         """The latest of each namespace and name."""
         self.dead_namespaces: set[str] = set()
-        self._lab, self._faults = lab, faults
-        self._workloads, _, self._waiter = lab.controls
-        self._recorder, self._state = self._waiter.recorder, self._waiter.recorder.state
+        self._lab, self._faults, self._ops = lab, faults, operations_of(lab)
+        self._workloads, self._recorder, self._state = self._ops.workloads, self._ops.recorder, self._ops.state
         self._exiting: set[str] = set()
 
     def endable(self, step: End) -> Pod | None:
@@ -29,11 +28,6 @@ class Pods:
         if pod is None or pod.denial or pod.state.seen.gone or pod.state.seen.node in self._faults.nodes_off:
             return None
         return pod
-
-    def end(self, step: End) -> None:
-        if pod := self.endable(step):
-            with self._recorder.act(Act(Verb.END, step.name, kind=step.how)):
-                self._end_as(step, pod)
 
     def selected_node(self, step: Submit) -> str:
         nodes = self._lab.nodes
@@ -48,7 +42,7 @@ class Pods:
             inadmissible=step.fault == "kubelet-rejects",
             owner=step.owner if answered_at_once else "",
             node=self.selected_node(step),
-            annotations=self._lab.records_of(original) if original and original.running else {},
+            annotations=self._ops.records_of(original.uid) if original and original.running else {},
             **{option: getattr(step, option) for option in _AS_THEY_ARE},
         )
         self.by_name[step.namespace, step.name] = pod
@@ -57,9 +51,8 @@ class Pods:
     def create_under_fault(self, step: Submit) -> Pod:
         """The fault may hit a write that comes before the pod, and take the webhook down. It hits only once."""
         pod = self.create(step)
-        with self._recorder.changed:
-            if not (pod.denial and self._state.spoiled(self._state.denials[pod.uid])):
-                return pod
+        if not (pod.denial and self._recorder.read(lambda: self._state.spoiled(self._state.denials[pod.uid]))):
+            return pod
         self._lab.await_notice()
         return self.create(step)
 
@@ -75,31 +68,29 @@ class Pods:
         self._lab.await_removal(earlier)
         return True
 
-    def _end_as(self, step: End, pod: Pod) -> None:
-        state, workloads = pod.state, self._workloads
+    def end(self, step: End) -> None:
+        """A pod that cannot be ended as the step says is deleted."""
+        if not (pod := self.endable(step)):
+            return
+        state, ops = pod.state, self._ops
         restarts = pod.manifest["spec"]["restartPolicy"] == "Always" and not state.seen.terminating
         if step.how in ("finish", "fail") and pod.running and not restarts:
-            workloads.exit(pod.uid, int(step.how == "fail"))
+            ops.end(pod.uid, Verb.FAIL if step.how == "fail" else Verb.FINISH, wait=False)
             self._exiting.add(pod.uid)
         elif step.how == "crash":
             if pod.running and restarts and state.starts == len(state.containers) == 1:
                 pod.crash_loop()
         elif step.how == "namespace" and step.namespace:
-            workloads.delete_namespace(step.namespace)
+            ops.delete_namespace(pod.uid, wait=False)
             self.dead_namespaces.add(step.namespace)
         elif step.how == "evict" and not state.seen.terminating:
-            workloads.evict(pod.uid)
+            ops.end(pod.uid, Verb.EVICT, wait=False)
         else:
             # An Allocate call names no pod, so our plugin could not tell that it was for one that has vanished.
-            workloads.delete(pod.uid, force=step.how == "force" and bool(state.starts))
+            ops.end(pod.uid, Verb.FORCE_DELETE if step.how == "force" and state.starts else Verb.DELETE, wait=False)
             # The kubelet would give it two seconds, but not once it has begun to wait for longer.
-            if state.forced and workloads.lingers(pod.uid):
-                workloads.exit(pod.uid, 0)
-        if pod.uid not in self._exiting and step.how != "crash":
-            self.await_deletion(state)
-
-    def await_deletion(self, *pods: PodState) -> None:
-        self._waiter.for_kubernetes(lambda: all(pod.seen.terminating or pod.seen.gone for pod in pods), "the deletion")
+            if state.forced and self._workloads.lingers(pod.uid):
+                self._workloads.exit(pod.uid, 0)
 
     def leaving(self, pod: PodState) -> bool:
         """Whether it is going to end with no further step."""
@@ -108,8 +99,5 @@ class Pods:
         return pod.uid in self._exiting or (pod.seen.terminating and not self._workloads.lingers(pod.uid))
 
     def await_ends(self) -> None:
-        pods = self._state.pods
-        with self._recorder.changed:
-            leaving = list(filter(self.leaving, pods.values()))
-        if leaving:
-            self._waiter.for_kubernetes(lambda: all(pod.ended_at is not None for pod in leaving), "the pods to end")
+        if leaving := self._recorder.pods(self.leaving):
+            self._ops.waiter.for_kubernetes(lambda: all(pod.ended_at is not None for pod in leaving), "the pods to end")

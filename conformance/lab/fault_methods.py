@@ -5,12 +5,13 @@ from functools import wraps
 from typing import Any
 
 from conformance.faults import FAULTS
-from conformance.faults.injector import Injector, NodeInjector, Rig
+from conformance.faults.injector import Injector, NodeInjector
+from conformance.harness.operations import Operations
 
 
 class _Subject:
-    def __init__(self, rig: Rig, node: str = "") -> None:
-        self._rig, self._node_name = rig, node
+    def __init__(self, ops: Operations, node: str = "") -> None:
+        self._ops, self._node_name = ops, node
 
 
 class NodeFaults(_Subject):
@@ -24,7 +25,7 @@ class TargetFaults(_Subject):
 def _add_methods(fault: type[Injector]) -> None:
     @wraps(fault.inject)
     def method(self: _Subject, *args: Any, **kwargs: Any) -> Any:
-        return fault(self._rig, self._node_name).inject(*args, **kwargs)
+        return fault(self._ops, self._node_name).inject(*args, **kwargs)
 
     def at_once(self: _Subject) -> None:
         with method(self):

@@ -2,12 +2,13 @@
 from contextlib import AbstractContextManager
 from typing import Literal
 
-from conformance.faults.injector import ArmedFault, Rig
+from conformance.faults.injector import ArmedFault
+from conformance.harness.operations import Operations
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Pod
 
 class NodeFaults:
-    def __init__(self, rig: Rig, node: str = "") -> None: ...
+    def __init__(self, ops: Operations, node: str = "") -> None: ...
     def device_failed(self, device: str, *, reset: bool = True) -> AbstractContextManager[None]:
         """The device with this id is unhealthy within the block.
 
@@ -37,7 +38,7 @@ class NodeFaults:
         """The plugin's next Allocate call fails, which must be within the block."""
 
 class TargetFaults:
-    def __init__(self, rig: Rig, node: str = "") -> None: ...
+    def __init__(self, ops: Operations, node: str = "") -> None: ...
     def down(self, *, slow: Literal["pods", "nodes", "others"] | None = None) -> AbstractContextManager[None]:
         """Kills every component without warning, and starts them again after the block.
 

@@ -4,59 +4,38 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from conformance.audit.room import Request, Room
 from conformance.faults.garbling import GarbledNode, GarbledPod
-from conformance.faults.injector import Rig
 from conformance.files import bundled
-from conformance.harness.expectations import Expectations
-from conformance.harness.installed import InstalledTarget
-from conformance.harness.machines import AcceleratorNode, Machines
+from conformance.harness.machines import AcceleratorNode
 from conformance.harness.manifests import PodOptions, named
+from conformance.harness.operations import Operations
 from conformance.harness.tenancy import MAX_PODS_A_NODE
-from conformance.harness.waiter import Waiter
-from conformance.harness.workloads import Workloads
 from conformance.kube.api import annotations
 from conformance.lab.fault_methods import TargetFaults
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Deployment, Pod
 from conformance.model import history as h
-from conformance.model.acts import Act, Verb
+from conformance.model.acts import Verb
 from conformance.model.batch import Gang, Queue
-from conformance.model.errors import CannotExpressError, CannotStageError, HarnessError, UnsupportedError
+from conformance.model.errors import CannotStageError, HarnessError, UnsupportedError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Container, Share, Vgpu
-
-
-class Controls(NamedTuple):
-    workloads: Workloads
-    expect: Expectations
-    waiter: Waiter
 
 
 class Lab:
     """One node with the case's hardware, and the target freshly installed. It puts the harness in a case's words."""
 
-    def __init__(
-        self,
-        *,
-        installed: InstalledTarget,
-        machines: Machines,
-        workloads: Workloads,
-        expect: Expectations,
-        waiter: Waiter,
-        seed: int,
-        shape: tuple[Container, ...] = (),
-    ) -> None:
+    def __init__(self, ops: Operations, *, seed: int, shape: tuple[Container, ...] = ()) -> None:
         self.random = random.Random(seed)
         """Seeded by `--seed`."""
-        self._rig = Rig(installed, machines, workloads, expect, waiter)
-        self.target = TargetFaults(self._rig)
+        self.target = TargetFaults(ops)
         """The faults that can befall the target."""
-        self._installed, self._machines, self._workloads = installed, machines, workloads
-        self._expect, self._waiter, self._recorder = expect, waiter, waiter.recorder
-        self._shape = shape
+        self._installed, self._machines, self._workloads = ops.target, ops.machines, ops.workloads
+        self._expect, self._waiter, self._recorder = ops.expect, ops.waiter, ops.recorder
+        self._ops, self._shape = ops, shape
         self._submitted: list[Pod] = []
         self._numbers: Counter[str] = Counter()
 
@@ -117,19 +96,20 @@ class Lab:
 
     def has_room(self, *parts: Share | Container) -> bool:
         """Whether such a pod must fit now."""
-        state = self._recorder.state
-        while True:
-            with self._recorder.changed:
-                if not state.stale_taint:
-                    return bool(Room(state, must=True).nodes(Request(self._containers(parts))))
+        state, request = self._ops.state, Request(self._containers(parts))
+
+        def nodes_with_room() -> list[str] | None:
+            return None if state.stale_taint else Room(state, must=True).nodes(request)
+
+        while (nodes := self._recorder.read(nodes_with_room)) is None:
             self._waiter.for_untainted_nodes()
+        return bool(nodes)
 
     def room_for(self, share: Share) -> int:
         """How many pods of this share must fit now, if they are in no queue."""
         self._waiter.for_untainted_nodes()
-        with self._recorder.changed:
-            state = self._recorder.state
-            return Room(state, must=True).count(Request((Container(share),)), MAX_PODS_A_NODE * len(state.hardware))
+        state, request = self._ops.state, Request((Container(share),))
+        return self._recorder.read(lambda: Room(state, must=True).count(request, MAX_PODS_A_NODE * len(state.hardware)))
 
     def add_node(self, hardware: str | None = None) -> Node:
         """A further node, by default of the first one's kind."""
@@ -143,20 +123,20 @@ class Lab:
 
     def add_garbled_node(self, how: Literal["garbled", "empty", "truncated"] = "garbled") -> None:
         """A node without devices, on which each annotation that the target keeps on a node is nonsense of that sort."""
-        GarbledNode(self._rig).inject(how)
+        GarbledNode(self._ops).inject(how)
 
     def garbled_annotations(self) -> dict[str, str]:
         """For a pod: nonsense in each annotation that the target keeps on one. A sample pod runs to show which."""
         sample = self.run(name=self._next_name("sample"))
         live = annotations(sample.manifest)
         sample.delete()
-        return GarbledPod(self._rig).inject(live)
+        return GarbledPod(self._ops).inject(live)
 
     def submit(self, *parts: Share | Container, name: str = "", **options: Any) -> Pod:
         """Creates a pod with a container for each part, by default one `unit`. `PodOptions` has the options."""
         name = name or self._next_name("pod")
         uid = self._workloads.submit(name, self._containers(parts), PodOptions(**options))
-        self._submitted.append(Pod(name, uid, self._workloads, self._expect, self._waiter))
+        self._submitted.append(Pod(name, uid, self._ops))
         return self._submitted[-1]
 
     def run(self, *parts: Share | Container, name: str = "", **options: Any) -> Pod:
@@ -181,12 +161,12 @@ class Lab:
 
     def set_queues(self, *queues: Queue) -> None:
         """Creates or changes them. A trial's queues and batch pods should all count in one share."""
-        with self._recorder.act(Act(Verb.SET_QUEUES, names=tuple(queue.name for queue in queues))):
+        with self._ops.act(Verb.SET_QUEUES, names=tuple(queue.name for queue in queues)):
             self._workloads.tenancy.set_queues({queue.name: queue for queue in queues})
 
     def delete_queue(self, name: str) -> None:
         """For one that has no pods and no children. A target may refuse to delete any other."""
-        with self._recorder.act(Act(Verb.DELETE_QUEUE, name)):
+        with self._ops.act(Verb.DELETE_QUEUE, name):
             self._workloads.tenancy.set_queues({name: None})
 
     def run_bystander(self, **options: Any) -> Pod:
@@ -199,7 +179,7 @@ class Lab:
         holders = []
         while self.has_room(share):
             holders.append(self.submit(share, name=self._next_name("holder"), **options))
-            with self._recorder.act(Act(Verb.EXPECT_RUNNING, names=(holders[-1].name,))):
+            with self._ops.expecting(Verb.EXPECT_RUNNING, holders[-1].uid):
                 self._expect.runs(holders[-1].uid)
         self._expect.await_status([holder.uid for holder in holders])
         return holders
@@ -214,7 +194,7 @@ class Lab:
     def deploy(self, share: Share | None = None, *, name: str = "app") -> Deployment:
         """A Deployment of one replica."""
         self._workloads.deploy(name, self._containers([share or self.unit]))
-        return Deployment(name, self._workloads, self._waiter)
+        return Deployment(name, self._ops)
 
     @contextmanager
     def quota(self, memory: int, *, namespace: str = "") -> Iterator[None]:
@@ -226,30 +206,26 @@ class Lab:
     def expect_running(self, *workloads: Pod | Deployment, unaided: bool = False) -> None:
         """Each runs. Unless `unaided`, the lab makes a neutral cluster event every second meanwhile."""
         for workload in workloads:
-            with self._recorder.act(Act(Verb.EXPECT_RUNNING, names=(workload.name,))):
+            with self._ops.act(Verb.EXPECT_RUNNING, names=(workload.name,)):
                 uid = workload.uid if isinstance(workload, Pod) else workload.current()
                 self._expect.runs(uid, requeue=not unaided)
                 self._expect.await_status([uid])
 
     def expect_waiting(self, *pods: Pod) -> None:
         """Each is refused for want of room. The case must later see it run, or delete it."""
-        with self._recorder.act(Act(Verb.EXPECT_WAITING, names=tuple(pod.name for pod in pods))):
-            if pods:
-                self._expect.kept_out([pod.uid for pod in pods], h.Expect.WAITS)
+        self._ops.expect_kept_out(h.Expect.WAITS, *(pod.uid for pod in pods))
 
     def expect_refused(self, pod: Pod) -> None:
         """A pod that cannot run as things are: it waits, or admission turns it away."""
-        with self._recorder.act(Act(Verb.EXPECT_REFUSED, names=(pod.name,))):
-            self._expect.kept_out([pod.uid], h.Expect.REFUSED)
+        self._ops.expect_kept_out(h.Expect.REFUSED, pod.uid)
 
     def expect_answered(self, pod: Pod) -> None:
         """The target places the pod, refuses it or turns it away; which of these is its own choice."""
-        with self._recorder.act(Act(Verb.EXPECT_ANSWERED, names=(pod.name,))):
-            self._expect.kept_out([pod.uid], h.Expect.ANSWERED)
+        self._ops.expect_kept_out(h.Expect.ANSWERED, pod.uid)
 
     def expect_placed(self, pod: Pod) -> None:
         """The pod is bound to a node, whatever the kubelet then makes of it."""
-        with self._recorder.act(Act(Verb.EXPECT_PLACED, names=(pod.name,))):
+        with self._ops.expecting(Verb.EXPECT_PLACED, pod.uid):
             self._expect.placed(pod.uid)
 
     def expect_turns(self, first: Share, second: Share) -> None:
@@ -262,54 +238,54 @@ class Lab:
 
     def expect_progress(self) -> None:
         """The target does all that the rules on gangs, preemption and queues make it do, as things stand."""
-        with self._recorder.act(Act(Verb.EXPECT_PROGRESS)):
+        with self._ops.act(Verb.EXPECT_PROGRESS):
             self._expect.progress()
 
     def expect_gang_running(self, gang: Gang) -> None:
         """At least its minimum runs."""
-        with self._recorder.act(Act(Verb.EXPECT_GANG_RUNNING, gang.name)):
+        with self._ops.act(Verb.EXPECT_GANG_RUNNING, gang.name):
             self._expect.gang(self._last_member(gang), h.Expect.GANG_RUNS)
 
     def expect_gang_waiting(self, gang: Gang) -> None:
         """It holds nothing, at the latest after the target's timeout. The case must later see it run, or delete it."""
-        with self._recorder.act(Act(Verb.EXPECT_GANG_WAITING, gang.name)):
+        with self._ops.act(Verb.EXPECT_GANG_WAITING, gang.name):
             self._expect.gang(self._last_member(gang), h.Expect.GANG_WAITS)
 
     def expect_eviction(self, preemptor: Pod) -> None:
         """The target evicts for this pod. `Pod.evicted` says whom."""
-        with self._recorder.act(Act(Verb.EXPECT_EVICTION, preemptor.name)):
+        with self._ops.act(Verb.EXPECT_EVICTION, preemptor.name):
             self._expect.evicts(preemptor.uid)
 
     def settle(self) -> list[Pod]:
         """Every pod that must fit runs, in any order. Returns those that are left waiting."""
-        with self._recorder.act(Act(Verb.EXPECT_SETTLED)):
+        with self._ops.act(Verb.EXPECT_SETTLED):
             waiting = self._expect.settled([pod.uid for pod in self._submitted])
             self._expect.await_status([pod.uid for pod in self._submitted if pod.running])
             return [pod for pod in self._submitted if pod.uid in waiting]
 
     def expect_lasting(self) -> None:
         """Things stay as they are for twice the target's longest timer: what runs runs on, and what waits waits on."""
-        with self._recorder.act(Act(Verb.EXPECT_LASTING)):
+        with self._ops.act(Verb.EXPECT_LASTING):
             self._expect.lasts()
 
     def expect_undisturbed(self, *pods: Pod) -> None:
         """Each still runs, in the containers that it started with."""
-        with self._recorder.act(Act(Verb.EXPECT_UNDISTURBED)):
+        with self._ops.act(Verb.EXPECT_UNDISTURBED):
             self._expect.undisturbed([pod.uid for pod in pods])
 
     def expect_true_record(self, pod: Pod) -> None:
         """The target's record of a running pod names what the pod has, and leaves no device pending."""
-        with self._recorder.act(Act(Verb.EXPECT_RECORD, pod.name)):
+        with self._ops.act(Verb.EXPECT_RECORD, pod.name):
             self._expect.true_record(pod.uid)
 
     def expect_annotations(self, pod: Pod, expected: Mapping[str, str]) -> None:
         """The pod has these annotations, among others."""
-        with self._recorder.act(Act(Verb.EXPECT_ANNOTATIONS, pod.name)):
+        with self._ops.act(Verb.EXPECT_ANNOTATIONS, pod.name):
             self._expect.annotations_kept(pod.uid, expected)
 
     def expect_true_slice_count(self) -> None:
         """Each node comes to advertise as many MIG slices as it has, where the protocol has such a count."""
-        with self._recorder.act(Act(Verb.EXPECT_SLICE_COUNT)):
+        with self._ops.act(Verb.EXPECT_SLICE_COUNT):
             self._expect.true_slice_count()
 
     def await_removal(self, pod: Pod) -> None:
@@ -328,29 +304,6 @@ class Lab:
         """Adds a line to the trial's report."""
         self._recorder.record(h.Note(text))
 
-    # The rest is the lab's own, and no part of the public API.
-
-    @property
-    def controls(self) -> Controls:
-        """For the interpreter of scenarios, which waits for less than a written case does."""
-        return Controls(self._workloads, self._expect, self._waiter)
-
-    @property
-    def rig(self) -> Rig:
-        return self._rig
-
-    def records_of(self, pod: Pod) -> dict[str, str]:
-        live = {} if pod.denial else annotations(pod.manifest)
-        return {key: live[key] for key in self._installed.dialect.pod_records if key in live}
-
-    def can_submit(self, containers: tuple[Container, ...]) -> bool:
-        installed = self._installed
-        try:
-            installed.manifests.pod("sample", containers, PodOptions(), installed.dialect, self.hardware)
-        except CannotExpressError:
-            return False
-        return True
-
     def _containers(self, parts: Sequence[Share | Container]) -> tuple[Container, ...]:
         """Under `--workload`, each pod that asks for a device has the workload's shape."""
         containers = named(parts or [self.unit])
@@ -363,8 +316,13 @@ class Lab:
         return members[-1].uid
 
     def _node(self, node: AcceleratorNode) -> Node:
-        return Node(self._rig, node.name)
+        return Node(self._ops, node.name)
 
     def _next_name(self, stem: str) -> str:
         self._numbers[stem] += 1
         return f"{stem}-{self._numbers[stem] - 1}"
+
+
+def operations_of(lab: Lab) -> Operations:
+    """For the player, to which a finding's file hands the lab of its case."""
+    return lab._ops

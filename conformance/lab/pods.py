@@ -1,9 +1,7 @@
 """Pods and Deployments as a case holds them."""
 
 from conformance.audit.pods import PodState
-from conformance.harness.expectations import Expectations
-from conformance.harness.waiter import Waiter
-from conformance.harness.workloads import Workloads
+from conformance.harness.operations import Operations
 from conformance.kube.api import Obj
 from conformance.model.acts import Act, Verb
 from conformance.model.deadlines import Seconds
@@ -17,12 +15,11 @@ class Pod:
     For a pod that admission turned away, or that is gone, there is nothing to end, and such a method does nothing.
     """
 
-    def __init__(self, name: str, uid: str, workloads: Workloads, expect: Expectations, waiter: Waiter) -> None:
-        self.name, self.uid, self._expect = name, uid, expect
-        denial = waiter.recorder.state.denials.get(uid)
+    def __init__(self, name: str, uid: str, ops: Operations) -> None:
+        self.name, self.uid, self._ops = name, uid, ops
+        denial = ops.state.denials.get(uid)
         self.denial = denial.message if denial else ""
         """What admission said, if it turned the pod away."""
-        self._workloads, self._waiter, self._act = workloads, waiter, waiter.recorder.act
 
     @property
     def devices(self) -> list[str]:
@@ -38,8 +35,7 @@ class Pod:
     @property
     def running(self) -> bool:
         """Whether all its containers run, but for init containers."""
-        with self._waiter.recorder.changed:
-            return not self.denial and self.state.running
+        return not self.denial and self._ops.recorder.read(lambda: self.state.running)
 
     @property
     def node(self) -> str:
@@ -58,95 +54,44 @@ class Pod:
 
     def supply_config(self) -> None:
         """For a pod that `lacks_config`."""
-        if self.denial or self.state.seen.gone:
-            return
-        with self._act(Act(Verb.SUPPLY_CONFIG, self.name)):
-            self._workloads.supply_config(self.uid)
-            if (bound_at := self.state.bound_at) is not None:
-                # The kubelet doubles its pause after each failed mount, so the next may be as far off as the first.
-                pause = min(self._waiter.recorder.now() - bound_at, Seconds.LONGEST_MOUNT_BACKOFF)
-                self._waiter.until(lambda: self.state.starts or not self.state.holds, pause)
+        self._ops.supply_config(self.uid)
 
     def finish(self) -> None:
         """Its containers exit with status 0."""
-        if self.denial:
-            return
-        with self._act(Act(Verb.FINISH, self.name)):
-            self._workloads.exit(self.uid, 0)
-            self.await_end()
+        self._ops.end(self.uid, Verb.FINISH)
 
     def fail(self) -> None:
         """Its containers exit with status 1."""
-        if self.denial:
-            return
-        with self._act(Act(Verb.FAIL, self.name)):
-            self._workloads.exit(self.uid, 1)
-            self.await_end()
+        self._ops.end(self.uid, Verb.FAIL)
 
     def crash(self) -> None:
         """Crashes a pod that `restarts`, once. Returns when its containers have ended."""
-        if self.denial:
-            return
-        with self._act(Act(Verb.CRASH, self.name)):
-            self._workloads.exit(self.uid, 1)
+        self._ops.end(self.uid, Verb.CRASH, wait=False)
 
     def crash_loop(self) -> None:
         """Crashes a pod that `restarts`, twice, so that the kubelet leaves it down for ten seconds."""
-        if self.denial or self.state.ended_at is not None:
-            return
-        with self._act(Act(Verb.CRASH_LOOP, self.name)):
-            starts = self.state.starts
-            self._workloads.exit(self.uid, 1)
-            self._waiter.for_kubernetes(
-                lambda: self.state.starts > starts or self.state.seen.reason.startswith("CreateContainer"),
-                f"pod {self.name} to restart",
-            )
-            if self.state.starts == starts:
-                # The target may have taken away what the container needs, which the audit judges.
-                self._expect.runs(self.uid)
-            self._workloads.exit(self.uid, 1)
-            self._waiter.for_kubernetes(self._backing_off, f"pod {self.name} to back off")
+        self._ops.crash_loop(self.uid)
 
     def delete(self) -> None:
         """A pod that `lingers` is left terminating, until `finish`."""
-        if self.denial:
-            return
-        with self._act(Act(Verb.DELETE, self.name)):
-            self._workloads.delete(self.uid)
-            self._waiter.for_kubernetes(lambda: self.state.seen.terminating or self.state.seen.gone, "the deletion")
-            if self.state.bound_at is not None and not self._workloads.lingers(self.uid):
-                self.await_end()
+        self._ops.end(self.uid, Verb.DELETE)
 
     def force_delete(self) -> None:
         """Removes its object at once, while its containers still stop."""
-        if self.denial:
-            return
-        with self._act(Act(Verb.FORCE_DELETE, self.name)):
-            self._workloads.delete(self.uid, force=True)
-            self.await_end()
+        self._ops.end(self.uid, Verb.FORCE_DELETE)
 
     def evict(self) -> None:
         """Through the Eviction API, as a drain does."""
-        if self.denial:
-            return
-        with self._act(Act(Verb.EVICT, self.name)):
-            self._workloads.evict(self.uid)
-            self.await_end()
+        self._ops.end(self.uid, Verb.EVICT)
 
     def delete_namespace(self) -> None:
         """For a pod that has its `own_namespace`, or a `namespace`."""
-        recorded = self._waiter.recorder.state
-        if not (namespace := (recorded.denials.get(self.uid) or recorded.pods[self.uid]).namespace):
-            raise HarnessError(f"pod {self.name} was not submitted with own_namespace=True")
-        with self._act(Act(Verb.DELETE_NAMESPACE, self.name)):
-            self._workloads.delete_namespace(namespace)
-            self.await_end()
+        self._ops.delete_namespace(self.uid)
 
     def await_end(self) -> None:
         """Waits for an end that the case did not cause."""
-        if self.denial:
-            return
-        self._workloads.await_end(self.state)
+        if not self.denial:
+            self._ops.workloads.await_end(self.state)
 
     # The rest is the lab's own, and no part of the public API.
 
@@ -154,23 +99,19 @@ class Pod:
     def state(self) -> PodState:
         if self.denial:
             raise HarnessError(f"this step needs pod {self.name} to exist, and admission turned it away: {self.denial}")
-        return self._waiter.recorder.state.pods[self.uid]
+        return self._ops.state.pods[self.uid]
 
     @property
     def manifest(self) -> Obj:
-        return self._workloads.manifest(self.state.uid)
-
-    def _backing_off(self) -> bool:
-        statuses = self.manifest["status"].get("containerStatuses", ())
-        return any(status["restartCount"] > 0 and "running" not in status["state"] for status in statuses)
+        return self._ops.workloads.manifest(self.state.uid)
 
 
 class Deployment:
     """One replica, which is replaced as soon as its node is found dead."""
 
-    def __init__(self, name: str, workloads: Workloads, waiter: Waiter) -> None:
+    def __init__(self, name: str, ops: Operations) -> None:
         self.name = name
-        self._workloads, self._waiter = workloads, waiter
+        self._workloads, self._waiter = ops.workloads, ops.waiter
 
     def await_replacement(self) -> None:
         """Waits until its pod is evicted and Kubernetes has made the next one, or has been turned away."""

@@ -32,7 +32,6 @@ from conformance.model.features import LARGE_CLUSTERS, OWN_PLUGIN
 from conformance.model.hardware import Hardware
 from conformance.model.share import Measures
 from conformance.model.verdict import Judgement, Verdict
-from conformance.model.workload import Workload
 from conformance.process import room
 from conformance.process.logs import bytes_left_out, read_log
 from conformance.proxy.points import Point
@@ -189,7 +188,8 @@ class Worker:
         for caveat in setup.target.caveats(case.name, trial.family):
             recorder.record(h.Caveat(caveat))
         harness = Harness(setup, worker_cluster, recorder)
-        lab = _lab(harness, plan.seed, plan.workload_of(trial))
+        workload = plan.workload_of(trial)
+        lab = Lab(harness.operations, seed=plan.seed, shape=workload.containers if workload else ())
         judged = None
         try:
             if attendant:
@@ -251,18 +251,6 @@ def trial_began(plan: Plan, trial: Trial, case: Case, kubernetes: str) -> h.Tria
         by_hand=plan.live and case.topic == "up",
         own_setup=bool(plan.hardware or plan.workloads or target.chart or target.values)
         or target.measures != Measures(),
-    )
-
-
-def _lab(harness: Harness, seed: int, workload: Workload | None) -> Lab:
-    return Lab(
-        installed=harness.target,
-        machines=harness.machines,
-        workloads=harness.workloads,
-        expect=harness.expectations,
-        waiter=harness.waiter,
-        seed=seed,
-        shape=workload.containers if workload else (),
     )
 
 

@@ -3,7 +3,7 @@
 import threading
 
 from conformance.hunt.jobs import Job, Outcome, ScenarioRun
-from conformance.lab.lab import Lab
+from conformance.lab.lab import Lab, operations_of
 from conformance.model.errors import HarnessError
 from conformance.running.plan import Trial
 from conformance.running.worker import Worker
@@ -16,7 +16,7 @@ def perform(worker: Worker, job: Job, unwanted: threading.Event) -> Outcome:
     def body(lab: Lab) -> None:
         def give_up() -> None:
             unwanted.wait()
-            lab.controls.waiter.recorder.report_harness_error(HarnessError("the hunt no longer needs this trial"))
+            operations_of(lab).recorder.report_harness_error(HarnessError("the hunt no longer needs this trial"))
 
         threading.Thread(target=give_up, daemon=True).start()
         run(lab)

@@ -15,7 +15,7 @@ from conformance.harness.trial import Harness
 from conformance.lab.lab import Lab
 from conformance.lab.nodes import Node
 from conformance.lab.pods import Pod
-from conformance.model import history as h
+from conformance.model.acts import Verb
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.grant import describe
@@ -38,11 +38,11 @@ _FAULTS = {
 class Commands:
     def __init__(self, lab: Lab, harness: Harness, following: Following) -> None:
         self._following = following
-        self._lab, self._harness, self._recorder = lab, harness, harness.waiter.recorder
+        self._lab, self._ops, self._recorder = lab, harness.operations, harness.waiter.recorder
         self._in_force: dict[str, AbstractContextManager[object]] = {}
         """By the words that end each."""
         self._acts: dict[str, Callable[..., object]] = {
-            "devices": lambda: "\n".join(self._devices()),
+            "devices": lambda: self._recorder.read(lambda: "\n".join(self._devices())),
             "audit": self._audit,
             "let pod POD finish": partial(self._exit, "", status="0"),
             "make pod POD fail": partial(self._exit, "", status="1"),
@@ -83,7 +83,7 @@ class Commands:
         if end in self._in_force:
             raise UsageError(f"that fault is in force already; it ends with `lab {end}`")
         node = self._node(given.pop("NODE")).name if issubclass(fault, NodeInjector) else ""
-        inject = fault(self._lab.rig, node).inject
+        inject = fault(self._ops, node).inject
         parameters = zip(signature(inject).parameters.values(), given.values(), strict=False)
         block = inject(**{each.name: self._argument(each.annotation, word) for each, word in parameters})
         if block is None:
@@ -99,17 +99,16 @@ class Commands:
         return readers.get(annotation, str)(word)
 
     def _devices(self) -> Iterator[str]:
-        with self._recorder.changed:
-            state = self._recorder.state
-            for name, hardware in state.hardware.items():
-                yield f"{name}: {hardware}"
-                holders = [(pod, pod.held(at_most=False)) for pod in state.pods_on(name) if pod.holds]
-                for device in hardware.devices:
-                    shares = ((pod, tuple(on_device(held, device.id))) for pod, held in holders)
-                    said = "; ".join(f"pod {pod.name} has {describe(parts)}" for pod, parts in shares if parts)
-                    yield f"  {device.id}{'' if device.healthy else ' (unhealthy)'}: {said or 'free'}"
-            waiting = (pod for pod in state.pods.values() if pod.waiting)
-            yield from (f"pod {pod.name} waits for {pod.asks}: {pod.seen.words or 'no answer yet'}" for pod in waiting)
+        state = self._recorder.state
+        for name, hardware in state.hardware.items():
+            yield f"{name}: {hardware}"
+            holders = [(pod, pod.held(at_most=False)) for pod in state.pods_on(name) if pod.holds]
+            for device in hardware.devices:
+                shares = ((pod, tuple(on_device(held, device.id))) for pod, held in holders)
+                said = "; ".join(f"pod {pod.name} has {describe(parts)}" for pod, parts in shares if parts)
+                yield f"  {device.id}{'' if device.healthy else ' (unhealthy)'}: {said or 'free'}"
+        waiting = (pod for pod in state.pods.values() if pod.waiting)
+        yield from (f"pod {pod.name} waits for {pod.asks}: {pod.seen.words or 'no answer yet'}" for pod in waiting)
 
     def _node(self, name: str) -> Node:
         nodes = {node.name: node for node in self._lab.nodes}
@@ -124,25 +123,22 @@ class Commands:
             return {pod.name: pod for pod in self._recorder.state.pods.values() if pod.alive}
 
         # kubectl may have seen it start before we have.
-        with self._recorder.changed:
-            if not self._recorder.changed.wait_for(lambda: name in running(), Seconds.START_SEEN):
-                raise UsageError(f"no pod {name!r} is running; {suggestion(name, running())}")
-            return running()[name]
+        self._recorder.wait_for(lambda: name in running(), Seconds.START_SEEN)
+        if name not in (pods := self._recorder.read(running)):
+            raise UsageError(f"no pod {name!r} is running; {suggestion(name, pods)}")
+        return pods[name]
 
     def _exit(self, container: str, name: str, status: str) -> None:
-        pod = self._pod(name)
-        with self._recorder.changed:
-            mains = [each.name for each in pod.containers if each.role == "main"]
-            alive = [each for each in pod.alive.values() if each.container in ([container] if container else mains)]
-        if not alive:
+        uid, ops = self._pod(name).uid, self._ops
+        if not ops.workloads.alive(uid, container):
             raise UsageError(f"pod {name} has no running container {container!r}")
-        self._recorder.record(h.Ending(pod.uid))
-        for started in alive:
-            self._harness.machines.nodes[started.node].machine.exit_container(started.id, int(status))
+        if container:
+            ops.workloads.exit(uid, int(status), container)
+        else:
+            ops.end(uid, Verb.FAIL if int(status) else Verb.FINISH, wait=False)
 
     def _running_pod(self, name: str) -> Pod:
-        harness = self._harness
-        return Pod(name, self._pod(name).uid, harness.workloads, harness.expectations, harness.waiter)
+        return Pod(name, self._pod(name).uid, self._ops)
 
 
 def _match(form: str, words: str) -> re.Match[str] | None:
