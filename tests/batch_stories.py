@@ -73,8 +73,8 @@ class Batch(Trial):
         self.see(pod, gone=True)
 
     def outage(self):
-        self.add(h.FaultBegan(h.Fault.TARGET_DOWN, "killed"), h.Stopped("scheduler"))
-        self.add(h.FaultEnded(h.Fault.TARGET_DOWN, "killed"))
+        self.add(h.FaultBegan(h.Disruption.TARGET_DOWN, "killed"), h.Stopped("scheduler"))
+        self.add(h.FaultEnded(h.Disruption.TARGET_DOWN, "killed"))
 
     def after_quiet(self, seconds=LONG_AGO):
         """The rules that are broken once so long has passed with nothing done."""

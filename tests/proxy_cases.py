@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from conformance import case
 from conformance.lab.lab import operations_of
-from conformance.proxy.writes import WriteFault, WriteFaultKind
+from conformance.proxy.writes import Interception, InterceptionKind
 
 MAPS = "/api/v1/namespaces/default/configmaps"
 
@@ -41,19 +41,19 @@ def test_proxy(lab):
     assert form(call(ours, "GET", MAPS, token="wrong")) == form(call(real, "GET", MAPS, token="wrong"))
 
     def injected(kind):
-        proxy.traffic.faults.append(WriteFault("test", lambda write: write.component == "client", kind))
+        proxy.traffic.faults.append(Interception("test", lambda write: write.component == "client", kind))
         return form(call(ours, "POST", MAPS, {"metadata": {"generateName": "a"}}))
 
     alike(
-        injected(WriteFaultKind.LOSE_REPLY),
+        injected(InterceptionKind.LOSE_REPLY),
         form(call(real, "POST", f"{MAPS}?timeout=1ns", {"metadata": {"name": "b"}})),
     )
     services = "/api/v1/namespaces/default/services"
     call(real, "POST", services, {"metadata": {"name": "none"}, "spec": {"ports": [{"port": 80}]}}).read()
     call(real, "POST", "/api/v1/namespaces/default/endpoints", {"metadata": {"name": "none"}}).read()
-    alike(injected(WriteFaultKind.REFUSE), form(call(real, "GET", f"{services}/none/proxy")))
+    alike(injected(InterceptionKind.REFUSE), form(call(real, "GET", f"{services}/none/proxy")))
 
-    refusal = WriteFault("test", lambda read: read.component == "client", WriteFaultKind.REFUSE, reads=True)
+    refusal = Interception("test", lambda read: read.component == "client", InterceptionKind.REFUSE, reads=True)
     proxy.traffic.faults.append(refusal)
     assert call(ours, "POST", MAPS, {"metadata": {"generateName": "a"}}).status == 201
     alike(form(call(ours, "GET", MAPS)), form(call(real, "GET", f"{services}/none/proxy")))

@@ -12,7 +12,7 @@ from conformance.files import bundled
 from conformance.files.histories import dump_history, load_history
 from conformance.model import history as h
 from conformance.model.grant import Part, Promise
-from conformance.model.history import Expect, Fault
+from conformance.model.history import Disruption, Expect
 from conformance.model.resources import DEVICE_MEMORY, vector
 from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Vgpu
 
@@ -108,8 +108,8 @@ class TestUse:
         assert story.outcome == outcome
 
     def test_a_power_cut_ends_it(self, held):
-        held.add(h.FaultBegan(Fault.POWER_CUT, NODE), h.NodeSeen(NODE, ready=False))
-        held.add(h.NodeSeen(NODE), h.FaultEnded(Fault.POWER_CUT, NODE))
+        held.add(h.FaultBegan(Disruption.POWER_CUT, NODE), h.NodeSeen(NODE, ready=False))
+        held.add(h.NodeSeen(NODE), h.FaultEnded(Disruption.POWER_CUT, NODE))
         held.see("holder", phase="Failed")
         held.run("second", DEVICE, *neuron(0))
         assert held.outcome == "pass"
@@ -229,9 +229,9 @@ class TestGrants:
     def test_a_failed_device_counts_once_the_target_could_know(self, informed, outcome):
         story = Story("inf2.8xlarge")
         failed = replace(story.hardware, devices=(replace(story.hardware.devices[0], healthy=False),))
-        story.add(h.FaultBegan(Fault.NODE_CHANGE, NODE), h.Inventory(NODE, failed))
+        story.add(h.FaultBegan(Disruption.NODE_CHANGE, NODE), h.Inventory(NODE, failed))
         if informed:
-            story.add(h.FaultEnded(Fault.NODE_CHANGE, NODE))
+            story.add(h.FaultEnded(Disruption.NODE_CHANGE, NODE))
         story.run("pod", DEVICE, *neuron(0))
         assert story.outcome == outcome
 
@@ -307,14 +307,14 @@ class TestRejections:
     @pytest.mark.parametrize(
         ("fault", "subject", "over", "outcome"),
         [
-            (Fault.POWER_CUT, NODE, False, "pass"),
-            (Fault.KUBELET_RESTART, NODE, False, "pass"),
-            (Fault.NODE_CHANGE, NODE, False, "pass"),
-            (Fault.FAILED_ALLOCATE, NODE, False, "pass"),
-            (Fault.NODE_CHANGE, NODE, True, "rejected"),
-            (Fault.POWER_CUT, "another node", False, "rejected"),
-            (Fault.PLUGIN_DOWN, NODE, False, "rejected"),
-            (Fault.TARGET_DOWN, "killed", False, "rejected"),
+            (Disruption.POWER_CUT, NODE, False, "pass"),
+            (Disruption.KUBELET_RESTART, NODE, False, "pass"),
+            (Disruption.NODE_CHANGE, NODE, False, "pass"),
+            (Disruption.FAILED_ALLOCATE, NODE, False, "pass"),
+            (Disruption.NODE_CHANGE, NODE, True, "rejected"),
+            (Disruption.POWER_CUT, "another node", False, "rejected"),
+            (Disruption.PLUGIN_DOWN, NODE, False, "rejected"),
+            (Disruption.TARGET_DOWN, "killed", False, "rejected"),
         ],
     )
     def test_only_what_the_target_could_not_foresee_excuses_it(self, story, fault, subject, over, outcome):
@@ -383,7 +383,7 @@ class TestItRuns:
         [
             (h.Nudged(), "starved"),
             (h.NodeSeen(NODE, schedulable=False), "error"),
-            (h.FaultBegan(Fault.PLUGIN_DOWN, NODE), "error"),
+            (h.FaultBegan(Disruption.PLUGIN_DOWN, NODE), "error"),
         ],
     )
     def test_only_a_node_in_service_has_room(self, event, outcome):
@@ -450,13 +450,13 @@ class TestOurSide:
 
     @pytest.mark.parametrize(("planned", "outcome"), [(True, "pass"), (False, "error")])
     def test_a_node_that_goes_not_ready(self, held, planned, outcome):
-        held.add(*[h.FaultBegan(Fault.POWER_CUT, NODE)] * planned, h.NodeSeen(NODE, ready=False))
+        held.add(*[h.FaultBegan(Disruption.POWER_CUT, NODE)] * planned, h.NodeSeen(NODE, ready=False))
         assert held.outcome == outcome
 
     @pytest.mark.parametrize(("fired", "outcome"), [(True, "pass"), (False, "error")])
     def test_a_fault_that_never_fired_is_no_pass(self, held, fired, outcome):
-        held.add(h.FaultBegan(Fault.WRITE, "a bind"), *[h.Fired(Fault.WRITE, "refused", "a bind")] * fired)
-        held.add(h.FaultEnded(Fault.WRITE, "a bind"))
+        held.add(h.FaultBegan(Disruption.WRITE, "a bind"), *[h.Fired(Disruption.WRITE, "refused", "a bind")] * fired)
+        held.add(h.FaultEnded(Disruption.WRITE, "a bind"))
         assert held.outcome == outcome
 
     def test_what_cannot_be_staged_is_unsupported_unless_something_failed_first(self, held):

@@ -351,7 +351,7 @@ def test_a_victim_keeps_its_grace_period_while_it_runs(one_low):
 
 def test_a_running_pods_status_goes_back_to_pending_only_when_its_kubelet_restarts(one_low):
     restarted = one_low.fork()
-    restarted.add(h.FaultBegan(h.Fault.KUBELET_RESTART, "a"))
+    restarted.add(h.FaultBegan(h.Disruption.KUBELET_RESTART, "a"))
     for each in (one_low, restarted):
         each.see("low", phase="Pending")
 
@@ -492,7 +492,7 @@ def test_an_idle_device_is_lent_but_a_protected_pod_need_not_borrow(story):
 
 def test_nothing_is_owed_while_the_target_is_down(story):
     story.create("pod")
-    story.add(h.FaultBegan(h.Fault.TARGET_DOWN, "killed"))
+    story.add(h.FaultBegan(h.Disruption.TARGET_DOWN, "killed"))
 
     assert story.after_quiet() == []
 

@@ -9,7 +9,7 @@ from test_audit import DEVICE, SMALLEST, mib, mig, neuron
 from conformance.audit.judge import judge
 from conformance.audit.room import Room
 from conformance.model import history as h
-from conformance.model.history import Expect, Fault
+from conformance.model.history import Disruption, Expect
 from conformance.model.resources import DEVICE_MEMORY, vector
 from conformance.model.share import Container, Vgpu
 
@@ -70,7 +70,7 @@ def test_room_that_came_at_the_deadline_starves_nobody(held):
 
 def test_nor_does_a_target_that_we_keep_dead():
     story = Story("t4")
-    story.add(h.FaultBegan(Fault.TARGET_DOWN, "killed"))
+    story.add(h.FaultBegan(Disruption.TARGET_DOWN, "killed"))
     story.submit("pod", Vgpu(1))
     story.expect(Expect.RUNS, "pod", met=False)
     assert story.outcome == "error"
@@ -89,7 +89,7 @@ def test_a_card_that_shrank_unannounced():
     story = Story("t4")
     story.submit("pod", Vgpu(10000))
     story.bind("pod", [mib(10000)])
-    story.add(h.FaultBegan(Fault.NODE_CHANGE, NODE), h.Inventory(NODE, replace(story.hardware, memory=8000)))
+    story.add(h.FaultBegan(Disruption.NODE_CHANGE, NODE), h.Inventory(NODE, replace(story.hardware, memory=8000)))
     story.start("pod", mib(10000))
     story.expect(Expect.RUNS, "pod")
     assert story.outcome == "pass"
@@ -136,7 +136,7 @@ def test_only_a_gate_for_slices_promises_one_when_it_is_lifted(features, by_quot
 @pytest.mark.parametrize(("hit", "verdict"), [(True, "error"), (False, "fail")])
 def test_a_webhook_that_we_have_just_killed_is_not_blamed_for_a_denial(hit, verdict):
     story = Trial("t4")
-    story.add(h.FaultBegan(Fault.WRITE, "kill"), *[h.Fired(Fault.WRITE, "kill: PUT", "kill")] * hit)
+    story.add(h.FaultBegan(Disruption.WRITE, "kill"), *[h.Fired(Disruption.WRITE, "kill: PUT", "kill")] * hit)
     story.add(h.Denied("denied", "pod", (Container(Vgpu(1000)),), "failed calling webhook: EOF"))
     story.expect(Expect.ACCEPTED, "denied", met=False)
     assert judge(story.events).verdict == verdict
@@ -147,9 +147,9 @@ def test_a_webhook_that_we_have_just_killed_is_not_blamed_for_a_denial(hit, verd
 )
 def test_the_last_taint_of_a_rebooted_node_may_evict_a_pod_that_was_just_bound(seconds, started, kinds):
     story = Trial("a100-80gb")
-    story.add(h.FaultBegan(Fault.POWER_CUT, NODE))
+    story.add(h.FaultBegan(Disruption.POWER_CUT, NODE))
     story.submit("replacement", SMALLEST)
-    story.add(h.FaultEnded(Fault.POWER_CUT, NODE))
+    story.add(h.FaultEnded(Disruption.POWER_CUT, NODE))
     story.idle(seconds)
     story.bind("replacement")
     if started:

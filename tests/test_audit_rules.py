@@ -14,7 +14,7 @@ from conformance.files import bundled
 from conformance.files.histories import dump_history, load_history
 from conformance.model import history as h
 from conformance.model.grant import Part, Promise
-from conformance.model.history import Expect, Fault
+from conformance.model.history import Disruption, Expect
 from conformance.model.resources import DEVICE_MEMORY, vector
 from conformance.model.share import Container, Measures, Mig, NeuronCores, Vgpu
 
@@ -62,8 +62,8 @@ def test_a_target_may_not_shut_its_node(held, how):
 
 @pytest.mark.parametrize(("lifted", "outcome"), [(True, "pass"), (False, "node-out-of-service")])
 def test_it_may_taint_a_node_whose_plugin_is_dead_and_must_let_it_back(held, lifted, outcome):
-    held.add(h.FaultBegan(Fault.PLUGIN_DOWN, NODE), h.Fired(Fault.PLUGIN_DOWN, "gone", NODE))
-    held.add(h.NodeSeen(NODE, schedulable=False, taints=("vendor/unwell",)), h.FaultEnded(Fault.PLUGIN_DOWN, NODE))
+    held.add(h.FaultBegan(Disruption.PLUGIN_DOWN, NODE), h.Fired(Disruption.PLUGIN_DOWN, "gone", NODE))
+    held.add(h.NodeSeen(NODE, schedulable=False, taints=("vendor/unwell",)), h.FaultEnded(Disruption.PLUGIN_DOWN, NODE))
     held.add(*[h.NodeSeen(NODE)] * lifted)
     held.expect(Expect.IN_SERVICE, "", met=lifted)
     assert held.outcome == outcome
@@ -75,13 +75,15 @@ def test_a_node_that_kubernetes_keeps_shut_is_no_pass_and_no_fail(held):
 
 
 @pytest.mark.parametrize(("bound_in_time", "outcome"), [(True, "pass"), (False, "placed-without-room")])
-@pytest.mark.parametrize(("fault", "how"), [(Fault.CORDON, {"cordoned": True}), (Fault.TAINT, {"taints": ("ours",)})])
+@pytest.mark.parametrize(
+    ("fault", "how"), [(Disruption.CORDON, {"cordoned": True}), (Disruption.TAINT, {"taints": ("ours",)})]
+)
 def test_the_cases_own_cordon_or_taint_keeps_pods_out_once_it_could_be_known(held, fault, how, bound_in_time, outcome):
-    held.add(h.FaultBegan(fault, NODE), h.FaultBegan(Fault.NODE_CHANGE, NODE))
+    held.add(h.FaultBegan(fault, NODE), h.FaultBegan(Disruption.NODE_CHANGE, NODE))
     held.add(h.NodeSeen(NODE, schedulable=False, **how))
     if bound_in_time:
         held.submit("late", Vgpu(1))
-    held.add(h.FaultEnded(Fault.NODE_CHANGE, NODE))
+    held.add(h.FaultEnded(Disruption.NODE_CHANGE, NODE))
     if not bound_in_time:
         held.submit("late", Vgpu(1))
     held.place("late", mib(1))
@@ -126,9 +128,9 @@ def test_nor_may_a_target_delete_a_waiting_pod_or_restart_a_running_one(held):
 
 
 def test_a_power_cut_ends_pods_and_the_hosts_own_shortage_is_ours(held):
-    held.add(h.FaultBegan(Fault.POWER_CUT, NODE), h.NodeSeen(NODE, ready=False))
+    held.add(h.FaultBegan(Disruption.POWER_CUT, NODE), h.NodeSeen(NODE, ready=False))
     held.see("holder", terminating=True, gone=True)
-    held.add(h.NodeSeen(NODE), h.FaultEnded(Fault.POWER_CUT, NODE))
+    held.add(h.NodeSeen(NODE), h.FaultEnded(Disruption.POWER_CUT, NODE))
     held.run("next", Vgpu(1), mib(1))
     held.stop("next")
     held.see("next", phase="Failed", reason="Evicted", message="low on memory")
@@ -230,15 +232,15 @@ def test_a_quota_binds_neither_another_namespace_nor_a_pod_that_came_before_it(h
 @pytest.mark.parametrize(
     ("fault", "effect"),
     [
-        (Fault.TARGET_DOWN, h.Stopped("extender")),
-        (Fault.CUT_OFF, h.Fired(Fault.CUT_OFF, "ended 3 watches")),
-        (Fault.WRITE, h.Fired(Fault.WRITE, "refused", "it")),
-        (Fault.GARBLED, h.Fired(Fault.GARBLED, "spoiled a record")),
+        (Disruption.TARGET_DOWN, h.Stopped("extender")),
+        (Disruption.CUT_OFF, h.Fired(Disruption.CUT_OFF, "ended 3 watches")),
+        (Disruption.WRITE, h.Fired(Disruption.WRITE, "refused", "it")),
+        (Disruption.GARBLED, h.Fired(Disruption.GARBLED, "spoiled a record")),
     ],
 )
 @pytest.mark.parametrize("shown", [True, False])
 def test_a_fault_fired_only_if_the_history_shows_its_effect(held, fault, effect, shown):
-    held.add(effect, h.FaultBegan(fault, "it"), effect if shown else h.Fired(Fault.WRITE, "refused", "another"))
+    held.add(effect, h.FaultBegan(fault, "it"), effect if shown else h.Fired(Disruption.WRITE, "refused", "another"))
     held.add(h.FaultEnded(fault, "it", fired=True))
     assert held.outcome == ("pass" if shown else "error")
 
@@ -312,16 +314,16 @@ def starve(story, pod, meanwhile=()):
     ],
 )
 def test_a_bind_that_we_refuse_or_hold_is_not_counted_against_the_target(held, aimed_at, blocking, size, outcome):
-    held.add(h.FaultBegan(Fault.WRITE, "ours", aimed_at))
+    held.add(h.FaultBegan(Disruption.WRITE, "ours", aimed_at))
     held.submit("other", Vgpu(size))
     held.submit("victim", Vgpu(size))
-    starve(held, "victim", [h.Fired(Fault.WRITE, "hit", "ours", blocking)])
+    starve(held, "victim", [h.Fired(Disruption.WRITE, "hit", "ours", blocking)])
     assert held.outcome == outcome
 
 
 def test_a_bind_that_we_refused_long_ago_is_no_excuse(held):
     held.submit("victim", Vgpu(1000))
-    held.add(h.FaultBegan(Fault.WRITE, "ours", "victim"), h.Fired(Fault.WRITE, "hit", "ours"))
+    held.add(h.FaultBegan(Disruption.WRITE, "ours", "victim"), h.Fired(Disruption.WRITE, "hit", "ours"))
     starve(held, "victim")
     assert held.outcome == "starved"
 

@@ -2,24 +2,34 @@
 
 import ast
 import inspect
+import tempfile
 import textwrap
 from importlib import import_module
+from pathlib import Path
 from types import FunctionType, ModuleType
 
 import pytest
+from mock_labs import lab_with_a_node
 
 from conformance import case
 from conformance.backends import protocol
 from conformance.backends.kind.machine import KindMachine
 from conformance.backends.local.machine import LocalMachine
+from conformance.catalogue import finding
 from conformance.faults import FAULTS
 from conformance.files import bundled
-from conformance.model.abilities import Ability
-from conformance.model.errors import UsageError
-from conformance.running.backends import BACKENDS
+from conformance.model.abilities import Ability, require
+from conformance.model.acts import steps_in
+from conformance.model.errors import CannotStageError, HarnessError, UsageError
+from conformance.report.model import Report
+from conformance.running import session
+from conformance.running.backends import BACKENDS, Local
+from conformance.running.worker import Worker
 from conformance.targets import installation
+from conformance.targets.abilities import abilities_of
 from conformance.targets.host.processes import Processes
 from conformance.targets.pods.installation import Pods
+from conformance.targets.spec.loading import load_target
 
 METHODS = {method: name for name, fault in FAULTS.items() for method in (fault.method, fault.at_once) if method}
 METHODS |= {"add_garbled_node": "garbled-node", "garbled_annotations": "garbled-pod"}
@@ -108,9 +118,102 @@ def test_a_back_end_has_the_protocol_of_each_ability_that_it_claims_and_no_other
         Ability.KUBELET_RESTART: protocol.KubeletControl,
         Ability.CDI: protocol.CdiRuntime,
     }
-    assert {each for each in wanted if offers(machine, wanted[each])} == BACKENDS[backend].can & wanted.keys()
+    assert {each for each in wanted if offers(machine, wanted[each])} == BACKENDS[backend].abilities & wanted.keys()
 
 
 @pytest.mark.parametrize("kind", [Processes, Pods])
 def test_an_installation_has_the_protocol_of_each_ability_that_it_can_claim(kind):
     assert all(offers(kind, each) for each in (installation.Killable, installation.Standby, installation.Extender))
+
+
+BARE = """
+schema_version: 1
+name: bare
+identity: {organization: o, project: bare, version: "1"}
+dialect: reference
+families: [vgpu]
+"""
+OWN_CASES = '''
+from conformance import case
+
+@case("declared", on="t4", faults="power-cut")
+def test_declared(lab):
+    """It says what it needs."""
+
+@case("undeclared", on="t4")
+def test_undeclared(lab):
+    """It does not."""
+    lab.node.powered_off()
+'''
+
+
+@pytest.fixture
+def planned(suite, monkeypatch, tmp_path):
+    """Runs the real worker, on a back end whose clusters do not start. Returns each result by its name."""
+
+    def start(*_):
+        raise HarnessError("it was to get a cluster")
+
+    def execute(reporter):
+        cases = {each.name: each for each in finding.catalogue(reporter.plan.case_files)}
+        for trial in reporter.plan.trials:
+            reporter.results[trial] = Worker(reporter.plan).run(trial, cases[trial.case], print)
+
+    def run(*arguments):
+        suite("run", "--out", "out", "--family", "vgpu", *arguments)
+        results = Report.model_validate_json(Path("out/report.json").read_text()).results
+        return {each.name: (each.reason or each.verdict, each.message) for each in results}
+
+    monkeypatch.setattr(tempfile, "tempdir", tempfile.tempdir)
+    monkeypatch.setattr(Local, "settle_in", lambda *_: tmp_path)
+    monkeypatch.setattr(Local, "start", start)
+    monkeypatch.setattr(session, "execute", execute)
+    return run
+
+
+TRIED = ("error", "it was to get a cluster")
+
+
+def test_what_the_back_end_lacks_is_unsupported_before_a_cluster_starts(planned, suite, monkeypatch):
+    monkeypatch.setattr(Local, "abilities", Local.abilities - {Ability.POWER_SWITCH})
+    monkeypatch.setattr(Local, "most_machines", 1)
+    Path("test_own.py").write_text(OWN_CASES)
+    cases = ("node-reboot/target-up", "node-added", "node-cordoned", "declared", "undeclared")
+    assert planned("--cases=test_own.py", *(f"--case={name}" for name in cases)) == {
+        "node-reboot/target-up": ("cannot-stage", Ability.POWER_SWITCH.value),
+        "declared": ("cannot-stage", Ability.POWER_SWITCH.value),
+        "node-added": ("cannot-stage", "the case needs 2 nodes, and the local cluster has room for 1"),
+        "node-cordoned": TRIED,
+        "undeclared": TRIED,
+    }
+    said = " ".join(suite("verify", "out").stdout.split())
+    assert "node-reboot/target-up [vgpu]: it is required, and was not judged (cannot-stage)" in said
+    assert "has no history" not in said
+
+
+def test_what_the_installation_lacks_is_unsupported_before_a_cluster_starts(planned):
+    Path("bare.yaml").write_text(BARE)
+    cases = ("refused-bind/once", "release-while-down", "broken-watch", "reinstall-cleanup/pod-kept")
+    assert planned("--target=bare.yaml", *(f"--case={name}" for name in cases)) == {
+        "refused-bind/once": ("cannot-stage", Ability.BINDS.value),
+        "release-while-down": ("cannot-stage", Ability.KILL.value),
+        "broken-watch": ("cannot-stage", Ability.API_CALLS.value),
+        "reinstall-cleanup/pod-kept": TRIED,
+    }
+
+
+def test_a_fault_that_was_not_declared_is_declined_before_it_acts():
+    lab, recorder = lab_with_a_node()
+    lab._ops.target.require = lambda needed: require(needed, present=())
+    with pytest.raises(CannotStageError, match="cannot cut the power"):
+        lab.node.powered_off()
+    assert steps_in(recorder.so_far()) == []
+
+
+@pytest.mark.parametrize("family", ["neuron", "vgpu", "mig"])
+def test_the_reference_lacks_nothing_that_a_case_of_its_features_needs(family):
+    target = load_target("reference", {})
+    cases = [c for c, _ in bundled_cases() if family in c.families and set(c.features) <= set(target.features(family))]
+    needed = {ability for each in cases for name in each.faults for ability in FAULTS[name].needs}
+    assert Ability.KILL in needed
+    assert needed <= abilities_of(target, family, Local.abilities)

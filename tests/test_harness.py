@@ -46,7 +46,7 @@ def test_an_assert_below_a_call_into_the_lab_is_our_trouble():
 @pytest.mark.parametrize("shown", [True, False])
 def test_the_recorder_says_whether_a_fault_had_an_effect(shown):
     recorder = Recorder()
-    with recorder.fault(h.Fault.TARGET_DOWN, "killed"):
+    with recorder.fault(h.Disruption.TARGET_DOWN, "killed"):
         recorder.record(h.Stopped("extender") if shown else h.Nudged())
     assert recorder.close()[-1].fired is shown
 

@@ -213,5 +213,5 @@ def test_a_sweep_whose_lag_delayed_no_event_is_no_pass(monkeypatch):
     with pytest.raises(CannotStageError, match="no watch"):
         base.sweep(None, faults.lagging_watches)
 
-    books.scene.state.apply(h.FaultBegan(h.Fault.LAG, "of pods"))
+    books.scene.state.apply(h.FaultBegan(h.Disruption.LAG, "of pods"))
     base.sweep(None, faults.lagging_watches)

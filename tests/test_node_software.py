@@ -284,7 +284,7 @@ def test_a_rejection_is_excused_only_if_our_fault_hit_the_plugin(hit, rules):
     story = Trial("t4")
     story.submit("pod", Vgpu(1000))
     story.bind("pod", [Part("GPU-a-0", memory=1000)])
-    story.add(h.Fired(h.Fault.FAILED_ALLOCATE, "refuse: device-plugin-a: PATCH pods", NODE if hit else "other"))
+    story.add(h.Fired(h.Disruption.FAILED_ALLOCATE, "refuse: device-plugin-a: PATCH pods", NODE if hit else "other"))
     story.see("pod", phase="Failed", reason="UnexpectedAdmissionError", message="rpc error")
 
     assert [violation.rule for violation in story.judged().violations] == rules

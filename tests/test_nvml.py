@@ -295,7 +295,7 @@ def test_a_failed_open(start):
     with refused("UNKNOWN"):
         card()
 
-    assert node.history[-1].fault is h.Fault.FAILED_ALLOCATE
+    assert node.history[-1].fault is h.Disruption.FAILED_ALLOCATE
     assert nv.nvmlDeviceGetUUID(card()) == A
 
 

@@ -20,7 +20,7 @@ from conformance.files.syntax.editing import EditedYaml
 from conformance.model.errors import UsageError
 from conformance.model.grant import Part
 from conformance.proxy.points import Point
-from conformance.proxy.writes import WriteFaultKind
+from conformance.proxy.writes import InterceptionKind
 from conformance.targets.spec.placeholders import fill, names_in
 from conformance.targets.spec.schema import TargetFile
 
@@ -121,7 +121,7 @@ def test_a_garbled_record_keeps_each_container_in_its_slot(text):
 @seeded
 @given(st.sampled_from(["refuse", "lose-reply", "kill"]), names, names, st.integers(1, 10**6))
 def test_a_point_is_read_back(kind, component, resource, number):
-    point = Point(WriteFaultKind(kind), component, "POST", resource, number)
+    point = Point(InterceptionKind(kind), component, "POST", resource, number)
     assert Point.parse(str(point)) == point
 
 

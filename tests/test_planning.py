@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from written_runs import CASE, ONE
 
-from conformance.backends.backend import Abilities
 from conformance.backends.local.backend import Local
 from conformance.cli import hunt, run
 from conformance.files import bundled
+from conformance.model.abilities import Ability
 from conformance.model.errors import UsageError
 from conformance.running import planning
 from conformance.running.backends import BACKENDS, check_fit
@@ -138,7 +138,8 @@ def test_a_target_fits_by_abilities_alone(monkeypatch, containers, namespaces):
             return False
         return True
 
-    monkeypatch.setattr(Local, "abilities", Abilities(containers=containers, namespaces=namespaces))
+    offered = {Ability.CONTAINERS: containers, Ability.NAMESPACES: namespaces}
+    monkeypatch.setattr(Local, "abilities", frozenset(filter(offered.get, offered)))
     assert fits("")
     assert fits("pods: {manifests: [m.yaml]}") == containers
     assert fits("listens_everywhere: true") == namespaces

@@ -184,9 +184,9 @@ def test_long_logs_do_not_swell_the_page(suite):
 
 def test_a_timeline_stacks_what_overlaps_and_ends_it_at_a_power_cut():
     story = overcommits("vgpu")
-    story.add(h.FaultBegan(h.Fault.POWER_CUT, "a"))
+    story.add(h.FaultBegan(h.Disruption.POWER_CUT, "a"))
     cut = story.now
-    story.add(h.FaultEnded(h.Fault.POWER_CUT, "a"))
+    story.add(h.FaultEnded(h.Disruption.POWER_CUT, "a"))
 
     device, waiting, faults = timeline(story.events, story.judged().violations).lanes
 
@@ -202,7 +202,7 @@ def test_timings_leave_out_a_wait_for_room_and_a_fault():
     # A story's events are a second apart: created, seen, bound, promised, started; and ended, bound, promised, started.
     events = list(takewhile(lambda event: not isinstance(event, h.ProbeBegan), passes("vgpu").events))
     assert (list(timings.starts(events)), list(timings.reuses(events))) == ([4], [3])
-    disturbed = [h.FaultBegan(h.Fault.TARGET_DOWN, "killed"), *events]
+    disturbed = [h.FaultBegan(h.Disruption.TARGET_DOWN, "killed"), *events]
     assert (list(timings.starts(disturbed)), list(timings.reuses(disturbed))) == ([], [])
 
 

@@ -358,7 +358,7 @@ def test_an_old_pass_that_is_doubted_today_is_no_forgery_and_cannot_be_edited(su
 def excused_today():
     """Catalogue 1 blamed a target for a silence while the case had cut it off."""
     story = Story("t4")
-    story.add(h.FaultBegan(h.Fault.CUT_OFF, "all"))
+    story.add(h.FaultBegan(h.Disruption.CUT_OFF, "all"))
     story.submit("pod", Vgpu())
     story.expect(h.Expect.ANSWERED, "pod", met=False)
     return story

@@ -21,7 +21,7 @@ from conformance.model.share import Container, Measures
 class Window:
     """The time during which a fault was in force."""
 
-    fault: h.Fault
+    fault: h.Disruption
     subject: str
     began: float
     ended: float = float("inf")
@@ -143,9 +143,9 @@ class State:
                 self.quotas.setdefault(namespace, []).append(event)
             case h.Guessed(uids):
                 self.guessed.append(uids)
-            case h.Fired(h.Fault.FAILED_ALLOCATE, _, node):
+            case h.Fired(h.Disruption.FAILED_ALLOCATE, _, node):
                 # Any fault at a write can turn out to hit a device plugin in its Allocate call.
-                self.windows.append(Window(h.Fault.FAILED_ALLOCATE, node, event.at, event.at))
+                self.windows.append(Window(h.Disruption.FAILED_ALLOCATE, node, event.at, event.at))
             case h.FaultBegan():
                 self._begin(event)
             case h.FaultEnded(fault, subject):
@@ -159,13 +159,13 @@ class State:
             case h.Fired(fault, _, subject):
                 faults = {fault}
             case h.Stopped():
-                faults = {h.Fault.TARGET_DOWN}
+                faults = {h.Disruption.TARGET_DOWN}
             case h.NodeSeen(subject, ready=False) | h.Inventory(subject, None):
-                faults = {h.Fault.POWER_CUT}
+                faults = {h.Disruption.POWER_CUT}
             case h.NodeSeen(subject, cordoned=True):
-                faults = {h.Fault.CORDON}
+                faults = {h.Disruption.CORDON}
             case h.NodeSeen(subject, taints=[_, *_]):
-                faults = {h.Fault.TAINT}
+                faults = {h.Disruption.TAINT}
             case _:
                 return
         for window in self.windows:
@@ -206,7 +206,7 @@ class State:
 
     def _begin(self, began: h.FaultBegan) -> None:
         self.windows.append(Window(began.fault, began.subject, began.at, pod=began.pod))
-        if began.fault is h.Fault.POWER_CUT:
+        if began.fault is h.Disruption.POWER_CUT:
             self.slices = {(node, slice_id) for node, slice_id in self.slices if node != began.subject}
             for started in list(self.containers_on(began.subject)):
                 self.apply(h.ContainerEnded(started.id))
@@ -218,7 +218,7 @@ class State:
     def containers_on(self, node: str) -> Iterator[h.ContainerStarted]:
         return (started for pod in self.pods_on(node) for started in pod.alive.values())
 
-    def faults_on(self, node: str, since: float, until: float) -> set[h.Fault]:
+    def faults_on(self, node: str, since: float, until: float) -> set[h.Disruption]:
         return {w.fault for w in self.windows if w.subject == node and w.began <= until and since <= w.ended}
 
     def excuses(self, what: Excuse, node: str, since: float, until: float) -> bool:
@@ -244,7 +244,7 @@ class State:
 
     def spoiled(self, denial: h.Denied) -> bool:
         """Whether the webhook may have failed because we had just killed the target at a write, or held that write."""
-        hits = (w.fired_at for w in self.windows if w.fault is h.Fault.WRITE and w.fired_at is not None)
+        hits = (w.fired_at for w in self.windows if w.fault is h.Disruption.WRITE and w.fired_at is not None)
         recent = any(0 <= denial.at - hit <= self.deadlines.decide for hit in hits)
         return recent and KubernetesSays.WEBHOOK_FAILED in denial.message
 

@@ -12,16 +12,6 @@ from conformance.model.deadlines import Deadlines
 
 
 @dataclass(frozen=True)
-class Abilities:
-    """What a back end can stage. Ask these, and never its name."""
-
-    containers: bool
-    """Its nodes run real containers, so a target can run as pods."""
-    namespaces: bool
-    """A worker has its own network, so a target's processes may listen on every address."""
-
-
-@dataclass(frozen=True)
 class ClusterChoice:
     """The options that say which Kubernetes to run."""
 
@@ -81,10 +71,9 @@ class ClusterPlan(Protocol):
 
 
 class Backend(Protocol):
-    abilities: Abilities
-    can: frozenset[Ability]
+    abilities: frozenset[Ability]
     """Ask these, and never its name. Its clusters and machines have the Protocol that goes with each."""
-    most_nodes: int
+    most_machines: int
     prerequisite: str
     """A word for what `prepare` checks and fetches."""
 

@@ -58,9 +58,9 @@ def _marks(whole: h.History) -> Iterator[Mark]:
                 # The rest of a name is a number, or a Deployment's random suffix.
                 yield Mark(outcome=what, name=names.get(uid, "").partition("-")[0])
             # Whether a step changes a node depends on who ships the device plugin.
-            case h.FaultBegan(fault) if fault is not h.Fault.NODE_CHANGE:
+            case h.FaultBegan(fault) if fault is not h.Disruption.NODE_CHANGE:
                 yield Mark(begins=fault)
-            case h.FaultEnded(fault) if fault is not h.Fault.NODE_CHANGE:
+            case h.FaultEnded(fault) if fault is not h.Disruption.NODE_CHANGE:
                 yield Mark(ends=fault)
 
 

@@ -7,6 +7,7 @@ from conformance.backends import binaries
 from conformance.devices.families import FIRST_CHOICE
 from conformance.files import latest
 from conformance.files.families import family as family_named
+from conformance.model.abilities import Ability
 from conformance.model.errors import HarnessError, UsageError
 from conformance.model.verdict import Verdict
 from conformance.report.text import printable
@@ -24,7 +25,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, command: list[str]) -> int:
     options = Options.parsed(arguments)
-    if BACKENDS[options.cluster].abilities.containers:
+    if Ability.CONTAINERS in BACKENDS[options.cluster].abilities:
         raise UsageError(
             f"--cluster {options.cluster}: a live lab is a local cluster; to look into kind, use run --keep"
         )

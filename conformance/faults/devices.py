@@ -15,7 +15,7 @@ _MOST_DEVICES = 8
 
 
 class HardwareChange(NodeInjector):
-    disruption = h.Fault.NODE_CHANGE
+    disruption = h.Disruption.NODE_CHANGE
 
     def change(self, act: Block, hardware: Hardware, *, by_operator: bool = True) -> None:
         with self.changing(act):

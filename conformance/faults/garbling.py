@@ -37,7 +37,7 @@ def first_word(text: str) -> str:
 class GarbledPod(Injector, name="garbled-pod"):
     """Nonsense for each annotation that the target keeps on a live pod. `Lab.garbled_annotations` returns it."""
 
-    disruption = h.Fault.GARBLED
+    disruption = h.Disruption.GARBLED
 
     def inject(self, live: Mapping[str, str]) -> dict[str, str]:
         nodes = self.ops.machines.nodes
@@ -49,7 +49,7 @@ class GarbledPod(Injector, name="garbled-pod"):
 class GarbledNode(Injector, name="garbled-node"):
     """A node joins with nonsense in each annotation that the target keeps on one. `Lab.add_garbled_node` adds it."""
 
-    begins, disruption = fault_verb("add-garbled-node", "add a node with {kind} annotations"), h.Fault.GARBLED
+    begins, disruption = fault_verb("add-garbled-node", "add a node with {kind} annotations"), h.Disruption.GARBLED
 
     def inject(self, how: Literal["garbled", "empty", "truncated"]) -> None:
         nodes, notice = self.ops.machines.nodes, self.waiter.deadlines.notice

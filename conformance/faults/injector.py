@@ -62,7 +62,7 @@ class Injector:
     ends: ClassVar[Verb | None] = None
     """Their sentences are what a report tells, what a reproducer asks to be done by hand, and the shell's commands."""
     needs: ClassVar[tuple[Ability, ...]] = ()
-    disruption: ClassVar[h.Fault | None] = None
+    disruption: ClassVar[h.Disruption | None] = None
     """What the history shows while it is in force. That is all the audit knows of it, and says what it excuses."""
 
     # The rest is for scenarios.
@@ -149,7 +149,7 @@ class NodeInjector(Injector):
 
     @contextmanager
     def changing(self, act: Block) -> Iterator[None]:
-        with act, self.recorder.fault(h.Fault.NODE_CHANGE, self.node_name):
+        with act, self.recorder.fault(h.Disruption.NODE_CHANGE, self.node_name):
             yield
             self.waiter.sleep(self.waiter.deadlines.notice)
         self.ops.expect.in_service()

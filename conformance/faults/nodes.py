@@ -19,7 +19,7 @@ class PluginDown(NodeInjector, name="plugin-down", method="plugin_down", group="
 
     begins = fault_verb("stop-plugin", "stop the plugin of {node}")
     ends = fault_verb("start-plugin", "start the plugin of {node}")
-    disruption, features = h.Fault.PLUGIN_DOWN, ("node-plugin",)
+    disruption, features = h.Disruption.PLUGIN_DOWN, ("node-plugin",)
     # Only a device plugin's death shows on the Node, where a scheduler can see it.
     features_to_last = ("allocate-call",)
 
@@ -43,7 +43,7 @@ class Cordon(NodeInjector, name="cordon", method="cordoned", group="node"):
 
     begins = fault_verb("cordon", "cordon {node}", ("cordon", "{node}"))
     ends = fault_verb("uncordon", "uncordon {node}", ("uncordon", "{node}"))
-    disruption = h.Fault.CORDON
+    disruption = h.Disruption.CORDON
 
     @contextmanager
     def inject(self) -> Iterator[None]:
@@ -69,7 +69,7 @@ class Taint(Cordon, name="taint", method="tainted", group="node"):
         "taint", "taint {node}", ("taint", "node", "{node}", "{key}:{effect}".format(**MAINTENANCE_TAINT))
     )
     ends = fault_verb("untaint", "untaint {node}", (*begins.kubectl[:-1], f"{begins.kubectl[-1]}-"))
-    disruption = h.Fault.TAINT
+    disruption = h.Disruption.TAINT
 
     def _set(self, *, closed: bool) -> None:
         self.node.set_taint(MAINTENANCE_TAINT, present=closed)
@@ -81,7 +81,7 @@ class PowerCut(NodeInjector, name="power-cut", method="powered_off", group="node
     """Cuts the power, waits until Kubernetes finds the node dead, and boots it after the block."""
 
     begins, ends = fault_verb("power-off", "cut the power of {node}"), fault_verb("boot", "boot {node}")
-    disruption, needs = h.Fault.POWER_CUT, (Ability.POWER_SWITCH,)
+    disruption, needs = h.Disruption.POWER_CUT, (Ability.POWER_SWITCH,)
 
     @contextmanager
     def inject(self) -> Iterator[None]:
@@ -106,7 +106,7 @@ class KubeletRestart(NodeInjector, name="kubelet-restart", method="restart_kubel
     """Kills the kubelet, and starts another. Its containers run on."""
 
     begins = fault_verb("restart-kubelet", "restart the kubelet of {node}")
-    disruption, needs, features = h.Fault.KUBELET_RESTART, (Ability.KUBELET_RESTART,), ("node-plugin",)
+    disruption, needs, features = h.Disruption.KUBELET_RESTART, (Ability.KUBELET_RESTART,), ("node-plugin",)
 
     def inject(self) -> None:
         with self.beginning(), self.disrupting(self.node_name):
@@ -128,7 +128,7 @@ class Recreation(NodeInjector, name="node-recreated", method="recreate", group="
     """Deletes the node and its pods, as when a machine is given up. A new one then joins under the same name."""
 
     begins = fault_verb("recreate-node", "replace {node} with a new machine of {amount} devices")
-    disruption, needs = h.Fault.POWER_CUT, (Ability.POWER_SWITCH,)
+    disruption, needs = h.Disruption.POWER_CUT, (Ability.POWER_SWITCH,)
 
     def inject(self, *, devices: int) -> None:
         hardware = self.with_devices(devices)
@@ -147,7 +147,7 @@ class HeldAllocate(NodeInjector, name="allocate-held", group="pod"):
 
     begins = fault_verb("hold-allocate", "hold the Allocate calls of {node}")
     ends = fault_verb("answer-allocate", "answer the Allocate calls of {node}")
-    disruption, features, holds_call = h.Fault.SLOW_ALLOCATE, ("allocate-call",), True
+    disruption, features, holds_call = h.Disruption.SLOW_ALLOCATE, ("allocate-call",), True
 
     @contextmanager
     def inject(self) -> Iterator[ArmedFault]:
@@ -169,7 +169,8 @@ class FailedAllocate(NodeInjector, name="allocate-fails", method="failing_one_al
     """The plugin's next Allocate call fails, which must be within the block."""
 
     begins = fault_verb("fail-allocate", "make the device plugin of {node} fail its next Allocate call")
-    disruption, needs = h.Fault.FAILED_ALLOCATE, (Ability.FAILING_ALLOCATE,)
+    ends = fault_verb("end-fail-allocate", "let the device plugin of {node} answer as usual")
+    disruption, needs = h.Disruption.FAILED_ALLOCATE, (Ability.FAILING_ALLOCATE,)
     features, dooms_pod = ("allocate-call",), True
 
     @contextmanager
@@ -177,6 +178,7 @@ class FailedAllocate(NodeInjector, name="allocate-fails", method="failing_one_al
         with self.disrupting(self.node_name), self.node.side.failing_one_allocation():
             self.recorder.record(self.act(self.begins))
             yield
+            self.recorder.record(self.act(self.ends))
 
 
 class Rejection(Injector, name="kubelet-rejects", group="pod"):

@@ -54,7 +54,7 @@ class TargetDown(Hindrance, name="target-down", method="down", at_once="restart"
     """
 
     begins, ends = fault_verb("kill-target", "kill the target"), fault_verb("start-target", "start the target again")
-    disruption, needs, weight = h.Fault.TARGET_DOWN, (Ability.KILL,), 2
+    disruption, needs, weight = h.Disruption.TARGET_DOWN, (Ability.KILL,), 2
 
     @contextmanager
     def inject(self, *, slow: Reads | None = None) -> Iterator[None]:
@@ -75,7 +75,7 @@ class CutOff(Hindrance, name="cut-off", method="cut_off", at_once="break_watches
 
     begins = fault_verb("cut-off", "cut the target off from the API")
     ends = fault_verb("reconnect", "let the target reach the API again, with its watches expired")
-    disruption, needs, weight = h.Fault.CUT_OFF, (Ability.API_CALLS,), 2
+    disruption, needs, weight = h.Disruption.CUT_OFF, (Ability.API_CALLS,), 2
 
     @contextmanager
     def inject(self) -> Iterator[None]:
@@ -96,7 +96,7 @@ class Uninstall(Hindrance, name="uninstalled", method="uninstalled", group="targ
     """Uninstalls the target with its node side, and installs it anew after the block."""
 
     begins, ends = fault_verb("uninstall", "uninstall the target"), fault_verb("reinstall", "install the target again")
-    disruption, may_last, simpler = h.Fault.TARGET_DOWN, False, "target-down"
+    disruption, may_last, simpler = h.Disruption.TARGET_DOWN, False, "target-down"
     needs = (Ability.UNINSTALL,)
 
     @contextmanager
@@ -107,7 +107,7 @@ class Uninstall(Hindrance, name="uninstalled", method="uninstalled", group="targ
             with self.beginning():
                 target.installation.uninstall()
                 for node in stripped:
-                    recorder.record(h.FaultBegan(h.Fault.NODE_CHANGE, node.name))
+                    recorder.record(h.FaultBegan(h.Disruption.NODE_CHANGE, node.name))
                     node.detach(grace=Seconds.STOP_GRACE)
                     recorder.record(h.Stopped(f"the node side of {node.name}"))
                     self._note_leftovers(node.name, node.as_seen() or {})
@@ -124,7 +124,7 @@ class Uninstall(Hindrance, name="uninstalled", method="uninstalled", group="targ
                 # The node's status may still be the one from before the plugin left.
                 self.waiter.sleep(self.waiter.deadlines.notice - target.spec.file.period)
                 for node in stripped:
-                    recorder.record(h.FaultEnded(h.Fault.NODE_CHANGE, node.name))
+                    recorder.record(h.FaultEnded(h.Disruption.NODE_CHANGE, node.name))
 
     def is_fair(self, moment: Moment) -> bool:
         return super().is_fair(moment) and not (moment.in_force or moment.lasts)
@@ -172,7 +172,7 @@ class Lag(Hindrance, name="lagging", method="lagging", group="target"):
 
     begins = fault_verb("lag-watches", "let the target's watches of {kind} lag")
     ends = fault_verb("catch-up", "let the target's watches catch up")
-    disruption, needs, weight = h.Fault.LAG, (Ability.API_CALLS,), 0
+    disruption, needs, weight = h.Disruption.LAG, (Ability.API_CALLS,), 0
 
     @contextmanager
     def inject(self, reads: Reads = "pods") -> Iterator[None]:
@@ -187,7 +187,7 @@ class Lag(Hindrance, name="lagging", method="lagging", group="target"):
         traffic, reads, subject = self.target.proxy.traffic, moment.reads, f"of {moment.reads}"
 
         def began(effect: str) -> None:
-            self.recorder.record(h.FaultBegan(h.Fault.LAG, subject))
+            self.recorder.record(h.FaultBegan(h.Disruption.LAG, subject))
             self.fired(effect)
 
         lag = LaggingWatches(reads, lambda: traffic.to_delay(watching=reads), began)
@@ -200,7 +200,7 @@ class Lag(Hindrance, name="lagging", method="lagging", group="target"):
         self.waiter.sleep(lag.most_seconds / 2)
         self.recorder.record(self.act(self.ends))
         if lag.hit_at is not None:
-            self.recorder.record(h.FaultEnded(h.Fault.LAG, subject))
+            self.recorder.record(h.FaultEnded(h.Disruption.LAG, subject))
 
 
 class StandbyStart(Injector, name="standby", method="start_standby"):
@@ -218,7 +218,7 @@ class Failover(Hindrance, name="failover", method="kill_leader", group="change")
     """Kills the leader, and leaves the standby to take over."""
 
     begins = fault_verb("kill-leader", "kill the leader")
-    disruption, needs, features = h.Fault.TARGET_DOWN, (Ability.STANDBY,), ("failover",)
+    disruption, needs, features = h.Disruption.TARGET_DOWN, (Ability.STANDBY,), ("failover",)
 
     def inject(self) -> None:
         with self.beginning(), self.disturbing("leader killed"):
@@ -236,7 +236,7 @@ class RepeatedCalls(Injector, name="repeated-calls", method="repeat_calls"):
     """Sends the extender the filter and bind calls for a bound pod again, as kube-scheduler could before 1.21."""
 
     begins = fault_verb("repeat-calls", "repeat the filter and bind calls for {name}")
-    disruption, needs = h.Fault.REPEATED_CALL, (Ability.EXTENDER,)
+    disruption, needs = h.Disruption.REPEATED_CALL, (Ability.EXTENDER,)
 
     def inject(self, pod: "Pod") -> None:
         nodes = self.ops.machines.nodes

@@ -11,7 +11,7 @@ from conformance.model import history as h
 from conformance.model.abilities import Ability
 from conformance.model.acts import fault_verb
 from conformance.model.deadlines import Seconds
-from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
+from conformance.proxy.writes import Interception, InterceptionKind, Write
 
 if TYPE_CHECKING:
     from conformance.lab.nodes import Node
@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 
 
 class AtProxy(Injector):
-    disruption = h.Fault.WRITE
+    disruption = h.Disruption.WRITE
     needs: ClassVar[tuple[Ability, ...]] = (Ability.API_CALLS,)
-    kind: ClassVar[WriteFaultKind] = WriteFaultKind.REFUSE
+    kind: ClassVar[InterceptionKind] = InterceptionKind.REFUSE
     once: ClassVar[bool] = True
 
     def __init_subclass__(cls, **names: Any) -> None:
         super().__init_subclass__(**names)
         cls.ends = cls.begins and fault_verb(f"end-{cls.begins}", f"end the fault: {cls.begins.sentence}")
 
-    def rule(self, matches: Callable[[Write], bool], **fields: Any) -> WriteFault:
-        return WriteFault(str(self.act(self.begins, **fields)), matches, self.kind, once=self.once)
+    def rule(self, matches: Callable[[Write], bool], **fields: Any) -> Interception:
+        return Interception(str(self.act(self.begins, **fields)), matches, self.kind, once=self.once)
 
     @contextmanager
     def armed(self, matches: Callable[[Write], bool], pod: str = "", **fields: Any) -> Iterator[ArmedFault]:
@@ -41,9 +41,9 @@ class AtProxy(Injector):
             armed.await_write()
 
     @contextmanager
-    def if_it_comes(self, rule: WriteFault, **fields: Any) -> Iterator[None]:
+    def if_it_comes(self, rule: Interception, **fields: Any) -> Iterator[None]:
         """The history has the disruption only once a request is hit."""
-        rule.began = partial(self.recorder.record, h.FaultBegan(h.Fault.WRITE, rule.subject))
+        rule.began = partial(self.recorder.record, h.FaultBegan(h.Disruption.WRITE, rule.subject))
         with self._in_place(rule, fields):
             yield
         if rule.claimed:
@@ -52,10 +52,10 @@ class AtProxy(Injector):
             if rule.reads:
                 # The next refusal would cut short what the target makes of this one.
                 self.waiter.sleep(Seconds.AFTER_REFUSED_READ)
-            self.recorder.record(h.FaultEnded(h.Fault.WRITE, rule.subject))
+            self.recorder.record(h.FaultEnded(h.Disruption.WRITE, rule.subject))
 
     @contextmanager
-    def _in_place(self, rule: WriteFault, fields: dict[str, Any]) -> Iterator[None]:
+    def _in_place(self, rule: Interception, fields: dict[str, Any]) -> Iterator[None]:
         with self.beginning(**fields):
             self.target.proxy.traffic.faults.append(rule)
         try:
@@ -93,19 +93,19 @@ class BarredBind(AtBind, name="bind-always-refused"):
 class LostBindReply(AtBind, name="bind-reply-lost", method="losing_bind_reply", group="pod"):
     """The bind of the pod of that name takes effect, and the target hears a timeout."""
 
-    begins, kind = fault_verb("lose-bind-reply", "lose the reply to the bind of {name}"), WriteFaultKind.LOSE_REPLY
+    begins, kind = fault_verb("lose-bind-reply", "lose the reply to the bind of {name}"), InterceptionKind.LOSE_REPLY
 
 
 class HeldBind(AtBind, name="bind-held", method="holding_bind", group="pod"):
     """The bind of the pod of that name hangs until the block ends, or its sender dies."""
 
-    begins, kind, holds_call = fault_verb("hold-bind", "hold the bind of {name}"), WriteFaultKind.HOLD, True
+    begins, kind, holds_call = fault_verb("hold-bind", "hold the bind of {name}"), InterceptionKind.HOLD, True
 
 
 class HeldEviction(AtProxy, name="eviction-held", method="holding_eviction"):
     """The target's next eviction hangs until the block ends, or its sender dies."""
 
-    begins, kind = fault_verb("hold-eviction", "hold an eviction"), WriteFaultKind.HOLD
+    begins, kind = fault_verb("hold-eviction", "hold an eviction"), InterceptionKind.HOLD
 
     def inject(self) -> AbstractContextManager[ArmedFault]:
         return self.armed(lambda write: write.evicts)
@@ -141,7 +141,7 @@ class RefusedRelease(AtProxy, name="release-refused", method="refusing_release")
             return dialect.records_release(write, self.target.observer.last_sight[uid])
 
         second_try = self.rule(releases, name=pod.name)
-        second_try.kind = WriteFaultKind.HOLD
+        second_try.kind = InterceptionKind.HOLD
         second_try.let_go.set()
         with self.armed(releases, name=pod.name) as armed:
             self.target.proxy.traffic.faults.append(second_try)
@@ -193,19 +193,19 @@ class RefusedWrite(AtProxy, name="write-refused", group="write"):
 class LostReply(RefusedWrite, name="write-reply-lost", group="write"):
     """The write of that number takes effect, and the target hears a timeout."""
 
-    kind = WriteFaultKind.LOSE_REPLY
+    kind = InterceptionKind.LOSE_REPLY
 
 
 class KillingWrite(RefusedWrite, name="write-kills", group="write"):
     """The write of that number takes effect, and its sender is killed before it hears so."""
 
-    kind = WriteFaultKind.KILL
+    kind = InterceptionKind.KILL
 
 
 class HeldWrite(RefusedWrite, name="write-held", group="write"):
     """The write of that number hangs until the fault ends, or its sender dies."""
 
-    kind, holds_call = WriteFaultKind.HOLD, True
+    kind, holds_call = InterceptionKind.HOLD, True
 
 
 class RefusedRead(AtProxy, name="read-refused", group="write"):

@@ -61,6 +61,8 @@ def _with_acts(line: Line) -> Iterator[Line]:
             yield from (act | {"verb": "reconnect" if line["fault"] == "cut-off" else "catch-up"}, line)
         case "FaultEnded" if line.get("fault") == "write" and (begin := _fields(line["subject"]))["verb"] != Verb.OTHER:
             yield from (act | begin | {"verb": f"end-{begin['verb']}"}, line)
+        case "FaultEnded" if line.get("fault") == "failed-allocate":
+            yield from (act | {"verb": "end-fail-allocate", "node": line["subject"]}, line)
         case "FaultBegan" if line.get("fault") == "failed-allocate":
             yield from (line, act | {"verb": "fail-allocate", "node": line["subject"]})
         case "Note":
@@ -152,9 +154,9 @@ def mark_of(text: str) -> Mark:
         case ["outcome", what, *name]:
             return Mark(outcome=h.Expect(what), name="".join(name))
         case ["fault", fault, "begins"]:
-            return Mark(begins=h.Fault(fault))
+            return Mark(begins=h.Disruption(fault))
         case ["fault", fault, "ends"]:
-            return Mark(ends=h.Fault(fault))
+            return Mark(ends=h.Disruption(fault))
     return Mark(act=Verb.PLAY) if text == "steps that the case makes up" else Mark.of(Act(**_fields(text)))
 
 

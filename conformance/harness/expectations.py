@@ -210,7 +210,9 @@ class Expectations:
         since, names = self._recorder.now(), {"", *(pod.name for pod in pods)}
         if self._waiter.until(placed, self._deadlines.decide, requeue=requeue):
             return True
-        hits = (w.fired_at or 0.0 for w in list(self._state.windows) if w.fault is h.Fault.WRITE and w.pod in names)
+        hits = (
+            w.fired_at or 0.0 for w in list(self._state.windows) if w.fault is h.Disruption.WRITE and w.pod in names
+        )
         lost = max(hits, default=0.0) - since
         return lost > 0 and self._waiter.until(placed, lost + 1, requeue=requeue)
 

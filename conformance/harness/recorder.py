@@ -79,17 +79,17 @@ class Recorder:
             yield
 
     @contextmanager
-    def fault(self, fault: h.Fault, subject: str, *, pod: str = "") -> Iterator[None]:
+    def fault(self, fault: h.Disruption, subject: str, *, pod: str = "") -> Iterator[None]:
         """A fault that is left by an exception stays in force: the trial ends there."""
         self.record(h.FaultBegan(fault, subject, pod))
         yield
         self.record(h.FaultEnded(fault, subject, self.has_fired(fault, subject)))
 
-    def has_fired(self, fault: h.Fault, subject: str) -> bool:
+    def has_fired(self, fault: h.Disruption, subject: str) -> bool:
         """For a fault that is in force."""
         with self._changed:
             windows = (w for w in self.state.windows if w.open and (w.fault, w.subject) == (fault, subject))
-            return fault is h.Fault.NODE_CHANGE or any(window.fired_at is not None for window in windows)
+            return fault is h.Disruption.NODE_CHANGE or any(window.fired_at is not None for window in windows)
 
     def violations(self) -> tuple[Violation, ...]:
         """Those so far. Whoever asks feeds the audit the new events, so that no check delays or loses an event."""

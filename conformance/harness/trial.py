@@ -108,7 +108,7 @@ class Harness:
         if point is None:
             yield
             return
-        with self._recorder.fault(h.Fault.WRITE, str(point)):
+        with self._recorder.fault(h.Disruption.WRITE, str(point)):
             self._worker_cluster.proxy.traffic.faults.append(point.fault(self.target.restart))
             yield
 

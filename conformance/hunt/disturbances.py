@@ -19,7 +19,7 @@ class _InForce:
     @property
     def delays(self) -> bool:
         """Under such a fault a decision may be on its way. It is healed first."""
-        return self.fault.holds_call or self.fault.disruption is h.Fault.LAG
+        return self.fault.holds_call or self.fault.disruption is h.Disruption.LAG
 
 
 class Disturbances:
@@ -43,7 +43,7 @@ class Disturbances:
     def nodes_off(self) -> set[str]:
         """Those whose kubelet can end no pod."""
         driverless = {name for name, node in self._ops.machines.nodes.items() if node.lacks_claims_driver}
-        return self._under(h.Fault.POWER_CUT, h.Fault.SLOW_ALLOCATE) | driverless
+        return self._under(h.Disruption.POWER_CUT, h.Disruption.SLOW_ALLOCATE) | driverless
 
     @property
     def may_change(self) -> bool:
@@ -52,7 +52,7 @@ class Disturbances:
 
     def space_out(self) -> None:
         """Lets a target whose watches lag decide on one pod before the next comes."""
-        if self._under(h.Fault.LAG):
+        if self._under(h.Disruption.LAG):
             self._waiter.sleep(Seconds.POD_SPACING)
 
     def hold(self, fault: Injector, undo: ExitStack) -> None:
@@ -75,7 +75,7 @@ class Disturbances:
                 self._undo(self.lasting[-1])
 
     def heal(self) -> None:
-        if self.holding and not self._under(h.Fault.SLOW_ALLOCATE) and len(self._ops.waiting()) > 1:
+        if self.holding and not self._under(h.Disruption.SLOW_ALLOCATE) and len(self._ops.waiting()) > 1:
             self._waiter.sleep(Seconds.OVERTAKING, requeue=True)
         if self.lasting:
             self._undo(min(self.lasting, key=lambda each: (not each.fault.holds_call, not each.delays)))
@@ -87,7 +87,7 @@ class Disturbances:
             for pod in self._ops.waiting():
                 self._ops.workloads.delete(pod.uid)
 
-    def _under(self, *disruptions: h.Fault) -> set[str]:
+    def _under(self, *disruptions: h.Disruption) -> set[str]:
         """The nodes, with the empty name for the target."""
         return {each.fault.node_name for each in self.lasting if each.fault.disruption in disruptions}
 
@@ -95,7 +95,7 @@ class Disturbances:
         fault, pods = in_force.fault, self._waiter.recorder.state.pods_on(in_force.fault.node_name)
         if fault.node_name and not fault.holds_call:
             self.before_change()
-        lost = [pod for pod in pods if pod.holds and fault.disruption is h.Fault.POWER_CUT]
+        lost = [pod for pod in pods if pod.holds and fault.disruption is h.Disruption.POWER_CUT]
         in_force.undo.close()
         self.lasting.remove(in_force)
         self._waiter.for_kubernetes(lambda: not any(pod.holds for pod in lost), "the kubelet to fail the lost pods")

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, StrEnum
 from typing import Any, Self
 
-from conformance.model.history import Event, Expect, Fault, History
+from conformance.model.history import Disruption, Event, Expect, History
 from conformance.model.share import Container
 
 
@@ -131,8 +131,8 @@ class Mark:
 
     act: Verb | None = None
     outcome: Expect | None = None
-    begins: Fault | None = None
-    ends: Fault | None = None
+    begins: Disruption | None = None
+    ends: Disruption | None = None
     name: str = ""
     node: str = ""
     namespace: str = ""

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from conformance.model.batch import QueueLimits, Terms
 from conformance.model.deadlines import Deadlines
-from conformance.model.disruptions import Disruption
+from conformance.model.disruptions import Disruption as Disruption
 from conformance.model.grant import Grant, Promise
 from conformance.model.hardware import Hardware
 from conformance.model.resources import Resources
@@ -235,12 +235,9 @@ class QueueSet(Event):
     queue: QueueLimits | None
 
 
-Fault = Disruption
-
-
 @dataclass(frozen=True)
 class FaultBegan(Event):
-    fault: Fault
+    fault: Disruption
     subject: str
     """A node's name for a node's fault, otherwise a description."""
     pod: str = ""
@@ -251,7 +248,7 @@ class FaultBegan(Event):
 class Fired(Event):
     """What a fault did, in the words of whatever did it: the proxy, the driver or the lab."""
 
-    fault: Fault
+    fault: Disruption
     effect: str
     subject: str = ""
     """That of the fault, where several of its kind can be in force."""
@@ -268,7 +265,7 @@ class Stopped(Event):
 
 @dataclass(frozen=True)
 class FaultEnded(Event):
-    fault: Fault
+    fault: Disruption
     subject: str
     fired: bool = True
 

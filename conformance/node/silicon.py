@@ -111,7 +111,7 @@ class Silicon:
         """What a plugin does before it hands a device over. A case can make it fail."""
         if self.fail_next_open:
             self.fail_next_open = False
-            self._record(h.Fired(h.Fault.FAILED_ALLOCATE, "the driver refused to open a device", self.node))
+            self._record(h.Fired(h.Disruption.FAILED_ALLOCATE, "the driver refused to open a device", self.node))
             raise DriverError("the driver failed to open the device")
 
     def make_slice(self, device: str, profile: str, start: int, *, compute_instance: bool = True) -> Part:

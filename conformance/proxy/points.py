@@ -10,15 +10,15 @@ from typing import Self
 from conformance.model import history as h
 from conformance.model.errors import UsageError
 from conformance.proxy.traffic import STAND_IN
-from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
+from conformance.proxy.writes import Interception, InterceptionKind, Write
 
-_KINDS = (WriteFaultKind.REFUSE, WriteFaultKind.LOSE_REPLY, WriteFaultKind.KILL)
+_KINDS = (InterceptionKind.REFUSE, InterceptionKind.LOSE_REPLY, InterceptionKind.KILL)
 _SPELLING = re.compile(rf"({'|'.join(_KINDS)}):([^:]+):([A-Z]+):([^:]+):([1-9]\d*)")
 
 
 @dataclass(frozen=True)
 class Point:
-    kind: WriteFaultKind
+    kind: InterceptionKind
     component: str
     method: str
     resource: str
@@ -32,16 +32,16 @@ class Point:
     def parse(cls, text: str) -> Self:
         if not (match := _SPELLING.fullmatch(text)):
             raise UsageError(f"--point {text}: expected such as refuse:extender:POST:pods/binding:1")
-        return cls(WriteFaultKind(match[1]), match[2], match[3], match[4], int(match[5]))
+        return cls(InterceptionKind(match[1]), match[2], match[3], match[4], int(match[5]))
 
-    def fault(self, kill: Callable[[str], None]) -> WriteFault:
+    def fault(self, kill: Callable[[str], None]) -> Interception:
         seen = count(1)
 
         def matches(write: Write) -> bool:
             alike = (write.component, write.method, write.resource) == (self.component, self.method, self.resource)
             return alike and next(seen) == self.number
 
-        return WriteFault(str(self), matches, self.kind, kill=kill)
+        return Interception(str(self), matches, self.kind, kill=kill)
 
 
 def points_in(history: h.History) -> list[Point]:

@@ -21,7 +21,7 @@ from conformance.process.ports import free_port
 from conformance.proxy import statuses
 from conformance.proxy.delays import sort_of
 from conformance.proxy.traffic import STAND_IN, Traffic
-from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
+from conformance.proxy.writes import Interception, InterceptionKind, Write
 
 T = TypeVar("T")
 _HOP_BY_HOP = {"host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"}
@@ -60,11 +60,11 @@ class Proxy:
                 self.traffic.stale_watches.add(watcher)
                 response.close()
             if watches:
-                self.traffic.record(h.Fired(h.Fault.CUT_OFF, f"ended {len(watches)} watches"))
+                self.traffic.record(h.Fired(h.Disruption.CUT_OFF, f"ended {len(watches)} watches"))
 
         self._run(sever())
 
-    def disarm(self, fault: WriteFault) -> None:
+    def disarm(self, fault: Interception) -> None:
         """Once this returns, no write can come to match it."""
 
         async def remove() -> None:
@@ -109,7 +109,7 @@ class Proxy:
             return statuses.unauthorized()
         body = await request.read()
         if traffic.cut_off and component != STAND_IN:
-            traffic.record(h.Fired(h.Fault.CUT_OFF, f"held: {component}: {request.method} {request.path}"))
+            traffic.record(h.Fired(h.Disruption.CUT_OFF, f"held: {component}: {request.method} {request.path}"))
             # A node agent that starts meanwhile is as ready as it can be.
             traffic.callers.add(component)
         while traffic.cut_off and component != STAND_IN:
@@ -168,26 +168,26 @@ class Proxy:
         fault = next((fault for fault in list(traffic.faults) if exposed and fault.claims(write)), None)
         if fault is None:
             return await self._pass_on(request, write, traffic, "")
-        holds = fault.kind is WriteFaultKind.HOLD
+        holds = fault.kind is InterceptionKind.HOLD
         effect = f"{fault.kind}: {write.component}: {write.method} {write.resource} {write.name}".strip()
-        traffic.record(h.Fired(h.Fault.WRITE, effect, fault.subject, blocking=holds))
+        traffic.record(h.Fired(h.Disruption.WRITE, effect, fault.subject, blocking=holds))
         if write.component in traffic.plugins and write.resource != "nodes":
-            traffic.record(h.Fired(h.Fault.FAILED_ALLOCATE, effect, traffic.plugins[write.component]))
+            traffic.record(h.Fired(h.Disruption.FAILED_ALLOCATE, effect, traffic.plugins[write.component]))
         try:
             if holds:
                 fault.fired.set()
                 while not fault.let_go.is_set():
                     await asyncio.sleep(0.02)
             reply = await self._pass_on(request, write, traffic, fault.kind)
-            if fault.kind is WriteFaultKind.KILL:
+            if fault.kind is InterceptionKind.KILL:
                 await asyncio.to_thread(fault.kill, write.component)
         finally:
             # A sender that is killed takes this handler with it.
             fault.fired.set()
-        return statuses.timed_out() if fault.kind is WriteFaultKind.LOSE_REPLY else reply
+        return statuses.timed_out() if fault.kind is InterceptionKind.LOSE_REPLY else reply
 
     async def _pass_on(self, request: web.Request, write: Write, traffic: Traffic, fault: str) -> web.Response:
-        if fault == WriteFaultKind.REFUSE:
+        if fault == InterceptionKind.REFUSE:
             await asyncio.sleep(Seconds.SLOW_REFUSAL)
             reply = statuses.unavailable()
         else:
@@ -206,7 +206,7 @@ class Proxy:
 def _refused(read: Write, path: str, traffic: Traffic) -> bool:
     exposed = traffic.exposed(read.component) and not read.routine
     if fault := next((fault for fault in list(traffic.faults) if exposed and fault.claims(read)), None):
-        traffic.record(h.Fired(h.Fault.WRITE, f"{fault.kind}: {read.component}: GET {path}", fault.subject))
+        traffic.record(h.Fired(h.Disruption.WRITE, f"{fault.kind}: {read.component}: GET {path}", fault.subject))
         fault.fired.set()
     return fault is not None
 

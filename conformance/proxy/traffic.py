@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from conformance.model import history as h
 from conformance.proxy.delays import LaggingWatches, Reads, SlowLists
-from conformance.proxy.writes import Write, WriteFault
+from conformance.proxy.writes import Interception, Write
 
 STAND_IN = "node-side"
 """The identity of our stand-in for a target's device plugin. No fault touches it."""
@@ -18,7 +18,7 @@ class Traffic:
     record: Callable[[h.Event], None] = lambda event: None
     evicting: Callable[[Write], None] = lambda write: None
     """Hears of an eviction before the API server does, and so before any watch."""
-    faults: list[WriteFault] = field(default_factory=list)
+    faults: list[Interception] = field(default_factory=list)
     cut_off: bool = False
     slow_lists: SlowLists | None = None
     lagging_watches: LaggingWatches | None = None

@@ -51,7 +51,7 @@ class Write:
         return self.resource == "pods/binding" and self.name == pod
 
 
-class WriteFaultKind(StrEnum):
+class InterceptionKind(StrEnum):
     HOLD = "hold"
     """The write waits until it is let go, and is dropped if its sender dies."""
     REFUSE = "refuse"
@@ -62,11 +62,11 @@ class WriteFaultKind(StrEnum):
 
 
 @dataclass(eq=False)
-class WriteFault:
+class Interception:
     subject: str
     """Names it in the history."""
     matches: Callable[[Write], bool]
-    kind: WriteFaultKind
+    kind: InterceptionKind
     once: bool = True
     reads: bool = False
     """Whether it is for a get or a list, and so for no write."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from conformance.backends import gates
 from conformance.catalogue import finding
 from conformance.files import latest
+from conformance.model.abilities import Ability
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.features import LARGE_CLUSTERS
@@ -117,7 +118,7 @@ def plan_trials(
         library.folder()
     read = inputs.read_by(options, target)
     out, newest = latest.destination(options.out, link)
-    if backend.abilities.namespaces:
+    if Ability.NAMESPACES in backend.abilities:
         containment.refuse_hidden([("--out", out)])
     programs = backend.prepare(options.choice, TargetNeeds(target))
     # A node image of the user's may hold another version than these programs.

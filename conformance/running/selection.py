@@ -5,6 +5,7 @@ from functools import partial
 from conformance.catalogue import finding
 from conformance.files import bundled
 from conformance.files.families import family as family_named
+from conformance.model.abilities import Ability
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.hardware import Family
@@ -23,7 +24,7 @@ def target_of(options: Options) -> Target:
         chart=options.chart,
         values=[path.absolute() for path in options.values],
         kubernetes=options.kubernetes,
-        containers=BACKENDS[options.cluster].abilities.containers,
+        containers=Ability.CONTAINERS in BACKENDS[options.cluster].abilities,
     )
     for family in target.families:
         bundled.checked(family_named(family))

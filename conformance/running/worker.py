@@ -14,21 +14,17 @@ import allure
 
 from conformance.audit.judge import judge
 from conformance.catalogue.manifest import CATALOGUE
-from conformance.devices.shapes import shape_of
 from conformance.files.histories import ACTIONS, dump_history
 from conformance.files.output import Output
 from conformance.harness.installed import Setup, scheduler_name
 from conformance.harness.recorder import Recorder
 from conformance.harness.trial import Harness
 from conformance.harness.worker_cluster import WorkerCluster
-from conformance.hunt.needs import needs
-from conformance.hunt.steps import Submit
 from conformance.lab.lab import Lab
 from conformance.model import history as h
 from conformance.model.acts import is_request
 from conformance.model.case import Case
-from conformance.model.errors import CannotStageError, HarnessError
-from conformance.model.features import LARGE_CLUSTERS, OWN_PLUGIN
+from conformance.model.errors import HarnessError, UnsupportedError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Measures
 from conformance.model.verdict import Judgement, Verdict
@@ -37,7 +33,7 @@ from conformance.process.logs import bytes_left_out, read_log
 from conformance.proxy.points import Point
 from conformance.proxy.proxy import Proxy
 from conformance.report.model import Result
-from conformance.running import own_hardware
+from conformance.running import staging
 from conformance.running.backends import BACKENDS
 from conformance.running.plan import Plan, Trial
 from conformance.running.redaction import Redactor
@@ -107,26 +103,10 @@ class Worker:
     def _stage(
         self, trial: Trial, case: Case, body: Callable[[Lab], object], keep: Keep, attendant: Attendant | None
     ) -> Result:
-        target, workload = self.plan.target_of(trial), self.plan.workload_of(trial)
         try:
-            nodes = own_hardware.nodes_for(case, trial.family, self.plan.hardware, workload)
-            unstaged = None
-        except CannotStageError as error:
-            nodes, unstaged = [], Judgement(Verdict.UNSUPPORTED, str(error), reason=error.code)
-        of_shape = needs(Submit("", workload.containers), shape_of(nodes[0]).units()[0]) if workload and nodes else ()
-        if lacking := [
-            feature for feature in (*case.features, *sorted(of_shape)) if feature not in target.features(trial.family)
-        ]:
-            unclaimed = f"{target.file.name} does not claim the feature {lacking[0]}"
-            if lacking[0] == OWN_PLUGIN:
-                unclaimed = (
-                    f"the case is about a target's own device plugin, and that of {target.file.name} did not run"
-                )
-            elif lacking[0] == LARGE_CLUSTERS:
-                unclaimed += f"; --case {case.name} runs it all the same"
-            return result_of(self.plan, trial, case, Judgement(Verdict.UNSUPPORTED, unclaimed, reason="not-claimed"))
-        if unstaged:
-            return result_of(self.plan, trial, case, unstaged)
+            nodes = staging.nodes_if_supported(self.plan, trial, case)
+        except UnsupportedError as error:
+            return result_of(self.plan, trial, case, Judgement(Verdict.UNSUPPORTED, str(error), reason=error.code))
         try:
             if len(self._false_starts) >= _FALSE_STARTS:
                 raise HarnessError(f"not tried, as the last trials could not start: {self._false_starts[-1]}")
@@ -181,7 +161,7 @@ class Worker:
             nodes=nodes,
             deadlines=plan.deadlines,
             live=plan.live,
-            backend=BACKENDS[plan.cluster].can,
+            backend=BACKENDS[plan.cluster].abilities,
             logs=Path(tempfile.mkdtemp()),
         )
         recorder.record(trial_began(plan, trial, case, self.kubernetes))

@@ -10,7 +10,7 @@ from conformance.audit.state import State
 from conformance.model import history as h
 from conformance.model.verdict import Breach, Violation
 
-_OF_THE_TARGET = (h.Fault.WRITE, h.Fault.TARGET_DOWN, h.Fault.CUT_OFF)
+_OF_THE_TARGET = (h.Disruption.WRITE, h.Disruption.TARGET_DOWN, h.Disruption.CUT_OFF)
 
 
 def quiet_for_long_enough(expected: h.Expected, state: State) -> bool:

@@ -30,7 +30,7 @@ def progress_timeout(state: State) -> float:
 
 
 def required_actions(state: State) -> list[RequiredAction]:
-    held_back = any(window.open and window.fault is h.Fault.WRITE for window in state.windows)
+    held_back = any(window.open and window.fault is h.Disruption.WRITE for window in state.windows)
     if state.target_hindered or held_back:
         return []
     demands = waiting(state)

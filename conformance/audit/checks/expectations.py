@@ -196,7 +196,7 @@ def _our_doing(expected: h.Expected, pod: PodState, state: State) -> Inconclusiv
         return Inconclusive(f"an answer for pod {pod.name} was expected while the case kept the target from working")
     halfway = (expected.since + expected.at) / 2
     for window in state.windows:
-        if window.fault is not h.Fault.WRITE or window.fired_at is None:
+        if window.fault is not h.Disruption.WRITE or window.fired_at is None:
             continue
         # Whatever hangs may hold a lock, and so stop other pods too.
         hangs = window.blocking and window.ended > halfway

@@ -8,7 +8,7 @@ from conformance.model import history as h
 def fired(ended: h.FaultEnded, state: State) -> Findings:
     """A fault counts only if the history shows its effect: a process ended, a call was hit, a field in use spoiled."""
     # A change of a node is no fault of its own, but the time that the target gets to hear of one.
-    if ended.fault is h.Fault.NODE_CHANGE:
+    if ended.fault is h.Disruption.NODE_CHANGE:
         return
     windows = [w for w in state.windows if (w.fault, w.subject, w.ended) == (ended.fault, ended.subject, ended.at)]
     if all(window.fired_at is None for window in windows):

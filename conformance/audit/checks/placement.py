@@ -13,7 +13,7 @@ from conformance.model.phrases import KubernetesSays
 from conformance.model.resources import DEVICE_MEMORY, describe_resources, total, vector
 from conformance.model.verdict import Breach, Violation
 
-SHUTTINGS = {h.Fault.CORDON, h.Fault.TAINT}
+SHUTTINGS = {h.Disruption.CORDON, h.Disruption.TAINT}
 
 
 def admitted_by_kubelet(seen: h.PodSeen, state: State) -> Findings:
@@ -54,7 +54,7 @@ def honours_cordon(seen: h.PodSeen, state: State) -> Findings:
     if state.attended and not shut_in_time(pod, seen.node, state):
         return
     if faults and faults <= SHUTTINGS:
-        closed = "cordoned" if h.Fault.CORDON in faults else "tainted"
+        closed = "cordoned" if h.Disruption.CORDON in faults else "tainted"
         message = f"pod {pod.name} ({pod.asks}) was placed on {seen.node}, which is {closed}"
         yield Violation(Breach.PLACED_WITHOUT_ROOM, seen.at, message, (pod.uid,))
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from conformance.backends import binaries
-from conformance.backends.backend import Abilities, ClusterChoice, ClusterPlan, Needs
+from conformance.backends.backend import ClusterChoice, ClusterPlan, Needs
 from conformance.backends.kind import engine
 from conformance.backends.protocol import Cluster
 from conformance.model.abilities import Ability
@@ -27,9 +27,8 @@ _PATCHES = {"1.29": 14, "1.30": 13, "1.31": 14, "1.32": 11, "1.33": 7, "1.34": 3
 
 
 class Kind:
-    abilities = Abilities(containers=True, namespaces=False)
-    can = frozenset({Ability.CONTAINERS, Ability.POWER_SWITCH, Ability.KUBELET_RESTART})
-    most_nodes = len(engine.WORKERS)
+    abilities = frozenset({Ability.CONTAINERS, Ability.POWER_SWITCH, Ability.KUBELET_RESTART})
+    most_machines = len(engine.WORKERS)
     prerequisite = "kind"
 
     def prepare(self, choice: ClusterChoice, needs: Needs) -> dict[str, Path]:

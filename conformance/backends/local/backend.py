@@ -1,22 +1,21 @@
 """How a run gets local clusters."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from conformance.backends import binaries
-from conformance.backends.backend import Abilities, ClusterChoice, ClusterPlan, Needs
+from conformance.backends.backend import ClusterChoice, ClusterPlan, Needs
 from conformance.backends.protocol import Cluster
 from conformance.model.abilities import Ability
 from conformance.model.errors import HarnessError, UsageError
-from conformance.model.nodes import MAX_NODES
 from conformance.process import containment, host
 
 
 class Local:
-    abilities = Abilities(containers=False, namespaces=True)
-    can = frozenset({Ability.NAMESPACES, Ability.POWER_SWITCH, Ability.KUBELET_RESTART, Ability.CDI})
-    most_nodes = MAX_NODES
+    abilities = frozenset({Ability.NAMESPACES, Ability.POWER_SWITCH, Ability.KUBELET_RESTART, Ability.CDI})
+    most_machines = sys.maxsize
     prerequisite = "programs"
 
     def prepare(self, choice: ClusterChoice, needs: Needs) -> dict[str, Path]:

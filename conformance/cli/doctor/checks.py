@@ -15,6 +15,7 @@ from conformance.audit.judge import judge
 from conformance.faults.target import Uninstall
 from conformance.files.latest import LATEST
 from conformance.model import history as h
+from conformance.model.abilities import Ability
 from conformance.model.acts import Verb, steps_in
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import HarnessError, UsageError
@@ -89,15 +90,15 @@ def _finding(subject: str, error: Exception) -> Check:
 
 def _machine(options: Options) -> Iterator[Check]:
     backend = BACKENDS[options.cluster]
-    if backend.abilities.namespaces or sys.platform != "linux":
+    if Ability.NAMESPACES in backend.abilities or sys.platform != "linux":
         if obstacle := containment.obstacle():
             yield Check("namespaces", obstacle, status=_MACHINE)
             return
         yield Check("namespaces", "a worker can have its own users, network, mounts and processes")
     yield sockets(*backend.longest_socket())
     jobs = options.jobs or backend.default_jobs()
-    yield reports(options.out or LATEST, hidden=backend.abilities.namespaces)
-    if not backend.abilities.namespaces and (full := room.shortage(backend.longest_socket()[0])):
+    yield reports(options.out or LATEST, hidden=Ability.NAMESPACES in backend.abilities)
+    if Ability.NAMESPACES not in backend.abilities and (full := room.shortage(backend.longest_socket()[0])):
         yield Check("scratch", full, "TMPDIR moves it.", _MACHINE)
     if limit := instances.limit():
         yield inotify(limit, jobs, instances.in_use())

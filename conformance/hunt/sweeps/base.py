@@ -24,7 +24,7 @@ def sweep(lab: Lab, steps: Sweep) -> None:
     if not any(isinstance(step, Submit) and player.scene.allows(step) for step in player.played):
         raise CannotExpressError("this dialect has words for none of the sweep's pods")
     lagged = any(isinstance(step, Fault) and step.kind == "lagging" for step in player.played)
-    if lagged and not any(window.fault is h.Fault.LAG for window in player.scene.state.windows):
+    if lagged and not any(window.fault is h.Disruption.LAG for window in player.scene.state.windows):
         raise CannotStageError("no watch of the target's had an event to delay")
 
 

@@ -25,7 +25,7 @@ def manual_steps(history: h.History) -> Iterator[tuple[float, str]]:
         match event:
             case Act(verb) if verb.sentence and event.at >= began and not (verb.kubectl or verb in _OF_KUBECTL):
                 yield event.at, str(event)
-            case h.FaultBegan(h.Fault.WRITE, subject) if subject not in steps:
+            case h.FaultBegan(h.Disruption.WRITE, subject) if subject not in steps:
                 yield event.at, f"spoil a write of the target's: {subject}"
-            case h.FaultEnded(h.Fault.WRITE, subject) if subject not in steps:
+            case h.FaultEnded(h.Disruption.WRITE, subject) if subject not in steps:
                 yield event.at, f"end the fault: {subject}"

@@ -104,7 +104,7 @@ def _device_lanes(history: h.History, state: State, violations: Sequence[Violati
                     lane(node, part.device).bars.append(bar)
             case h.ContainerEnded(container):
                 end(container, event.at)
-            case h.FaultBegan(h.Fault.POWER_CUT, node):
+            case h.FaultBegan(h.Disruption.POWER_CUT, node):
                 for container in [container for container, (at, _) in alive.items() if at == node]:
                     end(container, event.at)
     return (lanes[key] for key in sorted(lanes, key=lambda key: key[0]))

@@ -5,7 +5,7 @@ from collections import deque
 from conformance.harness.recorder import Recorder
 from conformance.kube.api import Obj
 from conformance.proxy.traffic import Traffic
-from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
+from conformance.proxy.writes import Interception, InterceptionKind, Write
 
 _KEPT = 1000
 
@@ -15,7 +15,7 @@ class Authors:
         self._recorder = recorder
         self._writes = deque[tuple[float, Write]](maxlen=_KEPT)
         # A fault sees a write before the API server does, and so before any watch. This one never claims a write.
-        traffic.faults.insert(0, WriteFault("who wrote it", self._note, WriteFaultKind.HOLD))
+        traffic.faults.insert(0, Interception("who wrote it", self._note, InterceptionKind.HOLD))
 
     def made(self, pod: Obj) -> bool:
         """Whether the target made this pod."""

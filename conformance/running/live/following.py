@@ -129,18 +129,20 @@ class Following:
         name, taints = node["metadata"]["name"], shutting_taints(node)
         with self._recorder.transaction():
             if before := self._state.nodes.get(name):
-                shut = {h.Fault.CORDON: bool(node["spec"].get("unschedulable")), h.Fault.TAINT: bool(taints)}
+                shut = {h.Disruption.CORDON: bool(node["spec"].get("unschedulable")), h.Disruption.TAINT: bool(taints)}
                 in_force = self._state.faults_on(name, inf, inf) & SHUTTINGS
                 for fault in in_force:
                     if not shut[fault]:
                         self._recorder.record(h.FaultEnded(fault, name))
                 new = {
-                    h.Fault.NODE_CHANGE: gone,
-                    h.Fault.TAINT: bool(taints) and not before.taints,
-                    h.Fault.CORDON: shut[h.Fault.CORDON] and not before.cordoned,
+                    h.Disruption.NODE_CHANGE: gone,
+                    h.Disruption.TAINT: bool(taints) and not before.taints,
+                    h.Disruption.CORDON: shut[h.Disruption.CORDON] and not before.cordoned,
                 }
                 for fault in (fault for fault, is_new in new.items() if is_new and fault not in in_force):
-                    if not self._authors.shut(node, gone=gone, taints=list(taints) if fault is h.Fault.TAINT else []):
+                    if not self._authors.shut(
+                        node, gone=gone, taints=list(taints) if fault is h.Disruption.TAINT else []
+                    ):
                         self._recorder.record(h.FaultBegan(fault, name))
         self._observer.node_changed(node, gone)
 

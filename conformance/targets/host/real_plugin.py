@@ -21,7 +21,7 @@ from conformance.process.child import Child, panicked
 from conformance.process.logs import read_log
 from conformance.process.ports import free_port
 from conformance.process.waiting import poll
-from conformance.proxy.writes import Write, WriteFault, WriteFaultKind
+from conformance.proxy.writes import Interception, InterceptionKind, Write
 from conformance.targets.host import in_cluster, nvidia_driver
 from conformance.targets.host.node_root import NodeRoot, nvml_socket
 from conformance.targets.host.plugin_signs import DevicesListed, Sign, SlicesPublished, WordsLogged
@@ -95,7 +95,7 @@ class RealPlugin:
     def restart(self) -> None:
         """Kills it without warning, and returns once the next one is up or has had its time."""
         record = self._site.proxy.traffic.record
-        record(h.FaultBegan(h.Fault.NODE_CHANGE, self._machine.name))
+        record(h.FaultBegan(h.Disruption.NODE_CHANGE, self._machine.name))
         with self._lock:
             if self._child is None:
                 return
@@ -105,7 +105,7 @@ class RealPlugin:
         with suppress(HarnessError):
             poll(lambda: self._look() or not self._child, seconds=self._site.deadlines.decide, what=self.name)
         time.sleep(self._site.deadlines.notice)
-        record(h.FaultEnded(h.Fault.NODE_CHANGE, self._machine.name))
+        record(h.FaultEnded(h.Disruption.NODE_CHANGE, self._machine.name))
 
     def expect_news(self) -> None:
         with self._lock:
@@ -129,7 +129,7 @@ class RealPlugin:
             with self._silicon.failing_one_open():
                 yield
             return
-        fault = WriteFault(f"refuse a write of {self.name}", records_grant, WriteFaultKind.REFUSE)
+        fault = Interception(f"refuse a write of {self.name}", records_grant, InterceptionKind.REFUSE)
         self._site.proxy.traffic.faults.append(fault)
         yield
         self._site.proxy.disarm(fault)
