@@ -12,6 +12,7 @@ from typing import Any
 
 import cases_page
 import fault_stubs
+import faults_page
 import griffe
 
 import conformance
@@ -59,6 +60,7 @@ def pages() -> dict[str, str]:
         "reference/commands.md": _page("Commands", _commands()),
         "reference/target-file.md": _page("The target file", _target_file()),
         "reference/case-api.md": _page("The API of cases", _case_api(package)),
+        "reference/faults.md": _page("Faults", _faults()),
         "reference/dimensions.md": _page("The dimensions of a hunt", _dimensions()),
         "reference/dialect-api.md": _page("The API of dialects", _dialect_api(package)),
         "schemas/target.schema.json": json_schema.render(),
@@ -80,6 +82,28 @@ def _audit() -> Iterator[str]:
     yield "Each rule is checked over a trial's whole history, in reports of its first catalogue and of later ones."
     rows = [(f"`{rule.name}`", rule.summary, str(rule.since)) for rule in RULES]
     yield _table(("rule", "what must hold", "first catalogue"), rows)
+
+
+def _faults() -> Iterator[str]:
+    yield (
+        "A case stages a fault with [a method of the lab](case-api.md), and a scenario with "
+        "[a step](case-api.md#steps) that has its name. The last column has the words in which a reproducer asks for "
+        "it. In [a live lab](../debugging.md), `lab help` lists those that `lab` takes."
+    )
+    yield _table(("fault", "what it does", "method or step", "needs", "excuses", "by hand"), faults_page.faults())
+    yield (
+        "An excuse that concerns a node or its pods holds only on the node that has the fault, and the target may "
+        "take that node out of service until the fault ends. A fault of devices excuses only until the target has had "
+        "time to hear of each change. A fault at one of the target's requests gives the target more time for the pods "
+        "that it may have hit."
+    )
+    yield "## Abilities"
+    yield (
+        "The back end, the target file and the dialect decide which of these a run has. A case that declares a fault "
+        "is `unsupported` without the abilities that the fault needs, and gets no cluster. "
+        "A hunt leaves such a fault out."
+    )
+    yield _table(("ability", "what a report says without it"), faults_page.abilities())
 
 
 def _dimensions() -> Iterator[str]:
