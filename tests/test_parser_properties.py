@@ -11,6 +11,7 @@ from test_saved_files import WORDS, same
 from written_runs import passes
 
 from conformance.dialects.api import nvidia, parse_version
+from conformance.faults.points import Point
 from conformance.files import bundled
 from conformance.files.documents import read_document
 from conformance.files.hardware import HardwareFile
@@ -19,7 +20,6 @@ from conformance.files.syntax import yaml_data
 from conformance.files.syntax.editing import EditedYaml
 from conformance.model.errors import UsageError
 from conformance.model.grant import Part
-from conformance.proxy.points import Point
 from conformance.proxy.writes import InterceptionKind
 from conformance.targets.spec.placeholders import fill, names_in
 from conformance.targets.spec.schema import TargetFile

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from dataclasses import replace
 
+from conformance.faults.points import points_in
 from conformance.model import history as h
 from conformance.model.verdict import Verdict
-from conformance.proxy.points import points_in
 from conformance.report.render import terminal
 from conformance.running import planning, selection, session
 from conformance.running.options import Options, declare_options, positive

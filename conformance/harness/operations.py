@@ -1,6 +1,6 @@
 """What the lab, the player, the probe and the live shell can do in a trial. Each operation records its act."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from typing import Any
 
 from conformance.audit.pods import PodState
@@ -34,6 +34,8 @@ class Operations:
         self.target, self.machines, self.workloads = target, machines, workloads
         self.expect, self.waiter = expect, waiter
         self.recorder, self.state = waiter.recorder, waiter.recorder.state
+        self.to_the_end = ExitStack()
+        """The faults that stay in force until the probe is over."""
 
     def act(self, verb: Verb, name: str = "", **fields: Any) -> AbstractContextManager[None]:
         """Records the act, which the block carries out."""

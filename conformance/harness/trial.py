@@ -27,7 +27,6 @@ from conformance.model import history as h
 from conformance.model.acts import Act, Verb
 from conformance.model.errors import HarnessError, UnsupportedError
 from conformance.process import room
-from conformance.proxy.points import Point
 from conformance.proxy.traffic import Traffic
 
 
@@ -52,14 +51,14 @@ class Harness:
         self.expectations = Expectations(self.waiter, self.target, worker_cluster.pods, self.workloads)
         self.operations = Operations(self.target, self.machines, self.workloads, self.expectations, self.waiter)
 
-    def run_trial(self, body: Callable[[], object], point: Point | None) -> None:
+    def run_trial(self, body: Callable[[], object]) -> None:
         """Whatever happens ends up in the history."""
         worker_cluster, seconds = self._worker_cluster, self._setup.deadlines.kubernetes
         worker_cluster.pods.listen(self.target.observer.pod_changed)
         worker_cluster.nodes.listen(self.target.observer.node_changed)
         with self._recorded():
             self._set_up()
-            with self._injected(point):
+            with self.operations.to_the_end:
                 body()
                 Probe(self.operations).run()
             self._recorder.record(h.Finished())
@@ -102,15 +101,6 @@ class Harness:
         self.expectations.in_service()
         self.waiter.for_untainted_nodes()
         self._recorder.record(h.CaseBegan())
-
-    @contextmanager
-    def _injected(self, point: Point | None) -> Iterator[None]:
-        if point is None:
-            yield
-            return
-        with self._recorder.fault(h.Disruption.WRITE, str(point)):
-            self._worker_cluster.proxy.traffic.faults.append(point.fault(self.target.restart))
-            yield
 
     @contextmanager
     def _recorded(self) -> Iterator[None]:

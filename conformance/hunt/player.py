@@ -7,6 +7,7 @@ from contextlib import ExitStack, nullcontext
 from conformance.audit.room import Request, Room
 from conformance.faults import FAULTS
 from conformance.faults.injector import ArmedFault, Injector, Moment, NodeInjector
+from conformance.faults.points import FaultAtPoint, Point
 from conformance.faults.target import Scraping
 from conformance.harness.manifests import named
 from conformance.hunt.answers import Answers
@@ -19,6 +20,7 @@ from conformance.hunt.steps import (
     Drain,
     End,
     Fault,
+    FaultAt,
     Heal,
     Idle,
     Meddle,
@@ -107,6 +109,8 @@ class Player:
                 self._answers.settle()
                 self._faults.begin(step, self._lab.nodes[step.node % len(self._lab.nodes)].name)
                 self._answers.settle()
+            case FaultAt(point):
+                self._ops.to_the_end.enter_context(FaultAtPoint(self._ops).inject(Point.parse(point)))
             case Heal():
                 self._answers.settle()
                 self._faults.heal()

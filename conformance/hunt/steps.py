@@ -11,6 +11,7 @@ from conformance.faults.kinds import PluginFault as PluginFault
 from conformance.faults.kinds import PodFault as PodFault
 from conformance.faults.kinds import TargetFault as TargetFault
 from conformance.faults.kinds import WriteFault as WriteFault
+from conformance.faults.points import Point
 from conformance.model.batch import Gang, Queue
 from conformance.model.share import Container, Share
 from conformance.proxy.delays import Reads
@@ -112,6 +113,16 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class FaultAt:
+    """A fault at a later write of the target's, named as by `conformance explore`. It may come as late as the probe."""
+
+    point: str
+
+    def __post_init__(self) -> None:
+        Point.parse(str(self.point))
+
+
+@dataclass(frozen=True)
 class Heal:
     """Undoes one fault that lasts: a held call, else a lag, else the oldest."""
 
@@ -135,7 +146,7 @@ class Meddle:
     namespace: str = ""
 
 
-Step = AddNodes | Submit | End | Drain | Quota | SetQueues | Fault | Heal | Idle | Meddle
+Step = AddNodes | Submit | End | Drain | Quota | SetQueues | Fault | FaultAt | Heal | Idle | Meddle
 
 
 def containers_of(submit: Submit) -> tuple[Container, ...]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from conformance.backends import gates
 from conformance.catalogue import finding
+from conformance.faults.points import Point
 from conformance.files import latest
 from conformance.model.abilities import Ability
 from conformance.model.case import Case
@@ -17,7 +18,6 @@ from conformance.model.errors import UsageError
 from conformance.model.features import LARGE_CLUSTERS
 from conformance.node.nvml import library
 from conformance.process import containment
-from conformance.proxy.points import Point
 from conformance.report.certify import known_failures
 from conformance.report.model import Shard
 from conformance.running import inputs, setup_changes, setup_notes, withholding
@@ -51,7 +51,10 @@ def plan_run(options: Options, command: Sequence[str]) -> Plan:
     else:
         target, trials, shard = _trials(options, target, rerun, {case.name: case for case in cases})
     for point in {trial.point for trial in trials} - {""}:
-        Point.parse(point)
+        try:
+            Point.parse(point)
+        except UsageError as error:
+            raise UsageError(f"--point {error}") from None
     plan = plan_trials(options, target, trials, command)
     warnings = [f"{known} is about {', '.join(others)}, and --target is {name}"] if others else []
     if rerun:

@@ -4,6 +4,7 @@ import shlex
 
 from conformance.catalogue import manifest
 from conformance.model import history as h
+from conformance.model.acts import Act, Verb
 from conformance.model.case import Case
 from conformance.model.verdict import Judgement
 from conformance.report.model import Result
@@ -25,6 +26,9 @@ def result_of(
         "command": whole_command(plan) if case.topic == "up" else command_for(plan, trial),
         "waivers": plan.waivers.get(f"{case.name} [{trial.family}]", []),
     }
+    if trial.point and sum(isinstance(event, Act) and event.verb is Verb.PLAY for event in history) == 1:
+        # The point was the only step, and the case's own code did the rest.
+        of_the_run["script"] = []
     return result.model_copy(update=of_the_run)
 
 

@@ -20,6 +20,8 @@ from conformance.harness.installed import Setup, scheduler_name
 from conformance.harness.recorder import Recorder
 from conformance.harness.trial import Harness
 from conformance.harness.worker_cluster import WorkerCluster
+from conformance.hunt.player import play
+from conformance.hunt.steps import FaultAt
 from conformance.lab.lab import Lab
 from conformance.model import history as h
 from conformance.model.acts import is_request
@@ -30,7 +32,6 @@ from conformance.model.share import Measures
 from conformance.model.verdict import Judgement, Verdict
 from conformance.process import room
 from conformance.process.logs import bytes_left_out, read_log
-from conformance.proxy.points import Point
 from conformance.proxy.proxy import Proxy
 from conformance.report.model import Result
 from conformance.running import staging
@@ -171,10 +172,16 @@ class Worker:
         workload = plan.workload_of(trial)
         lab = Lab(harness.operations, seed=plan.seed, shape=workload.containers if workload else ())
         judged = None
+
+        def whole_body() -> None:
+            if trial.point:
+                play(lab, FaultAt(trial.point))
+            body(lab)
+
         try:
             if attendant:
                 attendant.before(lab, harness, worker_cluster)
-            harness.run_trial(lambda: body(lab), Point.parse(trial.point) if trial.point else None)
+            harness.run_trial(whole_body)
             if attendant:
                 judged = recorder.so_far()
                 attendant.after(failed=judge(judged).verdict is Verdict.FAIL)

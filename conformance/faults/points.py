@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, dropwhile
 from typing import Self
 
+from conformance.faults.writes import AtProxy
 from conformance.model import history as h
 from conformance.model.errors import UsageError
 from conformance.proxy.traffic import STAND_IN
@@ -31,17 +33,26 @@ class Point:
     @classmethod
     def parse(cls, text: str) -> Self:
         if not (match := _SPELLING.fullmatch(text)):
-            raise UsageError(f"--point {text}: expected such as refuse:extender:POST:pods/binding:1")
+            raise UsageError(f"{text}: expected a point such as refuse:extender:POST:pods/binding:1")
         return cls(InterceptionKind(match[1]), match[2], match[3], match[4], int(match[5]))
 
-    def fault(self, kill: Callable[[str], None]) -> Interception:
+
+class FaultAtPoint(AtProxy):
+    """The write that the point names is refused, loses its reply, or has its sender killed. It must come."""
+
+    @contextmanager
+    def inject(self, point: Point) -> Iterator[None]:
         seen = count(1)
 
         def matches(write: Write) -> bool:
-            alike = (write.component, write.method, write.resource) == (self.component, self.method, self.resource)
-            return alike and next(seen) == self.number
+            alike = (write.component, write.method, write.resource) == (point.component, point.method, point.resource)
+            return alike and next(seen) == point.number
 
-        return Interception(str(self), matches, self.kind, kill=kill)
+        with self.disrupting(str(point)):
+            self.target.proxy.traffic.faults.append(
+                Interception(str(point), matches, point.kind, kill=self.target.restart)
+            )
+            yield
 
 
 def points_in(history: h.History) -> list[Point]:
