@@ -79,7 +79,7 @@ def test_quotas_over_containers(lab: Lab) -> None:
     base.sweep(lab, pods.quota_edges("containers"))
 
 
-@sweep(variant="endings", on=["inf2.24xlarge", "t4", "a30"], adapts_to="device")
+@sweep(variant="endings", on=["inf2.24xlarge", "t4", "a30"], adapts_to="device", faults="bind-held")
 def test_endings(lab: Lab) -> None:
     """However a pod is deleted, at whatever stage and under whatever name, its share comes back then and no sooner."""
     base.sweep(lab, pods.endings)
@@ -137,7 +137,7 @@ def test_node_selectors(lab: Lab) -> None:
     base.sweep(lab, pods.node_selectors)
 
 
-@sweep(variant="meddling", on="2xt4", adapts_to="device", adds_nodes=1)
+@sweep(variant="meddling", on="2xt4", adapts_to="device", faults="scrapes", adds_nodes=1)
 def test_meddling(lab: Lab) -> None:
     """Scrapes, new labels and a new node change nothing for the crowds of pods that come and go meanwhile."""
     base.sweep(lab, pods.meddling)

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import tempfile
 import textwrap
 from importlib import import_module
@@ -39,7 +40,7 @@ ONLY_FOR_WANT_OF_ROOM = {"test_bind_always_refused", "test_container_environment
 
 
 def words_of(function, seen):
-    """The names and strings in a function, and in the constants and functions of cases and sweeps that it uses."""
+    """The names and strings in a function, and in what it uses of cases, sweeps and dimensions."""
     for node in ast.walk(_body(function)):
         match node:
             case ast.Constant(str() as word):
@@ -60,7 +61,7 @@ def _used(name, value, seen):
     yield ("name", name)
     if isinstance(value, list):
         yield from (("text", getattr(each, "kind", "")) for each in value)
-    ours = isinstance(value, FunctionType) and (value.__module__.startswith("cases.") or ".sweeps." in value.__module__)
+    ours = isinstance(value, FunctionType) and re.match(r"cases\.|.*\.(sweeps|dimensions)\.", value.__module__)
     # The function that plays a sweep names a fault only to ask whether the sweep had it.
     if ours and value not in seen and name != "sweep":
         yield from words_of(value, seen | {value})
@@ -69,7 +70,7 @@ def _used(name, value, seen):
 def used_by(body):
     words = set(words_of(body, {body}))
     names = {word for sort, word in words if sort == "name"}
-    in_steps = {word for sort, word in words if sort == "text" and word in FAULTS and FAULTS[word].group}
+    in_steps = {word for sort, word in words if sort == "text" and word in FAULTS and FAULTS[word].begins}
     return {METHODS[name] for name in names & METHODS.keys()} | in_steps, bool(names & ADDING)
 
 
