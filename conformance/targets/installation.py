@@ -9,10 +9,10 @@ from conformance.kube.api import Obj
 from conformance.model import history as h
 from conformance.model.abilities import Ability
 from conformance.model.deadlines import Deadlines
-from conformance.targets.spec.target import Target
 
 if TYPE_CHECKING:
     from conformance.proxy.proxy import Proxy
+    from conformance.targets.spec.target import Target
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Installation(Protocol):
     """A method that starts something returns once it is ready, or raises HarnessError with the end of its log."""
 
     @staticmethod
-    def abilities(target: Target) -> set[Ability]:
+    def abilities(target: "Target") -> set[Ability]:
         """What its file tells. A fault that needs one of these may count on the Protocol that goes with it."""
 
     def install(self) -> None: ...
