@@ -8,12 +8,14 @@ import pytest
 
 from conformance.dialects.api import BatchDialect, CannotExpressError, Context, Write
 from conformance.dialects.batch.kai import KaiBatch
+from conformance.dialects.batch.koordinator import KoordinatorBatch
 from conformance.dialects.batch.kueue import KueueBatch
 from conformance.dialects.kai import Kai
 from conformance.dialects.koordinator import Koordinator
 from conformance.dialects.stock import Stock
 from conformance.dialects.volcano import Volcano
 from conformance.files import bundled
+from conformance.files.syntax import yaml_data
 from conformance.harness.manifests import Manifests, PodOptions, named
 from conformance.harness.recorder import Recorder
 from conformance.harness.tenancy import Tenancy, check_tree
@@ -119,6 +121,25 @@ def test_where_cards_are_not_shared_a_part_of_one_cannot_be_asked_for():
 def test_koordinator_is_not_asked_to_keep_a_share_from_a_pods_other_containers():
     with pytest.raises(CannotExpressError, match="to a whole pod"):
         pod_for(Koordinator(CONTEXT), BatchDialect, Container(), HALF)
+
+
+def test_koordinator_preempts_as_its_chart_sets_it_to():
+    (scheduler,) = read_target_file("koordinator")[1].components
+    (config,) = yaml_data.as_kubernetes(scheduler.files["config.yaml"], "config.yaml")
+    (profile,) = config["profiles"]
+    args = {plugin["name"]: plugin["args"] for plugin in profile["pluginConfig"]}
+    post_filter = profile["plugins"]["postFilter"]
+
+    assert args["Coscheduling"] == {"enablePreemption": True, "awareNetworkTopology": True}
+    assert "--enable-network-topology-manager=true" in scheduler.command
+    assert post_filter["disabled"] == [{"name": "*"}]
+    assert [plugin["name"] for plugin in post_filter["enabled"]] == ["Reservation", "Coscheduling", "ElasticQuota"]
+
+
+@pytest.mark.parametrize(("protected", "label"), [(True, "false"), (False, None)])
+def test_koordinator_is_told_of_a_protected_pod_by_the_label_that_all_its_evictions_heed(protected, label):
+    pod, _ = pod_for(Koordinator(CONTEXT), KoordinatorBatch, CARD, priority=0, protected=protected)
+    assert pod["metadata"]["labels"].get("quota.scheduling.koordinator.sh/preemptible") == label
 
 
 def test_kais_quota_is_in_cards():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from conformance.dialects.api import BatchDialect, CannotExpressError, Hardware, Obj, Queue, Terms
+from conformance.dialects.api import BatchDialect, Hardware, Obj, Queue, Terms
 
 _GANG, _QUOTA = "gang.scheduling.koordinator.sh/", "quota.scheduling.koordinator.sh/"
 _WAITING_TIME = "5s"
@@ -13,7 +13,7 @@ _MANY = 1000
 class KoordinatorBatch(BatchDialect):
     def enroll(self, pod: Obj, terms: Terms | None, hardware: Hardware) -> Sequence[Obj]:
         if terms and terms.protected:
-            raise CannotExpressError("Koordinator protects a pod only from the preemption within its quota")
+            pod["metadata"]["labels"][f"{_QUOTA}preemptible"] = "false"
         if terms and terms.queue:
             pod["metadata"]["labels"][f"{_QUOTA}name"] = terms.queue
         if terms and (gang := terms.gang):

@@ -28,34 +28,53 @@ causes:
     fixed_in: 84b44ce5330f0dc9672ef5ebdb1508a41274dab6
     failures:
       - {case: gang-waits/missed-deletion, family: vgpu, kinds: [partial-gang]}
-  - id: evicts-for-pod-over-quota
-    title: A pod is evicted for one that is larger than its quota
+  - id: gang-members-fitted-alone
+    title: A pod is evicted for a gang of which only one member would fit
     trace: >-
-      With all possible victims taken away, `SelectVictimsOnNode` in `pkg/scheduler/plugins/elasticquota/preempt.go`
-      runs only the node's filters. It checks the quota only in `reprievePod`, where a preemptor that can never fit
-      makes each of them a victim.
+      `placeToSchedulePods` in `pkg/scheduler/plugins/coscheduling/core/preemption.go` adds each placed member to a copy
+      of the node, but never stores that copy in `assumedNodeInfos`. Job preemption therefore tries every member against
+      the same free room, and evicts as soon as one of them fits.
     upstream: []
     failures:
-      - {case: no-eviction-in-vain/over-limit, family: vgpu, kinds: [disturbed]}
-  - id: evicts-for-gang-that-cannot-fit
-    title: With the shipped profile, a pod is evicted for a gang that cannot fit
-    trace: >-
-      Coscheduling's own preemption is off by default, so `PostFilter` in
-      `pkg/scheduler/plugins/coscheduling/core/core.go` does nothing unless `enablePreemption` is set. The profile in
-      `config/manager/scheduler-config.yaml` goes on to `DefaultPreemption`, which evicts for one member at a time.
-    upstream:
-      - https://github.com/koordinator-sh/koordinator/issues/1160
-    failures:
       - {case: gang-preempts, family: vgpu, kinds: [disturbed]}
-  - id: evicts-within-guarantee
-    title: With the shipped profile, a pod is evicted although its queue is within its guarantee
+  - id: job-preemption-ignores-quotas
+    title: Job preemption evicts from a queue that is within its guarantee, even for a pod that is over its own limit
     trace: >-
-      ElasticQuota's `canPreempt` in `pkg/scheduler/plugins/elasticquota/preempt.go` finds no victim in another quota.
-      The profile in `config/manager/scheduler-config.yaml` goes on to `DefaultPreemption`, which knows no quotas and
-      evicts any pod of lower priority.
+      The chart turns on Coscheduling's preemption, which runs before ElasticQuota's and serves plain pods too.
+      `isPreemptionAllowed` in `pkg/scheduler/plugins/coscheduling/core/preemption.go` compares priorities and no quotas.
+      Its dry run calls only the filters, and ElasticQuota checks a quota in `PreFilter`.
     upstream: []
     failures:
       - {case: guarantee-kept, family: vgpu, kinds: [disturbed]}
+      - {case: no-eviction-in-vain/over-limit-on-full-node, family: vgpu, kinds: [disturbed]}
+  - id: job-preemption-hides-quota-preemption
+    title: A pod in a full queue does not preempt a lower one there while the node has room
+    trace: >-
+      For a pod that only its quota refuses, `preempt` in `pkg/scheduler/plugins/coscheduling/core/preemption.go` finds
+      that the node needs no victim, and reports success. That ends `PostFilter`, so ElasticQuota's preemption, which
+      the chart lists after it, never runs.
+    upstream: []
+    failures:
+      - {case: preemptor-runs/busy-queues, family: vgpu, kinds: [starved]}
+  - id: reserved-before-quota-hears
+    title: A gang can start although it is larger than its queue's limit
+    trace: >-
+      `ReservePod` in `pkg/scheduler/plugins/elasticquota/core/group_quota_manager.go` charges nothing for a pod that
+      the plugin's own event handler has not yet added. It is a race, inferred from the source and the log: the last
+      member was reserved a millisecond after it arrived, and the other two then fitted a limit of two.
+    upstream: []
+    failures:
+      - {case: gang-in-queue, family: vgpu, kinds: [placed-without-room]}
+  - id: retried-before-card-is-free
+    title: A waiting pod can miss the release of a card, and is not tried again until another event
+    trace: >-
+      A pod's end wakes the scheduling queue through one event handler, and frees its card in DeviceShare's cache
+      through another. It is a race: the retry passes the node's totals and fails with `Insufficient GPU Devices`.
+      `EventsToRegister` in `pkg/scheduler/plugins/deviceshare/plugin.go` then waits for another deletion or a change
+      of a Device.
+    upstream: []
+    failures:
+      - {case: unaided-wake, family: vgpu, kinds: [starved]}
   - id: memory-wraps
     title: A pod that asks for 2^73 bytes of a card runs, and is charged none
     trace: >-
