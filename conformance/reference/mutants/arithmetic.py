@@ -172,8 +172,9 @@ class NeverGrantsEverything(Allocator):
 
     def choose(self, asks: Sequence[Ask], hardware: Hardware, loads: Loads) -> Record | None:
         record = super().choose(asks, hardware, loads)
-        size = len(hardware.devices) * (hardware.units or hardware.memory)
-        return None if any(sum(len(u.units) or u.memory for u in uses) >= size for uses in record or ()) else record
+        size = len(hardware.devices) * (1 if hardware.has("counts") else hardware.units or hardware.memory)
+        amounts = (sum(len(use.units) or use.memory or 1 for use in uses) for uses in record or ())
+        return None if any(amount >= size for amount in amounts) else record
 
 
 @mutant("quota-by-prefix", "sweep/quota-over-nodes vgpu=starved")

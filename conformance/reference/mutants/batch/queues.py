@@ -234,7 +234,8 @@ class HaltsOnUnsoundQueues(Queues):
 
     def check(self, name: str, holders: Sequence[Obj]) -> None:
         nodes = map(self.ledger.hardware, self.ledger.nodes().values())
-        if sum(queue.guarantee for queue in self.known.values()) > sum(n.memory * len(n.devices) for n in nodes):
+        size = sum((1 if node.has("counts") else node.memory) * len(node.devices) for node in nodes)
+        if sum(queue.guarantee for queue in self.known.values()) > size:
             raise NoRoomError("the queues are inconsistent")
         super().check(name, holders)
 
