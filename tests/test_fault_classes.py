@@ -82,11 +82,13 @@ def test_the_shell_arms_and_ends_a_fault_at_a_bind():
         ("boot node-a", UsageError, "not in force; it begins with `lab cut the power of NODE`"),
         ("cut the power of node-z", UsageError, "there is no node 'node-z'"),
         ("let the target's watches of cats lag", UsageError, "'cats' is none of pods, nodes, others"),
+        ("kill the leader", CannotStageError, "there is no standby"),
         ("leave node-a with 9999999 devices", CannotStageError, "a node has at most"),
     ],
 )
 def test_the_shell_refuses_before_it_acts(words, error, complaint):
     lab, recorder = lab_with_a_node()
+    lab._ops.target.installation.has_standby.return_value = False
     with pytest.raises(error, match=complaint):
         commands_for(lab).perform(words)
     assert steps_in(recorder.so_far()) == []

@@ -221,8 +221,11 @@ class Failover(Hindrance, name="failover", method="kill_leader", group="change")
     disruption, needs, features = h.Disruption.TARGET_DOWN, (Ability.STANDBY,), ("failover",)
 
     def inject(self) -> None:
+        installation = cast(Standby, self.target.installation)
+        if not installation.has_standby():
+            raise CannotStageError("there is no standby to take over; start a standby replica first")
         with self.beginning(), self.disturbing("leader killed"):
-            cast(Standby, self.target.installation).kill_leader()
+            installation.kill_leader()
 
     def is_fair(self, moment: Moment) -> bool:
         return super().is_fair(moment) and not moment.in_force

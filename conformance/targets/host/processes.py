@@ -103,6 +103,9 @@ class Processes:
         self._start(electing)
         self._start_standby()
 
+    def has_standby(self) -> bool:
+        return self._standby not in (None, self._leader)
+
     def kill_leader(self) -> None:
         assert self._standby is not None
         self._kill([i.name for i in self._instances.values() if i.replica is self._leader and not i.machine])

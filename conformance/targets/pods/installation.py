@@ -118,6 +118,10 @@ class Pods:
         poll(doubled, seconds=self._seconds, what=f"a second pod of {deployment['metadata']['name']}")
         self._await_ready()
 
+    def has_standby(self) -> bool:
+        owners = self._leader()["metadata"]["ownerReferences"]
+        return sum(pod["metadata"].get("ownerReferences") == owners for pod in self._fleet.live()) > 1
+
     def kill_leader(self) -> None:
         leader = self._leader()
         owners = leader["metadata"]["ownerReferences"]
