@@ -13,7 +13,7 @@ from conformance.dialects.api import aws, nvidia
 from conformance.files import bundled
 from conformance.model.grant import Part
 from conformance.model.history import Expect
-from conformance.model.share import Container, Mig, NeuronCores, NeuronDevices, Vgpu
+from conformance.model.share import Container, Devices, Mig, NeuronCores, NeuronDevices, Vgpu
 from conformance.reference.allocator import Allocator, Load, peak
 from conformance.reference.asks import NEURON_CORE, Ask
 
@@ -28,6 +28,8 @@ def shares(hardware):
         return st.builds(NeuronDevices, counts) | st.builds(NeuronCores, counts)
     if hardware.family == "mig":
         return st.builds(Mig, st.sampled_from([profile.name for profile in hardware.profiles]), count=st.integers(1, 2))
+    if hardware.has("counts"):
+        return st.builds(Devices, st.integers(1, 2))
     # Sizes that add up to a card exactly, or miss it by one, are where two counts would differ.
     edges = [hardware.memory // parts + off for parts in (1, 2, 3, 4) for off in (-1, 0, 1)]
     rest = {"compute": st.sampled_from([0, 0, 1, 25, 49, 50, 51, 100]), "count": st.sampled_from([1, 1, 2])}
@@ -47,6 +49,8 @@ def ask_of(container):
     match share:
         case Vgpu():
             return Ask(nvidia.GPU, share.count, share.memory or 0, share.percent or 0, share.compute, transient)
+        case Devices():
+            return Ask(nvidia.GPU, share.count)
         case Mig():
             return Ask(nvidia.mig_resource(share.profile), share.count)
     return Ask(aws.DEVICE if isinstance(share, NeuronDevices) else NEURON_CORE, share.count, transient=transient)
@@ -132,6 +136,8 @@ def test_one_unit_more_than_the_allocator_gives_is_caught(name, data):
     if hardware.family == "vgpu":
         units = [Vgpu(1, compute=data.draw(st.integers(0, 1), label="compute"))]
         fillers = [Vgpu(2**power) for power in range(13, -1, -1)] * data.draw(st.booleans(), label="fill the memory")
+    elif hardware.has("counts"):
+        units, fillers = [Devices(1)], []
     else:
         units, fillers = [NeuronCores(1) if hardware.family == "neuron" else Mig(hardware.profiles[0].name)], []
     for share in [*fillers, *units]:

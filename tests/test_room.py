@@ -7,6 +7,7 @@ import pytest
 from batch_stories import CARD, Batch
 from stories import NODE, Trial
 
+from conformance.audit.judge import Audit
 from conformance.audit.room import Request, Room
 from conformance.files import bundled
 from conformance.files.histories import load_history
@@ -17,6 +18,8 @@ from conformance.model.errors import HarnessError
 from conformance.model.grant import Part
 from conformance.model.resources import CPU, DEVICE_MEMORY, MEMORY, loosest, vector
 from conformance.model.share import Container, Measures, Mig, NeuronDevices, Vgpu
+from conformance.model.verdict import Breach, Judgement, Verdict, Violation
+from conformance.report.certify.revisions import explains
 
 
 def quota(memory, namespace=""):
@@ -143,3 +146,25 @@ def test_the_quotas_and_queues_of_an_earlier_history_are_read_as_vectors(tmp_pat
 
     assert (made.queue.guarantee, made.queue.limit, deleted.queue) == (((name, each),), ((name, 3 * each),), None)
     assert quotas == [quota(0, "ours"), h.QuotaSet((), "ours")]
+
+
+def test_a_report_that_blamed_a_target_for_keeping_a_quota_is_no_forgery():
+    blamed = Judgement(Verdict.FAIL, violations=(Violation(Breach.STARVED, 1, "", rule="idle-device-lent"),))
+    story = Batch()
+    story.add(quota(0))
+    story.create("waiter")
+    assert story.after_quiet() == []
+
+    audit = Audit(story.events)
+    assert [explains(audit, story.events, blamed, catalogue) for catalogue in (2, 3)] == [True, False]
+    assert not explains(audit, story.events, Judgement(Verdict.PASS), 2)
+
+
+def test_a_wrong_eviction_in_an_old_report_cannot_be_called_a_pass():
+    story = Batch()
+    story.hold("victim")
+    story.evict("victim")
+    assert story.broken == ["eviction-only-in-need"]
+    story.probe()
+    history = [*story.events, h.Finished(at=story.now + 1)]
+    assert not explains(Audit(history), history, Judgement(Verdict.PASS), 2)

@@ -59,8 +59,8 @@ class Rule:
 
 _START, _POD, _WAIT = (h.ContainerStarted,), (h.PodSeen,), (h.Expected,)
 _batch = partial(Rule, since=2, batch=True)
-_overdue = partial(_batch, check=overdue.actions_taken, on=_WAIT, by_hand=False)
-_eviction = partial(_batch, check=evictions.justified, on=_POD)
+_overdue = partial(_batch, check=overdue.actions_taken, on=_WAIT, by_hand=False, revised=3)
+_eviction = partial(_batch, check=evictions.justified, on=_POD, revised=3)
 RULES = (
     # These come first, so that a violation which a general rule finds too goes by the more telling name.
     _overdue(

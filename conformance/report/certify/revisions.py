@@ -22,9 +22,12 @@ def explains(audit: Audit, history: h.History, reported: Judgement, catalogue: i
     revised = {rule.name for rule in RULES if rule.revised > catalogue}
     # Where the lab missed what it expected and today's audit blames the target, every catalogue did.
     new = [f for f in audit.findings() if f.rule in revised and (isinstance(f, Inconclusive) or not unmet)]
-    if not new:
-        return False
     rest = audit.judgement(without=new)
+    withdrawn = not rest.violations and any(violation.rule in revised for violation in reported.violations)
+    # Catalogue 3 changed only the room of a batch pod that has a quota or selects a node.
+    untouched = catalogue == 2 and not (audit.state.quotas or any(pod.only_on for pod in audit.state.pods.values()))
+    if untouched or not (new or withdrawn):
+        return False
     kinds, kept = ({violation.kind for violation in each.violations} for each in (reported, rest))
     if unmet and reported.verdict is Verdict.FAIL:
         return bool(kinds) and kinds >= kept
