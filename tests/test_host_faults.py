@@ -26,7 +26,7 @@ from conformance.harness.worker_cluster import WorkerCluster
 from conformance.model import history as h
 from conformance.model.errors import HarnessError
 from conformance.model.verdict import Verdict
-from conformance.process import containment, logs, room
+from conformance.process import containment, disk_space, logs
 from conformance.process.child import Child
 from conformance.process.waiting import poll
 from conformance.report.inert import inert, inert_output
@@ -155,7 +155,7 @@ def test_a_small_dev_shm_is_named_before_a_program_starts():
 
 
 def test_the_size_of_the_hosts_dev_shm_does_not_matter():
-    inside = "from conformance.process import containment as c, room; print(room.shortage(c.settle_in()))"
+    inside = "from conformance.process import containment as c, disk_space; print(disk_space.shortage(c.settle_in()))"
     code = f"import subprocess; subprocess.run({[*containment.WRAPPER, sys.executable, '-c', inside]})"
     assert on_a_small("/dev/shm", code).stdout == "None\n"
 
@@ -166,7 +166,7 @@ def test_reports_cannot_go_where_no_worker_sees_them(suite):
 
 
 def fill_the_disk(monkeypatch):
-    monkeypatch.setattr(room.shutil, "disk_usage", lambda _: SimpleNamespace(total=2**30, free=0))
+    monkeypatch.setattr(disk_space.shutil, "disk_usage", lambda _: SimpleNamespace(total=2**30, free=0))
 
 
 def verdict_on_a_crash(home, log):

@@ -77,10 +77,10 @@ def _main(arguments: list[str]) -> int:
         sys.stderr.close()
         return 3
     except OSError as error:
-        from conformance.process import room
+        from conformance.process import disk_space
 
-        unplaced = room.is_lack_of_room(error) and not error.filename
-        said = room.explained(error, [Path(os.environ.get("TMPDIR", "/tmp")), Path()]) if unplaced else error
+        unplaced = disk_space.ran_out(error) and not error.filename
+        said = disk_space.explained(error, [Path(os.environ.get("TMPDIR", "/tmp")), Path()]) if unplaced else error
         print(f"conformance: {said}", file=sys.stderr)
         return 3
     except MemoryError:

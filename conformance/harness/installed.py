@@ -25,7 +25,7 @@ from conformance.model.hardware import Family, Hardware
 from conformance.model.share import Container, Share
 from conformance.node.silicon import Silicon
 from conformance.node.software import NodeSoftware
-from conformance.process import inotify, room
+from conformance.process import disk_space, inotify
 from conformance.proxy.traffic import STAND_IN
 from conformance.targets import wiring
 from conformance.targets.abilities import abilities_of
@@ -170,7 +170,7 @@ class InstalledTarget:
             # A leader that cannot renew its lease exits by design, and no case takes the lease away.
             if "leaderelection lost" in crash.log.lower().replace("leader election", "leaderelection"):
                 raise HarnessError(f"{crash.component} lost its lease; the machine may be overloaded")
-            if room.NO_SPACE in crash.log.lower():
+            if disk_space.NO_SPACE in crash.log.lower():
                 raise HarnessError(f"{crash.component} ran out of disk space or inotify watches:\n{crash.log}")
             if cure := inotify.exhaustion(crash.log):
                 raise HarnessError(f"{crash.component} exited. {cure}")

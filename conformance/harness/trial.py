@@ -26,7 +26,7 @@ from conformance.harness.workloads import Workloads
 from conformance.model import history as h
 from conformance.model.acts import Act, Verb
 from conformance.model.errors import HarnessError, UnsupportedError
-from conformance.process import room
+from conformance.process import disk_space
 from conformance.proxy.traffic import Traffic
 
 
@@ -116,7 +116,7 @@ class Harness:
     def _cause_of(self, error: HarnessError) -> HarnessError:
         """A full disk or a dead part of the cluster explains more than the request that failed because of it."""
         try:
-            room.require(self._worker_cluster.home)
+            disk_space.require(self._worker_cluster.home)
             self._worker_cluster.cluster.check()
         except HarnessError as cause:
             return cause
@@ -129,8 +129,8 @@ def event_for(error: BaseException) -> h.Event:
         return h.Declined(error.code, str(error))
     if isinstance(error, pytest.skip.Exception):
         return h.Declined("cannot-stage", f"the case skipped itself: {error}")
-    if room.is_lack_of_room(error):
-        return h.Trouble(room.explained(error, [Path(tempfile.gettempdir())]))
+    if disk_space.ran_out(error):
+        return h.Trouble(disk_space.explained(error, [Path(tempfile.gettempdir())]))
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != contextlib.__file__]
     # The case's own, unless it was raised below a call into the lab: there it is ours, or the dialect's.
     body = next((index for index, frame in enumerate(frames) if not _ours(frame)), len(frames))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from conformance.backends.protocol import Cluster
 from conformance.kube.mirror import Mirror
-from conformance.process import room
+from conformance.process import disk_space
 
 if TYPE_CHECKING:
     from conformance.proxy.proxy import Proxy
@@ -27,7 +27,7 @@ class WorkerCluster:
 
     def check(self) -> None:
         # First, as it would explain all the rest.
-        room.require(self.home)
+        disk_space.require(self.home)
         self.cluster.check()
         self.pods.check()
         self.nodes.check()

@@ -30,7 +30,7 @@ from conformance.model.errors import HarnessError, UnsupportedError
 from conformance.model.hardware import Hardware
 from conformance.model.share import Measures
 from conformance.model.verdict import Judgement, Verdict
-from conformance.process import room
+from conformance.process import disk_space
 from conformance.process.logs import bytes_left_out, read_log
 from conformance.proxy.proxy import Proxy
 from conformance.report.model import Result
@@ -129,14 +129,14 @@ class Worker:
         try:
             yield
         except OSError as error:
-            if room.is_lack_of_room(error):
-                raise _DiskFullError(room.explained(error, [self.scratch])) from error
+            if disk_space.ran_out(error):
+                raise _DiskFullError(disk_space.explained(error, [self.scratch])) from error
             raise
 
     def _sound_worker_cluster(self) -> WorkerCluster:
         if self._worker_cluster is None:
             home = self.scratch / f"c{next(self._cluster_numbers)}"
-            room.require(self.scratch)
+            disk_space.require(self.scratch)
             cluster = BACKENDS[self.plan.cluster].start(self.plan, home)
             self._worker_cluster = WorkerCluster(
                 cluster, Proxy(cluster.api.access, cluster.authority, cluster.host), home

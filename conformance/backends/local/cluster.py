@@ -14,7 +14,7 @@ from conformance.backends.local.heartbeats import Heartbeats
 from conformance.backends.local.machine import LocalMachine, kubelet_settings
 from conformance.kube.api import Access, Api, ApiError
 from conformance.node.containers import ContainerListener
-from conformance.process import room
+from conformance.process import disk_space
 from conformance.process.child import Child, any_has_ended
 from conformance.process.ports import free_port
 from conformance.process.waiting import poll
@@ -49,7 +49,7 @@ class LocalCluster:
         self._broken = False
         self._machines: dict[str, LocalMachine] = {}
         self._gates = [f"--feature-gates={','.join(f'{gate}=true' for gate in feature_gates)}"] if feature_gates else []
-        room.require(home, room.TO_START)
+        disk_space.require(home, disk_space.TO_START)
         home.mkdir(parents=True)
         self.api = Api(self._start_api_server(self._start_etcd()))
         self._kubeconfig = self.api.access.write_kubeconfig(home / "kubeconfig")

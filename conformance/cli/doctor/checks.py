@@ -22,7 +22,7 @@ from conformance.model.errors import HarnessError, UsageError
 from conformance.model.grant import describe
 from conformance.model.verdict import Breach, Judgement, Verdict
 from conformance.node.nvml import library
-from conformance.process import containment, room
+from conformance.process import containment, disk_space
 from conformance.process import inotify as instances
 from conformance.process.tools import ToolError, output_of
 from conformance.report.model import Result
@@ -98,7 +98,7 @@ def _machine(options: Options) -> Iterator[Check]:
     yield sockets(*backend.longest_socket())
     jobs = options.jobs or backend.default_jobs()
     yield reports(options.out or LATEST, hidden=Ability.NAMESPACES in backend.abilities)
-    if Ability.NAMESPACES not in backend.abilities and (full := room.shortage(backend.longest_socket()[0])):
+    if Ability.NAMESPACES not in backend.abilities and (full := disk_space.shortage(backend.longest_socket()[0])):
         yield Check("scratch", full, "TMPDIR moves it.", _MACHINE)
     if limit := instances.limit():
         yield inotify(limit, jobs, instances.in_use())
@@ -130,7 +130,7 @@ def reports(out: Path, *, hidden: bool) -> Check:
         containment.refuse_hidden([("--out", out)] if hidden else [])
         there = next(place for place in (out, *out.absolute().parents) if os.path.lexists(place))
         with tempfile.TemporaryFile(dir=there):
-            room.require(there)
+            disk_space.require(there)
     except OSError as error:
         return Check("reports", f"cannot write {out.absolute()}: {error.strerror}", cure, _MACHINE)
     except (UsageError, HarnessError) as error:

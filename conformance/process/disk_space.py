@@ -35,7 +35,7 @@ def require(folder: Path, needed: int = TO_GO_ON) -> None:
         raise HarnessError(said)
 
 
-def is_lack_of_room(error: BaseException) -> bool:
+def ran_out(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
