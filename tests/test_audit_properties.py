@@ -50,7 +50,7 @@ def ask_of(container):
         case Vgpu():
             return Ask(nvidia.GPU, share.count, share.memory or 0, share.percent or 0, share.compute, transient)
         case Devices():
-            return Ask(nvidia.GPU, share.count)
+            return Ask(nvidia.GPU, share.count, transient=transient)
         case Mig():
             return Ask(nvidia.mig_resource(share.profile), share.count)
     return Ask(aws.DEVICE if isinstance(share, NeuronDevices) else NEURON_CORE, share.count, transient=transient)
