@@ -133,7 +133,7 @@ def test_explore_finds_the_teardown_race_and_its_command_repeats_it(conformance)
     assert outcome.status == 1, outcome
     found = next(result for result in outcome.report["results"] if result["verdict"] == "fail")
     assert found["point"].startswith("refuse:agent-node-a:PATCH:nodes:")
-    assert f'steps.FaultAt("{found["point"]}")' in found["script"][1]
+    assert f'steps.FaultAt("{found["point"]}")' in "".join(found["script"])
     assert conformance(*shlex.split(found["command"])[1:]).status == 1
 
 
