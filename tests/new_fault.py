@@ -49,7 +49,7 @@ def main():
         lab, recorder = lab_with_a_node(features=("node-plugin",))
         use(lab)
         assert recorder.state.excuses(Excuse.OUTAGE, "node-a", 0, recorder.now())
-        assert [text for _, text in manual_steps(recorder.so_far())] == list(map(str, steps_in(recorder.so_far())))
+        assert manual_steps(recorder.so_far()) == steps_in(recorder.so_far())
         return [text for _, text in manual_steps(recorder.so_far())]
 
     def in_a_case(lab):

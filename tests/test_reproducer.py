@@ -260,7 +260,7 @@ def test_a_fault_that_an_earlier_format_stored_with_no_step_is_named():
     ]
     upgraded = (new for at, line in enumerate(lines) for new in earlier_histories.reader(2)({**line, "at": at}))
     history = [TypeAdapter(getattr(h, line.pop("event"), Act)).validate_python(line) for line in upgraded]
-    assert list(manual_steps(history)) == [
+    assert [(act.at, str(act)) for act in manual_steps(history)] == [
         (2, "make the device plugin of a fail its next Allocate call"),
         (4, "hold the bind of x"),
         (6, "end the fault: hold the bind of x"),

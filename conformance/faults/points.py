@@ -10,6 +10,7 @@ from typing import Self
 
 from conformance.faults.writes import AtProxy
 from conformance.model import history as h
+from conformance.model.acts import fault_verb
 from conformance.model.errors import UsageError
 from conformance.proxy.traffic import STAND_IN
 from conformance.proxy.writes import Interception, InterceptionKind, Write
@@ -40,6 +41,8 @@ class Point:
 class FaultAtPoint(AtProxy):
     """The write that the point names is refused, loses its reply, or has its sender killed. It must come."""
 
+    begins = fault_verb("spoil-write", "spoil a write of the target's: {name}")
+
     @contextmanager
     def inject(self, point: Point) -> Iterator[None]:
         seen = count(1)
@@ -49,10 +52,12 @@ class FaultAtPoint(AtProxy):
             return alike and next(seen) == point.number
 
         with self.disrupting(str(point)):
+            self.recorder.record(self.act(self.begins, name=str(point)))
             self.target.proxy.traffic.faults.append(
                 Interception(str(point), matches, point.kind, kill=self.target.restart)
             )
             yield
+            self.recorder.record(self.act(self.ends, name=str(point)))
 
 
 def points_in(history: h.History) -> list[Point]:

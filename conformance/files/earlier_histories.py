@@ -59,7 +59,10 @@ def _with_acts(line: Line) -> Iterator[Line]:
         # These ends and this beginning had no step of their own.
         case "FaultEnded" if line.get("fault") in ("cut-off", "lag"):
             yield from (act | {"verb": "reconnect" if line["fault"] == "cut-off" else "catch-up"}, line)
-        case "FaultEnded" if line.get("fault") == "write" and (begin := _fields(line["subject"]))["verb"] != Verb.OTHER:
+        case "FaultBegan" if line.get("fault") == "write" and (begin := _write_fault(line))["verb"] == "spoil-write":
+            yield from (line, act | begin)
+        case "FaultEnded" if line.get("fault") == "write":
+            begin = _write_fault(line)
             yield from (act | begin | {"verb": f"end-{begin['verb']}"}, line)
         case "FaultEnded" if line.get("fault") == "failed-allocate":
             yield from (act | {"verb": "end-fail-allocate", "node": line["subject"]}, line)
@@ -70,6 +73,12 @@ def _with_acts(line: Line) -> Iterator[Line]:
             yield from (act | {"verb": verb} for words, verb in _NOTES.items() if words in line["text"])
         case _:
             yield line
+
+
+def _write_fault(line: Line) -> Line:
+    """Its subject is the sentence of its step, or else a point of `explore`."""
+    fields = _fields(line["subject"])
+    return fields | {"verb": "spoil-write"} if fields["verb"] is Verb.OTHER else fields
 
 
 class _FirstVersion:

@@ -46,6 +46,7 @@ class Verb(StrEnum):
     EVICT = "evict", "evict pod {name}"
     DELETE_NAMESPACE = "delete-namespace", "delete the namespace of pod {name}"
     END = "end", "end pod {name}: {kind}"
+    """Formats 1 and 2 have it for a scenario's step, whatever came of the step."""
     DELETE_ALL = "delete-all", "delete every pod"
     DELETE_OTHERS = "delete-others", "delete every other pod"
     AWAIT_REPLACEMENT = "await-replacement", "wait for the replacement of {name}"

@@ -1,4 +1,4 @@
 """report.json, and everything that is derived from it."""
 
 # The sentences for the acts of faults come with their classes.
-import conformance.faults  # noqa: F401
+import conformance.faults.points  # noqa: F401

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from conformance.files.documents import read_bytes
 from conformance.model import history as h
+from conformance.model.acts import steps_in
 from conformance.model.verdict import Verdict
 from conformance.report.bundle import excerpts
 from conformance.report.bundle.manual_steps import manual_steps
@@ -14,7 +15,7 @@ from conformance.report.folder import Run
 from conformance.report.grouping import grouped
 from conformance.report.model import Report, Result
 from conformance.report.render import markdown as md
-from conformance.report.render import narrative, wording
+from conformance.report.render import wording
 from conformance.report.secrets import SECRET, masked
 
 _MOST_COMMANDS = 8000
@@ -102,10 +103,10 @@ def _account(run: Run, result: Result) -> Iterator[str]:
 
 def _steps(report: Report, result: Result, history: h.History) -> Iterator[str]:
     until = max((v.at for v in result.violations if result.verdict is Verdict.FAIL), default=float("inf"))
-    manual = [(at, text) for at, text in manual_steps(history) if at <= until]
-    steps = sorted(dict.fromkeys([*narrative.steps(history, until), *manual]), key=lambda step: step[0])
+    steps = [act for act in steps_in(history) if act.at <= until]
+    manual = {act for act in manual_steps(history) if act.at <= until}
     yield f"**Steps,** on a node with {md.text(report.hardware.get(result.hardware, result.hardware))}:"
-    yield md.block("\n".join(f"{at:5.1f} s {'!' if (at, text) in manual else ' '} {text}" for at, text in steps))
+    yield md.block("\n".join(f"{act.at:5.1f} s {'!' if act in manual else ' '} {act}" for act in steps))
     if manual:
         yield "A step with `!` needs one of the suite's faults or a change of hardware; kubectl cannot take it."
     else:

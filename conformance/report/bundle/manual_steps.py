@@ -1,7 +1,5 @@
 """The steps of a trial that kubectl cannot take: faults, and changes of hardware."""
 
-from collections.abc import Iterator
-
 from conformance.model import history as h
 from conformance.model.acts import EXPECTATIONS, Act, Verb, steps_in
 
@@ -18,14 +16,6 @@ def case_began(history: h.History) -> float:
     return next((event.at for event in history if isinstance(event, h.CaseBegan)), 0.0)
 
 
-def manual_steps(history: h.History) -> Iterator[tuple[float, str]]:
-    """A fault at a point of `explore` has no act."""
-    began, steps = case_began(history), set(map(str, steps_in(history)))
-    for event in history:
-        match event:
-            case Act(verb) if verb.sentence and event.at >= began and not (verb.kubectl or verb in _OF_KUBECTL):
-                yield event.at, str(event)
-            case h.FaultBegan(h.Disruption.WRITE, subject) if subject not in steps:
-                yield event.at, f"spoil a write of the target's: {subject}"
-            case h.FaultEnded(h.Disruption.WRITE, subject) if subject not in steps:
-                yield event.at, f"end the fault: {subject}"
+def manual_steps(history: h.History) -> list[Act]:
+    began = case_began(history)
+    return [act for act in steps_in(history) if act.at >= began and not (act.verb.kubectl or act.verb in _OF_KUBECTL)]

@@ -51,8 +51,7 @@ class Reproducer:
         self.manifests = {"manifests/requeue.yaml": yaml_data.dump(STORAGE_CLASS)}
         """The text of each, by its path from the script."""
         acts = [line for number, action in enumerate(self._actions, 1) for line in self._act(number, action)]
-        manual = [_Line(at, f"by_hand {_word(text)}") for at, text in manual_steps(self._history)]
-        lines = sorted([*self._steps(), *manual, *acts, *self._ends()], key=lambda line: line.at)
+        lines = sorted([*self._steps(), *acts, *self._ends()], key=lambda line: line.at)
         lines.append(_Line(max([0.0, *(event.at for event in self._history), *(line.at for line in lines)])))
         self.commands = "\n".join([*_paced(lines, since=case_began(self._history)), *self._closing()]).strip()
 
@@ -73,8 +72,9 @@ class Reproducer:
                     step = verb
                     if event.at < began:
                         yield _Line(0, _comment(f"Beforehand: {event}"))
-                    elif (event.at, str(event)) in manual:
+                    elif event in manual:
                         yield _Line(event.at, f"\n{_comment('Needs a fault, or a change of hardware.')}")
+                        yield _Line(event.at, f"by_hand {_word(str(event))}")
                     else:
                         yield from self._step(event)
                 case h.Expected(h.Expect.RUNS | h.Expect.PLACED, uid, False, since) if step not in _OUTCOMES:
