@@ -50,7 +50,7 @@ def main():
         use(lab)
         assert recorder.state.excuses(Excuse.OUTAGE, "node-a", 0, recorder.now())
         assert manual_steps(recorder.so_far()) == steps_in(recorder.so_far())
-        return [text for _, text in manual_steps(recorder.so_far())]
+        return list(map(str, steps_in(recorder.so_far())))
 
     def in_a_case(lab):
         with lab.node.kubelet_frozen():
