@@ -184,7 +184,8 @@ def test_release_recorded_twice(lab: Lab) -> None:
     lab.expect_true_slice_count()
 
 
-@stable(variant="record")
+# Whole cards need no record: the kubelet picks them.
+@stable(variant="record", on=["inf2.8xlarge", "t4", "a30"], adapts_to="cluster")
 def test_record_of_running_pod(lab: Lab) -> None:
     """Once a pod runs, its record names the devices that it has, and leaves none pending."""
     lab.staged()

@@ -33,7 +33,7 @@ class RewritesRecordAfterBind(Extender):
         return notes
 
 
-@mutant("crosses-off-record", "bound-pod-stability/record vgpu,mig,gpu=broken-promise")
+@mutant("crosses-off-record", "bound-pod-stability/record vgpu,mig=broken-promise")
 class CrossesOffRecord(RewritesRecordAfterBind):
     """Its record is also its list of devices to hand over, so it crosses them off once the pod has them."""
 

@@ -12,6 +12,8 @@ causes:
       - https://github.com/NVIDIA/k8s-device-plugin/issues/1929
       - https://github.com/NVIDIA/k8s-device-plugin/pull/1930
     fixed_in: 25772ed61
+    command: >-
+      conformance run --target nvidia --set plugin="$PLUGIN" --set version=v0.20.0 --case failed-card-shares --family gpu
     failures:
       - {case: idle-device-failure/default, family: vgpu, kinds: [unusable-device]}
       - {case: idle-device-failure/default, family: mig, kinds: [unusable-device]}
