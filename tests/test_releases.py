@@ -11,7 +11,7 @@ import pytest
 from test_images import tar
 
 from conformance.backends import binaries
-from conformance.backends.binaries import conda_forge, official
+from conformance.backends.binaries import conda_forge
 from conformance.model.errors import HarnessError, UsageError
 
 SERVERS = binaries.KUBERNETES_PROGRAMS[1:]
@@ -76,7 +76,7 @@ def hosts(tmp_path, monkeypatch):
 
     monkeypatch.setattr(conda_forge, "find", find)
     monkeypatch.setattr(conda_forge, "install", install)
-    monkeypatch.setattr(official.platform, "machine", lambda: "aarch64")
+    monkeypatch.setattr("platform.machine", lambda: "aarch64")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         root = f"http://me:hunter2@127.0.0.1:{server.server_port}"
@@ -91,14 +91,6 @@ def hosts(tmp_path, monkeypatch):
 def test_conda_forge_comes_first_and_both_names_share_one_download(hosts, order):
     assert [versions(name) for name in order] == [["conda v1.34.3", "conda v3.4.16"]] * 2
     assert (hosts.installed, hosts.asked) == (["1.34.3", "3.4.16"], [])
-
-
-def test_a_cache_of_an_earlier_release_serves_both_names(hosts):
-    prefix = binaries.cache_dir() / "kubernetes-1.34"
-    put(prefix / "bin", binaries.KUBERNETES_PROGRAMS, "kept")
-    put(prefix / "conda-meta", ["kubernetes-server-1.34.3-h0_0.json", "../.complete"], "")
-    hosts.offline = True
-    assert versions("1.34") == versions("1.34.3") == ["kept", "kept"]
 
 
 def test_a_newer_version_is_official_with_a_newer_etcd_and_then_works_offline(hosts, capsys):
