@@ -1,6 +1,8 @@
 """Acts are data: their sentences can change, and those of earlier formats are read into the same data."""
 
+import copy
 import json
+import pickle
 from pathlib import Path
 
 import pytest
@@ -119,3 +121,9 @@ def test_earlier_actions_become_requests(tmp_path):
         Act(Verb.CREATE_OBJECT, **common, manifest={"kind": "Pod"}, at=1),
         Act(Verb.EXIT_CONTAINERS, **common, names=("main-0",), amount=1, at=2),
     ]
+
+
+def test_a_faults_verb_is_copied_and_sent_to_a_worker_by_its_value():
+    verb = Verb("power-off")
+    assert verb.__reduce_ex__(pickle.HIGHEST_PROTOCOL) == (Verb, ("power-off",))
+    assert copy.deepcopy(verb) is pickle.loads(pickle.dumps(verb)) is verb

@@ -30,6 +30,10 @@ class Verb(StrEnum):
         verb._name_, verb._value_, verb.sentence, verb.kubectl = value, value, value, ()
         return cls._value2member_map_.setdefault(value, verb)
 
+    def __reduce_ex__(self, protocol: object) -> tuple[type[Self], tuple[str]]:
+        """Python 3.11.2 copies and pickles a member by its name, under which the class does not have a fault's verb."""
+        return type(self), (self.value,)
+
     INSTALL = "install", "install {name}"
     ADD_NODES = "add-nodes", "add {names} ({kind})"
     PROBE = "probe", "refill probe"

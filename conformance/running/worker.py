@@ -48,10 +48,6 @@ _FALSE_STARTS = 2
 _LOG_BYTES = 256_000
 
 
-class _DiskFullError(HarnessError):
-    pass
-
-
 class Attendant(Protocol):
     """Somebody at the terminal."""
 
@@ -89,16 +85,14 @@ class Worker:
         try:
             with self._full_disk_named():
                 return self._stage(trial, case, body, keep or save, attendant)
-        except _DiskFullError as error:
-            message = str(error)
-            # Only a fresh cluster is known to be sound, and the old one's files may be what fills the disk.
-            with suppress(HarnessError, OSError):
-                self.close()
         except HarnessError as error:
             message = str(error)
         except Exception:
             # pytest's own traceback has relative paths, which no redaction would know.
             message = f"a bug in the harness:\n{traceback.format_exc()}"
+        # What this trial left in the cluster would be taken for the next one's, and may be what fills the disk.
+        with suppress(HarnessError, OSError):
+            self.close()
         return result_of(self.plan, trial, case, Judgement(Verdict.ERROR, message))
 
     def _stage(
@@ -130,7 +124,7 @@ class Worker:
             yield
         except OSError as error:
             if disk_space.ran_out(error):
-                raise _DiskFullError(disk_space.explained(error, [self.scratch])) from error
+                raise HarnessError(disk_space.explained(error, [self.scratch])) from error
             raise
 
     def _sound_worker_cluster(self) -> WorkerCluster:
