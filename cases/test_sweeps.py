@@ -3,7 +3,7 @@
 from functools import partial
 
 from conformance import Lab, Vgpu, case, steps
-from conformance.hunt.sweeps import base, faults, pods
+from conformance.scenarios.sweeps import base, faults, pods
 
 SEVERAL = ["inf2.24xlarge", "2xt4", "2xa30"]
 sweep = partial(case, "sweep")

@@ -7,14 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from conformance.hunt import steps
-    from conformance.hunt.player import play
     from conformance.lab.case import case
     from conformance.lab.lab import Lab
     from conformance.lab.nodes import Node
     from conformance.lab.pods import Pod
     from conformance.model.batch import Gang, Queue
     from conformance.model.share import Container, Devices, Mig, NeuronCores, NeuronDevices, Selection, Share, Vgpu
+    from conformance.scenarios import steps
+    from conformance.scenarios.player import play
 
 __all__ = [
     "Container",
@@ -35,7 +35,7 @@ __all__ = [
     "steps",
 ]
 
-_HOMES = {"case": "lab.case", "Lab": "lab.lab", "Node": "lab.nodes", "Pod": "lab.pods", "play": "hunt.player"}
+_HOMES = {"case": "lab.case", "Lab": "lab.lab", "Node": "lab.nodes", "Pod": "lab.pods", "play": "scenarios.player"}
 _HOMES |= dict.fromkeys(("Gang", "Queue"), "model.batch")
 
 
@@ -44,5 +44,5 @@ def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     if name == "steps":
-        return import_module(f"{__name__}.hunt.steps")
+        return import_module(f"{__name__}.scenarios.steps")
     return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'model.share')}"), name)

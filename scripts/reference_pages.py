@@ -19,7 +19,7 @@ import conformance
 from conformance import cli
 from conformance.audit.rules import RULES
 from conformance.dialects import api
-from conformance.hunt.dimensions import DIMENSIONS
+from conformance.scenarios.dimensions import DIMENSIONS
 from conformance.targets.spec import json_schema, placeholders
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -220,7 +220,7 @@ def _case_api(package: griffe.Module) -> Iterator[str]:
     classes = _classes(package)
     names = sorted(set(conformance.__all__) - {"steps"}, key=lambda name: (name not in ("Lab", "Pod", "Node"), name))
     yield from _describe([*(package[name] for name in names), *(classes[name] for name in _OF_CASES)])
-    yield from _steps(package["hunt.steps"])
+    yield from _steps(package["scenarios.steps"])
 
 
 def _steps(module: griffe.Module) -> Iterator[str]:

@@ -40,10 +40,10 @@ def main():
     from mock_labs import commands_for, lab_with_a_node
 
     from conformance import play, steps
-    from conformance.hunt.dimensions.faults import any_fault
-    from conformance.hunt.needs import needs
     from conformance.model.disruptions import Excuse
     from conformance.report.bundle.manual_steps import manual_steps
+    from conformance.scenarios.dimensions.faults import any_fault
+    from conformance.scenarios.needs import needs
 
     def told(use):
         lab, recorder = lab_with_a_node(features=("node-plugin",))

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from paper_hunts import Bug, recipe_of, scenario
 
-from conformance.hunt.dimensions import traits_of
-from conformance.hunt.steps import AddNodes, Drain, End, Fault, Heal, Idle, Quota, Submit, shares_of
 from conformance.model.share import Container, Vgpu
 from conformance.model.verdict import Breach
+from conformance.scenarios.dimensions import traits_of
+from conformance.scenarios.steps import AddNodes, Drain, End, Fault, Heal, Idle, Quota, Submit, shares_of
 
 SMALL = (Vgpu(1000),)
 _NOISE = (("shapes", "names"), ("endings", "arrivals"), ("faults", "writes", "nodes"), ("names", "faults", "endings"))

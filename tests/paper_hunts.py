@@ -12,16 +12,16 @@ from conformance.audit.state import State
 from conformance.devices.fit import placements
 from conformance.files import bundled
 from conformance.harness.manifests import named
-from conformance.hunt.generating import Recipe, generate
-from conformance.hunt.jobs import Outcome
-from conformance.hunt.scene import Scene
-from conformance.hunt.steps import AddNodes, Drain, End, Idle, Quota, Submit
 from conformance.model import history as h
 from conformance.model.features import FEATURES
 from conformance.model.resources import DEVICE_MEMORY, vector
 from conformance.model.share import Devices, Mig, NeuronDevices, Vgpu
 from conformance.model.verdict import Breach, Verdict, Violation
 from conformance.report.model import Result
+from conformance.scenarios.scene import Scene
+from conformance.scenarios.steps import AddNodes, Drain, End, Idle, Quota, Submit
+from conformance.search.generating import Recipe, generate
+from conformance.search.jobs import Outcome
 
 IDLE_SECONDS = 150
 

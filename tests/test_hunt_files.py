@@ -13,14 +13,14 @@ from paper_hunts import Bug, outcome_of, recipe_of, scenario
 
 from conformance.catalogue.finding import cases_in
 from conformance.cli import hunt
-from conformance.hunt import case_files
-from conformance.hunt.dimensions import traits_of
-from conformance.hunt.jobs import Job
-from conformance.hunt.reading import assigned
-from conformance.hunt.search import Finding
-from conformance.hunt.shrinking import Shrinker
-from conformance.hunt.steps import Idle
 from conformance.model.verdict import Breach
+from conformance.scenarios.dimensions import traits_of
+from conformance.scenarios.steps import Idle
+from conformance.search import case_files
+from conformance.search.jobs import Job
+from conformance.search.reading import assigned
+from conformance.search.search import Finding
+from conformance.search.shrinking import Shrinker
 
 ROOT = Path(__file__).parent.parent
 

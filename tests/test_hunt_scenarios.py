@@ -10,17 +10,17 @@ from paper_hunts import Books, recipe_of, scenario
 
 import conformance
 from conformance.devices.families import SHIPPED
-from conformance.hunt.dimensions import DIMENSIONS, traits_of
-from conformance.hunt.dimensions.base import Draw
-from conformance.hunt.generating import generate, recipes
-from conformance.hunt.needs import needs
-from conformance.hunt.printing import source
-from conformance.hunt.steps import End, Quota, Step, Submit, containers_of, shares_of
-from conformance.hunt.sweeps import base, faults, pods
 from conformance.model import history as h
 from conformance.model.errors import CannotStageError
 from conformance.model.features import FEATURES
 from conformance.model.share import Container, Vgpu
+from conformance.scenarios.dimensions import DIMENSIONS, traits_of
+from conformance.scenarios.dimensions.base import Draw
+from conformance.scenarios.needs import needs
+from conformance.scenarios.printing import source
+from conformance.scenarios.steps import End, Quota, Step, Submit, containers_of, shares_of
+from conformance.scenarios.sweeps import base, faults, pods
+from conformance.search.generating import generate, recipes
 
 CLAIMS = {family: [name for name in FEATURES if name != "quota" or family == "vgpu"] for family in SHIPPED}
 HARDWARE = {"vgpu": "2xt4", "neuron": "inf2.24xlarge", "mig": "a30", "gpu": "4xt4-whole"}

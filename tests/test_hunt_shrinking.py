@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from paper_bugs import SMALL, among_noise
 from paper_hunts import Bug, hunt, outcome_of, recipe_of
 
-from conformance.hunt.dimensions import traits_of
-from conformance.hunt.search import REPLAYS, Cause, Search
-from conformance.hunt.shrinking import Shrinker
-from conformance.hunt.steps import Drain, End, Fault, Idle, Submit
 from conformance.model.share import Vgpu
 from conformance.model.verdict import Breach
+from conformance.scenarios.dimensions import traits_of
+from conformance.scenarios.steps import Drain, End, Fault, Idle, Submit
+from conformance.search.search import REPLAYS, Cause, Search
+from conformance.search.shrinking import Shrinker
 
 WIDE = frozenset({"memory beyond 31 bits"})
 # The scenario, its bug, what is left of it, and the replays and the chain of them that it may take on average.

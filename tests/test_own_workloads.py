@@ -9,9 +9,9 @@ import yaml
 from written_runs import CASE, report_in, starves
 
 from conformance import Container, Devices, Mig, NeuronCores, Vgpu
-from conformance.hunt.generating import recipes
 from conformance.running import own_workloads, selection
 from conformance.running.options import Options
+from conformance.search.generating import recipes
 from conformance.targets.spec.loading import load_target
 
 SECRET = "hunter2-of-the-user"

@@ -13,10 +13,11 @@ from conformance.cli import hunt, run
 from conformance.files import bundled
 from conformance.model.abilities import Ability
 from conformance.model.errors import UsageError
+from conformance.report.model import Trial
 from conformance.running import planning
 from conformance.running.backends import BACKENDS, check_fit
 from conformance.running.options import Options, declare_options
-from conformance.running.plan import Plan, Trial
+from conformance.running.plan import Plan
 from conformance.targets.spec.loading import load_target
 
 HEAD = """

@@ -16,5 +16,5 @@ class Inconclusive:
     rule: str = ""
 
 
-Finding = Violation | Inconclusive
-Findings = Iterator[Finding]
+Observation = Violation | Inconclusive
+Findings = Iterator[Observation]

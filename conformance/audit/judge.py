@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from conformance.audit import excuses
-from conformance.audit.findings import Finding, Inconclusive
+from conformance.audit.findings import Inconclusive, Observation
 from conformance.audit.rules import RULES, Rule
 from conformance.audit.state import State
 from conformance.model import history as h
@@ -26,10 +26,10 @@ class Audit:
     def __init__(self, events: Iterable[h.Event] = ()) -> None:
         self.state = State()
         self.trouble: h.Trouble | None = None
-        self._findings: list[Finding] = []
+        self._findings: list[Observation] = []
         self._first: dict[type[h.Event], h.Event] = {}
         self._gathered: dict[Rule, list[h.Event]] = defaultdict(list)
-        self._deferred: dict[Rule, list[Finding]] = {}
+        self._deferred: dict[Rule, list[Observation]] = {}
         """What each deferred rule found, if none of its events has come since."""
         for event in events:
             self.feed(event)
@@ -50,14 +50,14 @@ class Audit:
         found = [finding for rule in checks.values() for finding in self._check(rule, event)]
         self._findings += sorted(found, key=lambda finding: RULES.index(_BY_NAME[finding.rule]))
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Observation]:
         deferred = [rule for rule in RULES if rule.deferred and rule.in_force(self.state)]
         for rule in deferred:
             if rule not in self._deferred:
                 self._deferred[rule] = self._check(rule, self._gathered[rule])
         return [*self._findings, *(finding for rule in deferred for finding in self._deferred[rule])]
 
-    def judgement(self, *, without: Collection[Finding] = ()) -> Judgement:
+    def judgement(self, *, without: Collection[Observation] = ()) -> Judgement:
         """The verdict, if the history ended here."""
         trial, trouble = self.state.trial, self.trouble
         findings = [finding for finding in self.findings() if finding not in without]
@@ -85,12 +85,12 @@ class Audit:
             return Judgement(Verdict.ERROR, "the trial expected nothing")
         return Judgement(Verdict.PASS)
 
-    def _check(self, rule: Rule, subject: h.Event | h.History) -> list[Finding]:
+    def _check(self, rule: Rule, subject: h.Event | h.History) -> list[Observation]:
         """A check that serves several rules names the one that each finding breaks."""
         named = (replace(finding, rule=finding.rule or rule.name) for finding in rule.check(subject, self.state))
         return [finding for finding in named if _BY_NAME[finding.rule].in_force(self.state) and self._judged(finding)]
 
-    def _judged(self, finding: Finding) -> bool:
+    def _judged(self, finding: Observation) -> bool:
         pods = finding.pods if isinstance(finding, Violation) else ()
         return not any((uid, finding.rule) in self.state.unjudged for uid in pods)
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from conformance.faults.points import points_in
 from conformance.model import history as h
 from conformance.model.verdict import Verdict
+from conformance.report.model import Trial
 from conformance.report.render import terminal
 from conformance.running import planning, selection, session
 from conformance.running.options import Options, declare_options, positive
-from conformance.running.plan import Trial
 from conformance.running.reporting import Reporter
 
 _SCENARIO = "turnover"

@@ -9,11 +9,6 @@ from dataclasses import replace
 from itertools import islice
 
 from conformance.files import bundled
-from conformance.hunt import case_files
-from conformance.hunt.dimensions import DIMENSIONS
-from conformance.hunt.generating import Recipe, recipes
-from conformance.hunt.jobs import Job, Outcome
-from conformance.hunt.search import Search
 from conformance.model.deadlines import Seconds
 from conformance.model.errors import CannotStageError, HarnessError, UsageError, suggestion
 from conformance.model.hardware import Family
@@ -26,6 +21,11 @@ from conformance.running.options import Options, declare_options, positive
 from conformance.running.own_hardware import large_enough
 from conformance.running.pool import Pool
 from conformance.running.reporting import Reporter
+from conformance.scenarios.dimensions import DIMENSIONS
+from conformance.search import case_files
+from conformance.search.generating import Recipe, recipes
+from conformance.search.jobs import Job, Outcome
+from conformance.search.search import Search
 
 _LAST_PART = 0.15
 """In this part, or in `HUNT_ENDING` if shorter, no scenario begins, so that the others can end and be shrunk."""

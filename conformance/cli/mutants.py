@@ -8,11 +8,10 @@ from rich.table import Table
 from conformance.model.errors import UsageError, suggestion
 from conformance.model.features import LARGE_CLUSTERS
 from conformance.model.verdict import Verdict
-from conformance.report.model import Result
+from conformance.report.model import Result, Trial
 from conformance.report.render import terminal
 from conformance.running import planning, selection, session
 from conformance.running.options import Options, declare_options
-from conformance.running.plan import Trial
 from conformance.targets.spec.loading import mutants_of
 
 

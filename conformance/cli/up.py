@@ -10,12 +10,12 @@ from conformance.files.families import family as family_named
 from conformance.model.abilities import Ability
 from conformance.model.errors import HarnessError, UsageError
 from conformance.model.verdict import Verdict
+from conformance.report.model import Trial
 from conformance.report.text import printable
 from conformance.running import planning, selection, session
 from conformance.running.backends import BACKENDS
 from conformance.running.live.worker import UP, Session, lab_case
 from conformance.running.options import Options, declare_options
-from conformance.running.plan import Trial
 
 
 def declare(parser: ArgumentParser) -> None:

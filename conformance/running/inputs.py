@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 from conformance.files.overwriting import Input, first_lost
-from conformance.hunt.case_files import known_files
 from conformance.model.errors import UsageError
 from conformance.report.companions import parts_of
 from conformance.running.options import Options
+from conformance.search.case_files import known_files
 from conformance.targets.spec.target import Target
 
 _KNOWN_FAILURES = ("--known-failures", "--write-known-failures")

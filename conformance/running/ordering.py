@@ -7,7 +7,7 @@ from conformance.catalogue import finding, manifest
 from conformance.files import families
 from conformance.model import history as h
 from conformance.model.acts import Mark
-from conformance.running.plan import Trial
+from conformance.report.model import Trial
 
 _WAITING_SHARE = 0.6
 """The trials that wait are spread over this much of the run, so that the last of them is over before its end."""

@@ -17,8 +17,6 @@ from conformance.running.withholding import Disclosure
 from conformance.targets import needs
 from conformance.targets.spec.target import Target
 
-__all__ = ["Plan", "Trial"]
-
 
 class Plan(BaseModel, frozen=True):
     family_files: list[Annotated[Path, AfterValidator(lambda path: families.add(path).path)]] = []

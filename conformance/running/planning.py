@@ -19,12 +19,12 @@ from conformance.model.features import LARGE_CLUSTERS
 from conformance.node.nvml import library
 from conformance.process import containment
 from conformance.report.certify import known_failures
-from conformance.report.model import Shard
+from conformance.report.model import Shard, Trial
 from conformance.running import inputs, setup_changes, setup_notes, withholding
 from conformance.running.asking import asking, variable
 from conformance.running.backends import BACKENDS, check_fit
 from conformance.running.options import Options
-from conformance.running.plan import Plan, Trial
+from conformance.running.plan import Plan
 from conformance.running.reruns import Rerun, rerun_of
 from conformance.running.selection import families_of, selected, target_of
 from conformance.targets.needs import TargetNeeds

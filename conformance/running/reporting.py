@@ -17,12 +17,12 @@ from conformance.model.hardware import Family
 from conformance.process import host
 from conformance.report.certify.status import summarize
 from conformance.report.folder import HISTORY
-from conformance.report.model import Host, Provenance, Report, Result, TargetSummary
+from conformance.report.model import Host, Provenance, Report, Result, TargetSummary, Trial
 from conformance.report.render import publishing
 from conformance.report.results import combined
 from conformance.running import own_hardware
 from conformance.running.ordering import in_catalogue_order
-from conformance.running.plan import Plan, Trial
+from conformance.running.plan import Plan
 from conformance.running.redaction import Redactor
 from conformance.running.results import command_for
 from conformance.targets.spec.target import Target

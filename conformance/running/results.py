@@ -7,10 +7,10 @@ from conformance.model import history as h
 from conformance.model.acts import Act, Verb
 from conformance.model.case import Case
 from conformance.model.verdict import Judgement
-from conformance.report.model import Result
+from conformance.report.model import Result, Trial
 from conformance.report.results import derive
 from conformance.running import own_hardware
-from conformance.running.plan import Plan, Trial
+from conformance.running.plan import Plan
 
 
 def result_of(

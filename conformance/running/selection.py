@@ -9,10 +9,10 @@ from conformance.model.abilities import Ability
 from conformance.model.case import Case
 from conformance.model.errors import UsageError
 from conformance.model.hardware import Family
+from conformance.report.model import Trial
 from conformance.running import own_hardware, own_workloads, workload_obstacles
 from conformance.running.backends import BACKENDS
 from conformance.running.options import Options
-from conformance.running.plan import Trial
 from conformance.targets.spec.loading import load_target
 from conformance.targets.spec.target import Target
 

@@ -4,17 +4,18 @@ from collections.abc import Iterable, Sequence
 
 from conformance.devices.shapes import shape_of
 from conformance.faults import FAULTS
-from conformance.hunt.needs import needs
-from conformance.hunt.steps import Submit
 from conformance.model.abilities import Ability, require
 from conformance.model.case import Case
 from conformance.model.errors import CannotStageError, UnsupportedError
 from conformance.model.features import LARGE_CLUSTERS, OWN_PLUGIN
 from conformance.model.hardware import Hardware
 from conformance.model.nodes import MAX_NODES
+from conformance.report.model import Trial
 from conformance.running import own_hardware
 from conformance.running.backends import BACKENDS
-from conformance.running.plan import Plan, Trial
+from conformance.running.plan import Plan
+from conformance.scenarios.needs import needs
+from conformance.scenarios.steps import Submit
 from conformance.targets.abilities import abilities_of
 
 

@@ -20,8 +20,6 @@ from conformance.harness.installed import Setup, scheduler_name
 from conformance.harness.recorder import Recorder
 from conformance.harness.trial import Harness
 from conformance.harness.worker_cluster import WorkerCluster
-from conformance.hunt.player import play
-from conformance.hunt.steps import FaultAt
 from conformance.lab.lab import Lab
 from conformance.model import history as h
 from conformance.model.acts import is_request
@@ -33,13 +31,15 @@ from conformance.model.verdict import Judgement, Verdict
 from conformance.process import disk_space
 from conformance.process.logs import bytes_left_out, read_log
 from conformance.proxy.proxy import Proxy
-from conformance.report.model import Result
+from conformance.report.model import Result, Trial
 from conformance.running import staging
 from conformance.running.backends import BACKENDS
-from conformance.running.plan import Plan, Trial
+from conformance.running.plan import Plan
 from conformance.running.redaction import Redactor
 from conformance.running.reporting import components_of
 from conformance.running.results import result_of
+from conformance.scenarios.player import play
+from conformance.scenarios.steps import FaultAt
 
 Keep = Callable[[str, str], None]
 """Takes the name and the text of one file of a trial's evidence."""

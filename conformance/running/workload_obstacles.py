@@ -5,8 +5,6 @@ from contextlib import suppress
 
 from conformance.devices.shapes import shape_of
 from conformance.harness.manifests import Manifests, PodOptions, named
-from conformance.hunt.needs import needs
-from conformance.hunt.steps import Submit
 from conformance.model.case import Case
 from conformance.model.errors import CannotExpressError, CannotStageError
 from conformance.model.hardware import Family, Hardware
@@ -14,6 +12,8 @@ from conformance.model.nodes import NODE_NAMES
 from conformance.model.workload import Workload
 from conformance.running import own_hardware
 from conformance.running.own_workloads import NoClusterError, without_cluster
+from conformance.scenarios.needs import needs
+from conformance.scenarios.steps import Submit
 from conformance.targets.spec.target import Target
 
 

@@ -5,7 +5,7 @@ from conformance.audit.batch import overdue
 from conformance.audit.batch.required_actions import required_actions
 from conformance.audit.checks.placement import did_not_wait
 from conformance.audit.checks.slices import miscounts
-from conformance.audit.findings import Finding, Findings, Inconclusive
+from conformance.audit.findings import Findings, Inconclusive, Observation
 from conformance.audit.pods import PodState
 from conformance.audit.room import Request, Room
 from conformance.audit.state import State
@@ -79,7 +79,7 @@ def _had_to_run(pod: PodState, state: State) -> bool:
     return bool(Room(state, must=True).nodes(Request.of(pod)))
 
 
-def _unmet(expected: h.Expected, state: State) -> Finding:
+def _unmet(expected: h.Expected, state: State) -> Observation:
     if denial := state.denials.get(expected.uid):
         return _denied(expected, denial, state)
     if expected.what is h.Expect.LASTS:
@@ -121,7 +121,7 @@ def _account(expected: h.Expected, state: State) -> str:
     return f"pod {pod.name} has ended, but a finalizer still keeps its object: {expected.detail}"
 
 
-def _denied(expected: h.Expected, denial: h.Denied, state: State) -> Finding:
+def _denied(expected: h.Expected, denial: h.Denied, state: State) -> Observation:
     who = f"pod {denial.name} ({describe_asks(denial.containers)})"
     if state.hindered_at(denial.at) or state.spoiled(denial):
         return Inconclusive(f"{who} was submitted while the case kept the target from working: {denial.message}")
@@ -134,7 +134,7 @@ def _denied(expected: h.Expected, denial: h.Denied, state: State) -> Finding:
     return Violation(Breach.STARVED, expected.at, f"{who} was turned away at admission: {denial.message}", (denial.id,))
 
 
-def _unanswered(expected: h.Expected, pod: PodState, state: State) -> Finding:
+def _unanswered(expected: h.Expected, pod: PodState, state: State) -> Observation:
     who = f"pod {pod.name} ({pod.asks})"
     if excuse := _our_doing(expected, pod, state):
         return excuse
@@ -149,7 +149,7 @@ def _unanswered(expected: h.Expected, pod: PodState, state: State) -> Finding:
     return Violation(Breach.NO_ANSWER, expected.at, message + _last_words(pod, expected), (pod.uid,))
 
 
-def _did_not_run(expected: h.Expected, pod: PodState, state: State) -> Finding:
+def _did_not_run(expected: h.Expected, pod: PodState, state: State) -> Observation:
     if pod.bound_at is not None:
         said = f"{pod.seen.reason}: {pod.seen.message}" if pod.seen.reason else f"its phase is {pod.seen.phase}"
         fate = "did not start again" if pod.starts else "never ran"

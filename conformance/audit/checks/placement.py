@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from conformance.audit.findings import Finding, Findings, Inconclusive
+from conformance.audit.findings import Findings, Inconclusive, Observation
 from conformance.audit.pods import PodState
 from conformance.audit.room import Request, Room
 from conformance.audit.state import State
@@ -97,7 +97,7 @@ def _in_use(started: h.ContainerStarted, state: State) -> Counter[str]:
     return total([on_devices, container.requests if container else ()])
 
 
-def did_not_wait(pod: PodState, state: State) -> Finding:
+def did_not_wait(pod: PodState, state: State) -> Observation:
     node = pod.seen.node
     if node not in state.hardware or Room(state, must=False, since=pod.created_at).on(node, Request.of(pod)):
         message = f"pod {pod.name} ({pod.asks}) was expected to wait, but there was room for it on {node}"

@@ -7,8 +7,7 @@ import allure
 
 from conformance.model.case import Case
 from conformance.model.verdict import Verdict
-from conformance.report.model import Result
-from conformance.running.plan import Trial
+from conformance.report.model import Result, Trial
 
 
 def describe(case: Case, trial: Trial) -> None:

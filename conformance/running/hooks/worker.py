@@ -14,10 +14,11 @@ from conformance.model.errors import HarnessError
 from conformance.model.verdict import Verdict
 from conformance.process.signals import interruptible
 from conformance.report.inert import inert
+from conformance.report.model import Trial
 from conformance.report.render.terminal import explanation
 from conformance.running.hooks import allure_results
 from conformance.running.ordering import in_running_order
-from conformance.running.plan import Plan, Trial
+from conformance.running.plan import Plan
 from conformance.running.redaction import Redactor
 from conformance.running.worker import Worker
 

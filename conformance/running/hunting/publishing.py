@@ -5,14 +5,14 @@ import shlex
 from collections.abc import Mapping
 
 from conformance.files.output import Output
-from conformance.hunt import case_files
-from conformance.hunt.jobs import Outcome
-from conformance.hunt.printing import source
-from conformance.hunt.search import REPLAYS, Finding, Search
+from conformance.report.model import Trial
 from conformance.report.results import as_case_body
-from conformance.running.plan import Trial
 from conformance.running.reporting import Reporter
 from conformance.running.results import whole_command
+from conformance.scenarios.printing import source
+from conformance.search import case_files
+from conformance.search.jobs import Outcome
+from conformance.search.search import REPLAYS, Finding, Search
 
 
 class Publisher:

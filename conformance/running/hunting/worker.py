@@ -2,11 +2,11 @@
 
 import threading
 
-from conformance.hunt.jobs import Job, Outcome, ScenarioRun
 from conformance.lab.lab import Lab, operations_of
 from conformance.model.errors import HarnessError
-from conformance.running.plan import Trial
+from conformance.report.model import Trial
 from conformance.running.worker import Worker
+from conformance.search.jobs import Job, Outcome, ScenarioRun
 
 
 def perform(worker: Worker, job: Job, unwanted: threading.Event) -> Outcome:

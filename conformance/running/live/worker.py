@@ -17,12 +17,11 @@ from conformance.lab.lab import Lab
 from conformance.model.case import Case
 from conformance.model.errors import HarnessError, UnsupportedError
 from conformance.model.hardware import Family
-from conformance.report.model import Result
+from conformance.report.model import Result, Trial
 from conformance.report.text import printable
 from conformance.running.live import shell
 from conformance.running.live.commands import Commands
 from conformance.running.live.following import Following, unjudged
-from conformance.running.plan import Trial
 from conformance.running.pool import Pool
 from conformance.running.reporting import Reporter
 from conformance.running.worker import Worker

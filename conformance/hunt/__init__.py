@@ -1,1 +1,0 @@
-"""Scenarios as data: generate, play, shrink, and print as a case."""

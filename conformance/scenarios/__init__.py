@@ -1,0 +1,1 @@
+"""Scenarios as data: their steps, the player, the dimensions and the sweeps."""
