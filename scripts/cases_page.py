@@ -14,7 +14,7 @@ _HEAD = """\
 
 <!-- Made by `python scripts/cases_page.py > docs/cases.md`. Edit the cases, not this page. -->
 
-There are {ids} cases in {variants} variants, which make {trials} trials over the three families. A variant with no
+There are {ids} cases in {variants} variants, which make {trials} trials over the bundled families. A variant with no
 feature is `core` and is required of every target of its families. One with features is `extended`, and is
 required of the targets that claim them all.
 Each ends with the refill probe and the audit ([how it works](how-it-works.md)). The last column names the
