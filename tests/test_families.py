@@ -236,3 +236,12 @@ def test_a_card_of_another_family_can_be_run_whole(suite, card):
 
     ((name, described),) = report_in("out")["hardware"].items()
     assert name == f"{card}-whole" and described.endswith("with 1 slot")
+
+
+def test_a_rerun_has_the_file_of_the_family_and_refuses_an_edited_one(suite, write):
+    write(PAIRS)
+    suite.run("out", *RUN, "--case", CASE, stories={CASE: overcommits})
+    forget()
+    assert suite("run", "--failed=out").status == 1
+    write(PAIRS.replace("[0, 1], [2, 3]", "[0, 1], [1, 2], [2, 3]"))
+    assert "--family: it has changed" in suite("run", "--failed=out").stderr

@@ -341,3 +341,16 @@ def test_a_hunt_gives_every_workload_its_turn(tmp_path):
     workloads, _ = own_workloads.read([file], load_target("reference", {}))
 
     assert {recipe.workload for recipe in islice(recipes(1, {"vgpu": []}, workloads), 6)} == set(workloads)
+
+
+def test_a_hunt_names_the_shapes_that_it_did_not_reach_and_keeps_the_last_run(suite, monkeypatch):
+    Path("app.yaml").write_text(yaml.safe_dump(pod(container(HALF))))
+    suite.run(None, "--case", CASE)
+    earlier = Path("reports/latest").resolve()
+    monkeypatch.setattr("conformance.cli.hunt._hunt", lambda *_: None)
+
+    said = suite("hunt", "--workload=app.yaml")
+
+    (warning,) = report_in("reports/latest")["target"]["warnings"]
+    assert (warning in said.stderr, "not honoured for pod-web" in warning) == (True, True)
+    assert report_in(earlier)["results"]

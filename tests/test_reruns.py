@@ -190,3 +190,11 @@ def test_a_shard_that_judged_nothing_is_green_only_if_another_has_the_cases(suit
     assert {result["verdict"] for result in report_in("out")["results"]} == {"unsupported"}
     assert suite.run("out", *stock, unclaimed).status == 3
     assert suite.run("out", *stock, unclaimed, "--shard=2/2").status == 3
+
+
+def test_an_edited_file_of_cases_may_be_tried_on_the_failures_but_finishes_no_run(suite):
+    Path("mine.py").touch()
+    suite.run("out", *CHOICE, "--cases=mine.py", stories={CASE: [starves, None, None]})
+    Path("mine.py").write_text("# Edited.")
+    assert "--cases: it has changed" in suite("run", "--resume=out").stderr
+    assert suite("run", "--failed=out").status == 1

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from conformance.backends import binaries
-from conformance.files.bundled import FIXTURES
+from conformance.catalogue.finding import case_files
+from conformance.files.bundled import CASES, FIXTURES
 from conformance.report.model import Report, TargetSummary
 from conformance.running.options import Options
 from conformance.running.plan import Plan
@@ -24,6 +25,8 @@ def digests(options: Options, target: Target) -> dict[str, str]:
         "--target": target.file.model_dump_json(exclude={"identity"}, exclude_defaults=True) * own_file,
         "--hardware": "".join(map(repr, target.own_hardware)),
         "--workload": "".join(map(_hash, options.workload)),
+        "--family": "".join(map(_hash, options.family_files)),
+        "--cases": "".join(_hash(file) for file in case_files(options.cases) if file.parent != CASES.resolve()),
         "--node-image": options.node_image,
         "--workload-image": options.workload_image,
     }
@@ -33,7 +36,7 @@ def digests(options: Options, target: Target) -> dict[str, str]:
 
 
 def changes(report: Report, plan: Plan, *, same_build: bool) -> Iterator[str]:
-    """Unless it must be the `same_build`, the programs, the chart and the version may be new."""
+    """Unless it must be the `same_build`, the programs, the chart, the version and the user's cases may be new."""
     then, now = report.target, Redactor(plan).record(target_summary(plan, report.kubernetes))
     facts = {
         "--cluster": (report.cluster, plan.cluster),
@@ -45,7 +48,7 @@ def changes(report: Report, plan: Plan, *, same_build: bool) -> Iterator[str]:
         programs = {**then.artifacts, **now.artifacts}
         facts |= {f"the digest of {name}": (then.artifacts.get(name), now.artifacts.get(name)) for name in programs}
     yield from (f"{name}: it was {old}, and is {new}" for name, (old, new) in facts.items() if old != new)
-    yield from _of_files(report, now, plan)
+    yield from _of_files(report, now, plan, same_build=same_build)
     yield from _of_settings(report, now, plan, same_build=same_build)
 
 
@@ -58,7 +61,7 @@ def _kubernetes(report: Report, plan: Plan) -> tuple[object, object]:
     return (None, None) if unknown or old[: len(new)] == new[: len(old)] else (report.kubernetes, ".".join(new))
 
 
-def _of_files(report: Report, now: TargetSummary, plan: Plan) -> Iterator[str]:
+def _of_files(report: Report, now: TargetSummary, plan: Plan, *, same_build: bool) -> Iterator[str]:
     then, given = report.target, report.given
     pairs: dict[str, tuple[object, object]] = {"--chart": (bool(then.chart), bool(now.chart))}
     if report.setup_id:
@@ -70,7 +73,7 @@ def _of_files(report: Report, now: TargetSummary, plan: Plan) -> Iterator[str]:
         pairs |= {option: (option in given, option in plan.given) for option in ("--hardware", "--workload")}
         pairs["--values"] = (len(then.values), len(now.values))
     for option, (old, new) in pairs.items():
-        if old != new:
+        if old != new and (same_build or option != "--cases"):
             yield f"{option}: {'it has changed' if old and new else 'it is missing' if old else 'that run had none'}"
 
 
