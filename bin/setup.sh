@@ -2,14 +2,15 @@
 checkout=$(cd "$(dirname "$(readlink -f "$0")")/.." && pwd)
 venv=$checkout/.venv
 
+# Takes a command line.
 as_root() {
     if [ "$(id -u)" = 0 ]; then
-        "$@"
+        sh -c "$1"
     elif command -v sudo >/dev/null; then
-        echo "conformance: this needs root: sudo $*" >&2
-        sudo "$@"
+        echo "conformance: running as root: $1" >&2
+        sudo sh -c "$1"
     else
-        echo "conformance: there is no sudo here; have root run: $*" >&2
+        echo "conformance: there is no sudo here; have root run: $1" >&2
         exit 3
     fi
 }
@@ -19,7 +20,7 @@ install_packages() {
         echo "conformance: install what Debian calls $*, and try again" >&2
         exit 3
     fi
-    as_root sh -c "apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes $*" >&2
+    as_root "apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes $*" >&2
 }
 
 # Takes a name for what is installed, and pip's arguments.
@@ -42,8 +43,8 @@ install_in_venv() {
 with_namespaces() {
     limit=kernel.apparmor_restrict_unprivileged_userns
     [ "$(PATH=$PATH:/usr/sbin:/sbin sysctl -n "$limit" 2>/dev/null)" = 1 ] || exec "$@"
-    as_root sysctl -q "$limit=0"
-    trap 'as_root sysctl -q "$limit=1"' EXIT
+    as_root "sysctl -q $limit=0"
+    trap 'as_root "sysctl -q $limit=1"' EXIT
     # A shell runs a trap only between commands, so this one must be a job that it waits for.
     trap 'kill -TERM "$job" 2>/dev/null || true' INT TERM HUP
     exec 3<&0
